@@ -1,13 +1,49 @@
 package display
 
 import (
+	"fmt"
 	"html"
 	"strings"
+	"time"
 )
 
 // Note is a quiet remark from the kernel, such as a guess about a file. The text stays text.
 func Note(text string) Bundle {
-	markup := `<div class="mathjax_ignore tex2jax_ignore" style="color:var(--jp-content-font-color2,#616161)">` +
-		strings.ReplaceAll(html.EscapeString(text), "\n", "<br>") + `</div>`
-	return Bundle{Data: map[string]any{"text/html": markup, "text/plain": text}}
+	return textBundle(Block(MutedStyle+";white-space:pre-wrap", EscapeHTML(text)), text)
+}
+
+// Warning is a remark that the user should act on. The text stays text.
+func Warning(text string) Bundle {
+	const style = "white-space:pre-wrap;padding-left:8px;border-left:3px solid;border-color:" + WarningColor
+	text = "Warning: " + text
+	return textBundle(Block(style, EscapeHTML(text)), text)
+}
+
+// Preformatted shows text in a fixed-width font with its layout kept, as a query plan needs.
+func Preformatted(text string) Bundle {
+	return textBundle(PreformattedHTML(text), text)
+}
+
+// PreformattedHTML is the markup of Preformatted, for use inside another output.
+func PreformattedHTML(text string) string {
+	// A blank line would end the HTML block in an exported Markdown file.
+	escaped := strings.ReplaceAll(html.EscapeString(text), "\n", "&#10;")
+	return `<pre ` + NoMath + ` style="` + CodeStyle + `">` + escaped + `</pre>`
+}
+
+// Progress shows how far some work has come. A negative fraction means that this is unknown.
+func Progress(label string, fraction float64, elapsed time.Duration) Bundle {
+	text, bar := label, ""
+	if fraction >= 0 {
+		percent := int(min(fraction, 1) * 100)
+		text += fmt.Sprintf(" %d%%", percent)
+		bar = fmt.Sprintf(`<div style="width:240px;margin-top:4px;background-color:%s">`+
+			`<div style="width:%d%%;height:4px;background-color:%s"></div></div>`, SurfaceColor, percent, AccentColor)
+	}
+	text += separator + Duration(elapsed)
+	return textBundle(Block(MutedStyle, EscapeHTML(text)+bar), text)
+}
+
+func textBundle(markup, plain string) Bundle {
+	return Bundle{Data: map[string]any{"text/html": markup, "text/plain": plain}}
 }

@@ -1,11 +1,41 @@
 package display
 
-import "time"
+import (
+	"encoding/base64"
+	"strings"
+	"time"
+)
+
+// MIME types of a table's machine-readable forms.
+const (
+	TableMIME = "application/vnd.scaup.table+json"
+	ArrowMIME = "application/vnd.apache.arrow.stream"
+)
+
+const (
+	tableVersion = 1
+	// The limits keep a notebook small whatever a query returns. The output names each cut.
+	maxColumns    = 100
+	maxTypeLength = 32
+	maxArrowBytes = 1 << 20
+)
 
 // Column is a column's name and its type as the engine spells it, such as DECIMAL(18,3).
 type Column struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
+}
+
+// Numeric reports whether the column holds single numbers.
+func (c Column) Numeric() bool {
+	name, _, _ := strings.Cut(c.Type, "(")
+	switch strings.ToUpper(name) {
+	case "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "BIGNUM",
+		"UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT", "UHUGEINT",
+		"FLOAT", "DOUBLE", "DECIMAL", "INT", "REAL":
+		return !strings.HasSuffix(c.Type, "]")
+	}
+	return false
 }
 
 // Cell is one value in DuckDB's own text form.
@@ -24,7 +54,92 @@ type Table struct {
 	// Arrow holds the same rows as an Arrow IPC stream.
 	Arrow []byte
 	// Rows is the size of the whole result if Exact, and a lower bound if not.
-	Rows    int64
-	Exact   bool
+	Rows  int64
+	Exact bool
+	// Elapsed is left out of the footer when it is zero.
 	Elapsed time.Duration
+}
+
+type tableJSON struct {
+	Version int      `json:"version"`
+	ID      string   `json:"id"`
+	Rows    int64    `json:"rows"`
+	Exact   bool     `json:"exact"`
+	Columns []Column `json:"columns"`
+}
+
+// Bundle is the table as an output of its own.
+func (t *Table) Bundle() Bundle {
+	s := t.sheet()
+	data := map[string]any{
+		"text/html":     s.html(),
+		"text/markdown": s.markdown(),
+		"text/plain":    s.plain(),
+		TableMIME:       tableJSON{tableVersion, t.ID, t.Rows, t.Exact, t.Columns},
+	}
+	if len(t.Arrow) > 0 && len(t.Arrow) <= maxArrowBytes {
+		data[ArrowMIME] = base64.StdEncoding.EncodeToString(t.Arrow)
+	}
+	return Bundle{Data: data}
+}
+
+// HTML is the table with its footer, on one line and with no script, for use inside another output.
+func (t *Table) HTML() string { return t.sheet().html() }
+
+// Markdown is the table with its footer. It needs a blank line before and after it.
+func (t *Table) Markdown() string { return t.sheet().markdown() }
+
+// Plain is the table with its footer, in aligned columns.
+func (t *Table) Plain() string { return t.sheet().plain() }
+
+// Total says how much of the result is shown: "3 rows", or "50 of at least 2,048 rows".
+func (t *Table) Total() string {
+	total, shown := Count(t.Rows, "row"), int64(len(t.Cells))
+	switch {
+	case !t.Exact:
+		return Thousands(shown) + " of at least " + total
+	case shown < t.Rows:
+		return Thousands(shown) + " of " + total
+	default:
+		return total
+	}
+}
+
+// sheet is what the three text forms have in common.
+type sheet struct {
+	columns []Column
+	// rows may be wider than columns.
+	rows [][]Cell
+	// listing marks rows of prose, which have no types and hold no data to quote.
+	listing bool
+	footer  string
+}
+
+func (t *Table) sheet() sheet {
+	s := sheet{columns: t.Columns, rows: t.Cells, footer: t.Total()}
+	if len(t.Columns) > maxColumns {
+		s.columns = t.Columns[:maxColumns]
+		s.footer += separator + Thousands(maxColumns) + " of " + Count(int64(len(t.Columns)), "column")
+	}
+	if t.Elapsed > 0 {
+		s.footer += separator + Duration(t.Elapsed)
+	}
+	return s
+}
+
+// Listing shows rows of text that are no query's result, so it has no types and no footer.
+// A short row is filled with blanks.
+func Listing(headers []string, rows [][]string) Bundle {
+	s := sheet{listing: true}
+	for _, header := range headers {
+		s.columns = append(s.columns, Column{Name: header})
+	}
+	for _, row := range rows {
+		cells := make([]Cell, len(headers))
+		for i := range min(len(row), len(cells)) {
+			cells[i].Text = row[i]
+		}
+		s.rows = append(s.rows, cells)
+	}
+	return Bundle{Data: map[string]any{"text/html": s.html(), "text/markdown": s.markdown(), "text/plain": s.plain()}}
 }

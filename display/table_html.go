@@ -1,0 +1,125 @@
+package display
+
+import (
+	"html"
+	"strings"
+	"unicode"
+)
+
+// JupyterLab aligns every cell right and lets it wrap, so only text pays for a style of its own.
+const (
+	tableStyle  = "border-collapse:collapse;margin:0;text-align:right;font-variant-numeric:tabular-nums"
+	numberCell  = `<td>`
+	wordCell    = `<td style="text-align:left">`
+	phraseCell  = `<td style="text-align:left;white-space:pre">`
+	proseCell   = `<td style="text-align:left;white-space:pre-wrap;min-width:24em;overflow-wrap:anywhere">`
+	nullMarkup  = `<i style="opacity:0.55">NULL</i>`
+	markStart   = `<span style="opacity:0.55">`
+	spacesStart = `<span style="background-color:rgba(128,128,128,0.3)">`
+	// proseLength is the number of bytes past which a value may wrap.
+	proseLength = 60
+)
+
+func (s sheet) html() string {
+	var b strings.Builder
+	b.Grow(512 + 48*len(s.columns)*(len(s.rows)+4))
+	b.WriteString(`<div ` + NoMath + `><div style="overflow:auto"><table style="` + tableStyle + `"><thead><tr>`)
+	numeric := make([]bool, len(s.columns))
+	for i, column := range s.columns {
+		numeric[i] = column.Numeric()
+		writeHeader(&b, column)
+	}
+	b.WriteString(`</tr></thead><tbody>`)
+	for _, row := range s.rows {
+		b.WriteString(`<tr>`)
+		for i := range s.columns {
+			b.WriteString(cellStart(row[i], numeric[i]))
+			writeValue(&b, row[i])
+			b.WriteString(`</td>`)
+		}
+		b.WriteString(`</tr>`)
+	}
+	b.WriteString(`</tbody></table></div>`)
+	if s.footer != "" {
+		b.WriteString(`<div style="` + CaptionStyle + `;margin:4px 6px">` + s.footer + `</div>`)
+	}
+	b.WriteString(`</div>`)
+	return b.String()
+}
+
+func writeHeader(b *strings.Builder, column Column) {
+	align := "left"
+	if column.Numeric() {
+		align = "right"
+	}
+	b.WriteString(`<th style="text-align:` + align + `;white-space:pre">`)
+	writeValue(b, Cell{Text: column.Name})
+	if column.Type != "" {
+		full := oneLine(ellipsis(column.Type, maxCellLength))
+		short := ellipsis(full, maxTypeLength)
+		b.WriteString(`<div style="` + CaptionStyle + `"`)
+		if short != full {
+			b.WriteString(` title="` + html.EscapeString(full) + `"`)
+		}
+		b.WriteString(`>` + html.EscapeString(short) + `</div>`)
+	}
+	b.WriteString(`</th>`)
+}
+
+func cellStart(c Cell, numeric bool) string {
+	switch {
+	case numeric:
+		return numberCell
+	case len(c.Text) > proseLength:
+		return proseCell
+	case strings.ContainsFunc(c.Text, mayBreak):
+		return phraseCell
+	default:
+		return wordCell
+	}
+}
+
+func mayBreak(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}
+
+// writeValue shades the spaces around a value, and dims whatever is not the value's own text.
+func writeValue(b *strings.Builder, c Cell) {
+	if c.Null {
+		b.WriteString(nullMarkup)
+		return
+	}
+	text, mark := Shorten(c.Text)
+	rest := strings.TrimLeftFunc(text, isBlank)
+	core := strings.TrimRightFunc(rest, isBlank)
+	writeSpan(b, spacesStart, text[:len(text)-len(rest)])
+	writeText(b, core)
+	writeSpan(b, spacesStart, rest[len(core):])
+	writeSpan(b, markStart, mark)
+}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) && !invisible(r) }
+
+func writeSpan(b *strings.Builder, start, text string) {
+	if text != "" {
+		b.WriteString(start + text + `</span>`)
+	}
+}
+
+func writeText(b *strings.Builder, text string) {
+	from := 0
+	for i, r := range text {
+		if !invisible(r) {
+			continue
+		}
+		b.WriteString(html.EscapeString(text[from:i]))
+		from = i + len(string(r))
+		if r == '\n' && i > 0 && from < len(text) {
+			// As an entity, because a blank line would end the HTML block in an exported Markdown file.
+			b.WriteString("&#10;")
+		} else {
+			writeSpan(b, markStart, escapeRune(r))
+		}
+	}
+	b.WriteString(html.EscapeString(text[from:]))
+}
