@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+)
+
+// Verdict is what the gate does with a call.
+type Verdict string
+
+// The three verdicts, from the most permissive to the least.
+const (
+	Allow Verdict = "allow"
+	Ask   Verdict = "ask"
+	Deny  Verdict = "deny"
+)
+
+// Tool is something that a model may call. Every call passes the gate first.
+type Tool struct {
+	Name string
+	// Description is sent with every request, so it is a sentence or two.
+	Description string
+	// Source is where the tool comes from, such as "script" or "mcp:tickets". Empty means built in.
+	Source string
+	// Default is the verdict where the profile gives none. Empty means Ask.
+	Default Verdict
+	// Core tools are the ones still offered when the model's window is small.
+	Core bool
+	// Parallel says that the tool changes nothing and shows nothing, so its calls may run side by side.
+	Parallel bool
+	// Offered reports whether the tool is of use now, as when the session has objects. Nil means always.
+	// A change in the offer empties the server's prompt cache, so it should seldom change.
+	Offered func(*Turn) bool
+	Handler Handler
+}
+
+// Result is what a tool tells the model. What the user should see goes to Turn.Out.
+type Result struct {
+	Text   string
+	Images []Image
+	// Instructions marks text that the user wrote for the model to follow. All other text is sent as data.
+	Instructions bool
+}
+
+// Image is a picture for the model to look at.
+type Image struct {
+	MIME string
+	Data []byte
+}
+
+// Textf returns a result of formatted text.
+func Textf(format string, args ...any) Result {
+	return Result{Text: fmt.Sprintf(format, args...)}
+}
+
+// Detailer may be implemented by a tool's argument struct to add to its approval prompt, such as
+// the number of model calls that it will make. It runs before approval, so it must change nothing.
+// An error goes to the model and the user is not asked.
+type Detailer interface {
+	Detail(ctx context.Context, t *Turn) (string, error)
+}
+
+// RawFunc runs a tool on a JSON object of arguments.
+type RawFunc func(ctx context.Context, t *Turn, args json.RawMessage) (Result, error)
+
+// Fatal marks a tool's error as one that fails the cell. Any other error goes to the model, which may try again.
+func Fatal(err error) error { return &fatalError{err} }
+
+type fatalError struct{ error }
+
+func (e *fatalError) Unwrap() error { return e.error }
