@@ -1,0 +1,163 @@
+// Package trace matches the numbers and names in a model's prose to the query results that it saw.
+package trace
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"scaup/display"
+)
+
+// keptQueries bounds how many queries of earlier turns a follow-up can rest on.
+const keptQueries = 50
+
+// Parser runs the query that gives a statement's parse tree. The session's database is one.
+type Parser interface {
+	Query(ctx context.Context, sql string, args ...any) (*display.Table, error)
+}
+
+// Evidence is what the tools of one conversation have recorded. It is safe for concurrent use.
+type Evidence struct {
+	parser Parser
+
+	mu        sync.Mutex
+	question  string
+	variables map[string]string
+	lastID    int
+	queries   []display.Query
+	sources   []display.Source
+	charts    []display.Plot
+	findings  []display.Finding
+}
+
+// NewEvidence starts the record of a conversation.
+func NewEvidence(parser Parser) *Evidence {
+	return &Evidence{parser: parser}
+}
+
+// Begin starts a turn. The question has its variables filled in; variables holds the text of each.
+func (e *Evidence) Begin(question string, variables map[string]string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.question, e.variables = question, variables
+	e.charts, e.findings = nil, nil
+	e.queries = slices.Clone(e.queries[max(0, len(e.queries)-keptQueries):])
+	for i := range e.queries {
+		e.queries[i].Earlier = true
+	}
+}
+
+// Fork returns a copy that records apart from e, as each candidate of a vote must.
+func (e *Evidence) Fork() *Evidence {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return &Evidence{
+		parser: e.parser, question: e.question, variables: e.variables, lastID: e.lastID,
+		queries: slices.Clone(e.queries), sources: slices.Clone(e.sources),
+		charts: slices.Clone(e.charts), findings: slices.Clone(e.findings),
+	}
+}
+
+// AddQuery records a query with the rows that the model is shown, and returns its id.
+func (e *Evidence) AddQuery(sql string, result *display.Table) string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	q := e.thisTurn(sql)
+	q.Result, q.Rows = result, result.Rows
+	return q.ID
+}
+
+// AddChart records a chart of a query. spec gives its %chart words for a relation of that name.
+func (e *Evidence) AddChart(sql string, spec func(relation string) string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	id := e.thisTurn(sql).ID
+	e.charts = append(e.charts, display.Plot{Query: id, Spec: spec(id)})
+}
+
+// thisTurn returns this turn's record of sql, adding one if there is none.
+func (e *Evidence) thisTurn(sql string) *display.Query {
+	sql = strings.TrimSpace(sql)
+	i := slices.IndexFunc(e.queries, func(q display.Query) bool { return !q.Earlier && q.SQL == sql })
+	if i < 0 {
+		e.lastID++
+		i = len(e.queries)
+		e.queries = append(e.queries, display.Query{ID: fmt.Sprintf("q%d", e.lastID), SQL: sql})
+	}
+	return &e.queries[i]
+}
+
+// AddLoad records that a file was loaded into a table.
+func (e *Evidence) AddLoad(file, table string) {
+	e.addSource(display.Source{Table: table, File: file})
+}
+
+// AddSaved records that a query's result was stored as a table.
+func (e *Evidence) AddSaved(sql, table string) {
+	e.addSource(display.Source{Table: table, SQL: sql})
+}
+
+func (e *Evidence) addSource(s display.Source) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.sources = append(e.sources, s)
+}
+
+// AddFinding records a finding of this turn.
+func (e *Evidence) AddFinding(f display.Finding) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.findings = append(e.findings, f)
+}
+
+// Queries returns this turn's queries in the order that they ran.
+func (e *Evidence) Queries() []display.Query {
+	return e.Fork().restingOn(display.Prose{})
+}
+
+// restingOn returns this turn's queries and the earlier ones that the prose quotes.
+func (e *Evidence) restingOn(prose ...display.Prose) []display.Query {
+	cited := citedQueries(prose...)
+	return slices.DeleteFunc(slices.Clone(e.queries), func(q display.Query) bool { return q.Earlier && !cited[q.ID] })
+}
+
+func citedQueries(prose ...display.Prose) map[string]bool {
+	cited := map[string]bool{}
+	for _, p := range prose {
+		for _, n := range p.Numbers {
+			cited[n.Query] = true
+		}
+		for _, n := range p.Names {
+			cited[n.Query] = true
+		}
+	}
+	return cited
+}
+
+// Complete traces the answer's text and fills in the question and all that the answer rests on.
+func (e *Evidence) Complete(ctx context.Context, a *display.Answer) {
+	seen := e.Fork()
+	a.Prose = seen.Trace(ctx, a.Text)
+	prose := []display.Prose{a.Prose}
+	for _, f := range seen.findings {
+		prose = append(prose, f.Prose())
+	}
+	a.Question, a.Variables = seen.question, seen.variables
+	a.Queries, a.Sources = seen.restingOn(prose...), seen.sources
+	a.Charts, a.Findings = seen.charts, seen.findings
+}
+
+// Correction returns the message that sends untraced numbers back to the model, or "" if there are none.
+func Correction(p display.Prose) string {
+	untraced := p.Untraced()
+	if len(untraced) == 0 {
+		return ""
+	}
+	slices.Sort(untraced)
+	return "No query result contains these numbers: " + strings.Join(slices.Compact(untraced), "; ") +
+		". Compute each from the tables with query_sql, without typing it into the SQL, or leave it out." +
+		" Then write the whole text again."
+}
