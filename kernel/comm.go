@@ -1,0 +1,95 @@
+package kernel
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+)
+
+// maxComms bounds what clients that vanish without a comm_close can leave behind.
+const maxComms = 10_000
+
+// CommHandler is a Handler that also answers on comms, the side channels that a client's widgets open.
+// Comm messages wait their turn behind cells.
+type CommHandler interface {
+	Handler
+	// HasCommTarget reports whether clients may open comms to the target.
+	HasCommTarget(target string) bool
+	// AnswerComm returns the answer to a message on an open comm. An error closes the comm, with
+	// the data {"error": text}.
+	AnswerComm(ctx context.Context, target string, msg CommMessage) (CommMessage, error)
+}
+
+// CommMessage is a JSON object and the binary buffers that travel with it.
+type CommMessage struct {
+	Data    json.RawMessage
+	Buffers [][]byte
+}
+
+type commContent struct {
+	ID     string          `json:"comm_id"`
+	Target string          `json:"target_name"`
+	Data   json.RawMessage `json:"data"`
+}
+
+func (k *Kernel) commOpen(_ context.Context, r *request) (object, error) {
+	var content commContent
+	if err := r.decode(&content); err != nil {
+		return nil, err
+	}
+	if handler, ok := k.handler.(CommHandler); ok && handler.HasCommTarget(content.Target) && len(k.comms) < maxComms {
+		k.comms[content.ID] = content.Target
+	} else {
+		k.closeComm(r, content.ID, fmt.Sprintf("The kernel cannot open a comm to %q.", content.Target))
+	}
+	return nil, nil
+}
+
+func (k *Kernel) commMessage(ctx context.Context, r *request) (object, error) {
+	var content commContent
+	if err := r.decode(&content); err != nil {
+		return nil, err
+	}
+	target, open := k.comms[content.ID]
+	if !open {
+		k.closeComm(r, content.ID, "The comm is not open.")
+		return nil, nil
+	}
+	failure := Attempt(func() error {
+		answer, err := k.handler.(CommHandler).AnswerComm(ctx, target, CommMessage{content.Data, r.Buffers})
+		if err != nil {
+			return err
+		}
+		return k.publish(r, "comm_msg", object{"comm_id": content.ID, "data": answer.Data}, answer.Buffers...)
+	})
+	if failure != nil {
+		k.closeComm(r, content.ID, failure.Message)
+	}
+	return nil, nil
+}
+
+func (k *Kernel) commClose(_ context.Context, r *request) (object, error) {
+	var content commContent
+	err := r.decode(&content)
+	delete(k.comms, content.ID)
+	return nil, err
+}
+
+func (k *Kernel) closeComm(parent *request, id, reason string) {
+	delete(k.comms, id)
+	k.announce(parent, "comm_close", object{"comm_id": id, "data": object{"error": reason}})
+}
+
+func (k *Kernel) commInfo(_ context.Context, r *request) (object, error) {
+	var content commContent
+	if err := r.decode(&content); err != nil {
+		return nil, err
+	}
+	comms := object{}
+	for id, target := range k.comms {
+		if content.Target == "" || content.Target == target {
+			comms[id] = object{"target_name": target}
+		}
+	}
+	return object{"comms": comms}, nil
+}

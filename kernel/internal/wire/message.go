@@ -1,0 +1,129 @@
+// Package wire carries signed Jupyter messages over ZeroMQ. It knows nothing of what they mean.
+package wire
+
+import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// ProtocolVersion is the version of the Jupyter messaging protocol that headers declare.
+const ProtocolVersion = "5.4"
+
+const (
+	delimiter = "<IDS|MSG>"
+	// A signature covers the header, the parent header, the metadata and the content.
+	signedFrames = 4
+)
+
+// Message is a received message whose signature is good.
+type Message struct {
+	// Route holds the frames before the delimiter, which a reply repeats.
+	Route [][]byte
+	ID    string
+	Type  string
+	// Header is kept as sent, to become the parent header of replies.
+	Header   json.RawMessage
+	ParentID string
+	Content  json.RawMessage
+	Buffers  [][]byte
+}
+
+// Draft is a message to be sent.
+type Draft struct {
+	Route   [][]byte
+	Type    string
+	Parent  json.RawMessage
+	Content any
+	Buffers [][]byte
+}
+
+type header struct {
+	ID       string `json:"msg_id"`
+	Type     string `json:"msg_type"`
+	Session  string `json:"session"`
+	Username string `json:"username"`
+	Date     string `json:"date"`
+	Version  string `json:"version"`
+}
+
+// Codec turns messages into frames and back.
+type Codec struct {
+	key     []byte
+	session string
+}
+
+// NewCodec signs with HMAC-SHA256. An empty key turns signing off, as the protocol says.
+func NewCodec(key string) Codec {
+	return Codec{key: []byte(key), session: uuid.NewString()}
+}
+
+// Decode checks a message's signature, and only then parses it.
+func (c Codec) Decode(frames [][]byte) (*Message, error) {
+	at := slices.IndexFunc(frames, func(frame []byte) bool { return string(frame) == delimiter })
+	if at < 0 || len(frames) < at+2+signedFrames {
+		return nil, errors.New("not a Jupyter message")
+	}
+	signature, body := frames[at+1], frames[at+2:]
+	if len(c.key) > 0 && !hmac.Equal(signature, c.sign(body[:signedFrames])) {
+		return nil, errors.New("wrong signature")
+	}
+	var own, parent header
+	if err := errors.Join(json.Unmarshal(body[0], &own), json.Unmarshal(body[1], &parent)); err != nil {
+		return nil, fmt.Errorf("malformed header: %w", err)
+	}
+	if own.Type == "" {
+		return nil, errors.New("the header has no msg_type")
+	}
+	return &Message{
+		Route: frames[:at], ID: own.ID, Type: own.Type, Header: body[0], ParentID: parent.ID,
+		Content: body[3], Buffers: body[signedFrames:],
+	}, nil
+}
+
+// Encode gives a draft its id and signs it. It fails only on content that JSON cannot hold.
+func (c Codec) Encode(d Draft) (id string, frames [][]byte, err error) {
+	id = uuid.NewString()
+	head, headErr := marshal(header{
+		ID: id, Type: d.Type, Session: c.session, Username: "kernel",
+		Date: time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"), Version: ProtocolVersion,
+	})
+	content, contentErr := marshal(d.Content)
+	if err := errors.Join(headErr, contentErr); err != nil {
+		return "", nil, fmt.Errorf("encode %s: %w", d.Type, err)
+	}
+	empty := []byte("{}")
+	if d.Parent == nil {
+		d.Parent = empty
+	}
+	body := [][]byte{head, d.Parent, empty, content}
+	return id, slices.Concat(d.Route, [][]byte{[]byte(delimiter), c.sign(body)}, body, d.Buffers), nil
+}
+
+func (c Codec) sign(frames [][]byte) []byte {
+	if len(c.key) == 0 {
+		return nil
+	}
+	mac := hmac.New(sha256.New, c.key)
+	for _, frame := range frames {
+		mac.Write(frame)
+	}
+	return hex.AppendEncode(nil, mac.Sum(nil))
+}
+
+// marshal leaves <, > and & alone: outputs are mostly HTML, and escapes would double their size.
+func marshal(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return out.Bytes(), err
+}

@@ -1,0 +1,86 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"scaup/kernel/internal/wire"
+)
+
+const (
+	inputQueueSize = 16
+	// A client connects each channel separately, so its stdin can lag behind its first cell.
+	stdinConnectTimeout = 3 * time.Second
+	stdinPollInterval   = 20 * time.Millisecond
+)
+
+// ErrNoInput is what Ask returns if the client that sent the cell has no stdin.
+var ErrNoInput = errors.New("the client has no stdin")
+
+// Ask reads a line from the user who ran the cell. It returns ctx's error on interrupt.
+func (c *Cell) Ask(ctx context.Context, prompt string) (string, error) {
+	if !c.canAsk {
+		return "", ErrNoInput
+	}
+	c.asking.Lock()
+	defer c.asking.Unlock()
+	c.flush()
+	k := c.kernel
+	peer, err := k.stdinOf(ctx, c.request.peer)
+	if err != nil {
+		return "", err
+	}
+	id, frames, err := k.codec.Encode(wire.Draft{
+		Route: c.request.Route, Type: "input_request", Parent: c.request.Header,
+		Content: object{"prompt": prompt, "password": false},
+	})
+	if err != nil {
+		return "", err
+	}
+	// A late answer to an interrupted question must not approve this one.
+	for range len(k.inputs) {
+		<-k.inputs
+	}
+	peer.Send(frames)
+	return k.awaitInput(ctx, id, peer.Identity)
+}
+
+func (k *Kernel) awaitInput(ctx context.Context, questionID, identity string) (string, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case r := <-k.inputs:
+			// jupyter_client names no parent in its answers; JupyterLab names the question.
+			if r.peer.Identity != identity || (r.ParentID != "" && r.ParentID != questionID) {
+				continue
+			}
+			var content struct{ Value string }
+			err := r.decode(&content)
+			return content.Value, err
+		}
+	}
+}
+
+func (k *Kernel) stdinOf(ctx context.Context, shell *wire.Peer) (*wire.Peer, error) {
+	for deadline := time.Now().Add(stdinConnectTimeout); time.Now().Before(deadline); time.Sleep(stdinPollInterval) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if peer := k.stdin.Find(shell.Identity); peer != nil {
+			return peer, nil
+		}
+	}
+	return nil, ErrNoInput
+}
+
+func (k *Kernel) acceptInput(r *request) {
+	if r.Type != "input_reply" {
+		return
+	}
+	select {
+	case k.inputs <- r:
+	default: // Nobody is asking, or the queue would be draining.
+	}
+}
