@@ -72,7 +72,7 @@ type tableJSON struct {
 func (t *Table) Bundle() Bundle {
 	s := t.sheet()
 	data := map[string]any{
-		"text/html":     s.html(),
+		"text/html":     s.htmlWithControls(),
 		"text/markdown": s.markdown(),
 		"text/plain":    s.plain(),
 		TableMIME:       tableJSON{tableVersion, t.ID, t.Rows, t.Exact, t.Columns},

@@ -8,7 +8,7 @@ import (
 
 // JupyterLab aligns every cell right and lets it wrap, so only text pays for a style of its own.
 const (
-	tableStyle  = "border-collapse:collapse;margin:0;text-align:right;font-variant-numeric:tabular-nums"
+	tableStyle  = "border-collapse:collapse;margin:0;text-align:right"
 	numberCell  = `<td>`
 	wordCell    = `<td style="text-align:left">`
 	phraseCell  = `<td style="text-align:left;white-space:pre">`
