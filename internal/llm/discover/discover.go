@@ -1,0 +1,81 @@
+// Package discover finds models that run on this machine, and asks servers what they serve.
+package discover
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"scaup/internal/llm"
+)
+
+// DefaultAddresses are where Ollama, LM Studio and llama-server listen unless told otherwise.
+const DefaultAddresses = "http://127.0.0.1:11434,http://127.0.0.1:1234,http://127.0.0.1:8080"
+
+const (
+	probeTimeout = 3 * time.Second
+	maxListBytes = 8 << 20
+)
+
+// Local lists the chat models at the addresses, likeliest first. It leaves out any model that is not
+// known to run on this machine: Ollama's cloud models, and all that a gateway on the same port offers.
+func Local(ctx context.Context, addresses []string) []llm.Config {
+	found := make([][]llm.Config, len(addresses))
+	var probes sync.WaitGroup
+	for i, address := range addresses {
+		probes.Go(func() { found[i] = at(ctx, root(address)) })
+	}
+	probes.Wait()
+	return slices.DeleteFunc(slices.Concat(found...), func(c llm.Config) bool { return !c.Local() })
+}
+
+func at(ctx context.Context, address string) []llm.Config {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	provider, base, names := llm.Ollama, address, ollamaModels(ctx, address)
+	if names == nil {
+		provider, base = llm.OpenAI, address+"/v1"
+		names = compatibleModels(ctx, base)
+	}
+	configs := make([]llm.Config, len(names))
+	for i, name := range names {
+		configs[i] = llm.Config{Name: name, Provider: provider, BaseURL: base, Model: name}
+	}
+	return configs
+}
+
+// root is a server's address without the path of its OpenAI-compatible API.
+func root(address string) string {
+	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1")
+}
+
+// fetch decodes the reply to a GET, or to a POST if there is a body.
+func fetch(ctx context.Context, url, key string, body io.Reader, reply any) error {
+	method := http.MethodGet
+	if body != nil {
+		method = http.MethodPost
+	}
+	req, err := http.NewRequestWithContext(ctx, method, url, body)
+	if err != nil {
+		return err
+	}
+	if key != "" {
+		req.Header.Set("Authorization", "Bearer "+key)
+	}
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	resp, err := client.Do(req)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("the server answered %s", resp.Status)
+	}
+	return json.NewDecoder(io.LimitReader(resp.Body, maxListBytes)).Decode(reply)
+}
