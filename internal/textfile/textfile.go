@@ -1,0 +1,31 @@
+// Package textfile reads text files as editors on any system save them.
+package textfile
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read returns the text of a file, with LF line ends.
+func Read(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return Decode(path, data)
+}
+
+// Decode reads UTF-8, or UTF-16 with a byte-order mark. The name is for the error.
+func Decode(name string, data []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	text := string(decoded)
+	if err != nil {
+		return "", fmt.Errorf("%s, line %d: the text is not UTF-8. Save the file as UTF-8", name, 1+strings.Count(text, "\n"))
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
+}
