@@ -1,0 +1,173 @@
+// Package duck is the notebook's DuckDB: one connection, results that stream, and the guard on a model's SQL.
+//
+// It calls the C bindings directly, because the database/sql driver holds every result whole.
+package duck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+	"github.com/google/uuid"
+)
+
+// DB is one database and the one connection to it. Its methods take turns, and each stops when its context ends.
+type DB struct {
+	mu       sync.Mutex
+	database capi.Database
+	conn     capi.Connection
+	spillDir string
+
+	inTransaction bool
+	// readOnly is set while the open transaction is the guard's own.
+	readOnly bool
+	// changes counts the statements that may have altered data or settings.
+	changes atomic.Int64
+	running atomic.Pointer[activity]
+
+	feeds       map[string]*feed
+	results     resultCache
+	definitions definitionCache
+	catalog     catalogCache
+	hooks       hooks
+}
+
+// activity is the statement that runs now.
+type activity struct {
+	// ctx reaches functions written in Go, which DuckDB calls with no context of its own.
+	ctx     context.Context //nolint:containedctx
+	since   time.Time
+	guarded bool
+}
+
+// Open opens the database file at path, or a database in memory if path is empty.
+func Open(path string) (*DB, error) {
+	// DuckDB makes the folder when it first spills, so a kernel that is killed before then leaves nothing.
+	db := &DB{spillDir: filepath.Join(os.TempDir(), "scaup-spill-"+uuid.NewString()), feeds: map[string]*feed{}}
+	if err := db.connect(path); err != nil {
+		return nil, err
+	}
+	db.definitions.staleViews, db.definitions.staleMacros = path != "", path != ""
+	db.registerFeeds()
+	if err := db.Exec(context.Background(), connectionSettings); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+const connectionSettings = `SET errors_as_json = true;
+SET enable_progress_bar = true;
+SET progress_bar_time = 0;
+SET enable_progress_bar_print = false`
+
+func (db *DB) connect(path string) error {
+	options := map[string]string{
+		"temp_directory": db.spillDir,
+		// People and models write x -> x.
+		"lambda_syntax": "ENABLE_SINGLE_ARROW",
+		// A typo should not cost the open transaction.
+		"default_transaction_invalidation_policy": "SYNTACTIC_ERRORS_DO_NOT_INVALIDATE",
+	}
+	if os.Getenv("SCAUP_OFFLINE") != "" {
+		options["autoinstall_known_extensions"] = "false"
+	}
+	var config capi.Config
+	capi.CreateConfig(&config)
+	defer capi.DestroyConfig(&config)
+	for name, value := range options {
+		if capi.SetConfig(config, name, value) == capi.StateError {
+			return fmt.Errorf("DuckDB refused the setting %s", name)
+		}
+	}
+	var message string
+	if capi.OpenExt(path, &db.database, config, &message) == capi.StateError {
+		return parseError(message, "")
+	}
+	if capi.Connect(db.database, &db.conn) == capi.StateError {
+		capi.Close(&db.database)
+		return errors.New("DuckDB refused a connection")
+	}
+	return nil
+}
+
+// Close closes the database and removes what it spilled.
+func (db *DB) Close() error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.results.clear()
+	capi.Disconnect(&db.conn)
+	capi.Close(&db.database)
+	return os.RemoveAll(db.spillDir)
+}
+
+// Version is DuckDB's version.
+func Version() string { return capi.LibraryVersion() }
+
+// Exec runs statements to their end and drops their rows. The args bind the last one's parameters.
+func (db *DB) Exec(ctx context.Context, sql string, args ...any) error {
+	if err := db.enter(ctx, sql); err != nil {
+		return err
+	}
+	defer db.mu.Unlock()
+	return db.exec(ctx, sql, args...)
+}
+
+func (db *DB) exec(ctx context.Context, sql string, args ...any) error {
+	s, err := db.start(ctx, sql, args)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return s.each(func(capi.DataChunk) error { return nil })
+}
+
+// InTransaction reports whether a BEGIN is waiting for its COMMIT.
+func (db *DB) InTransaction(context.Context) bool {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.inTransaction
+}
+
+// Changes grows with each statement that may have altered data, variables or settings.
+func (db *DB) Changes() int64 { return db.changes.Load() }
+
+// Progress tells how long the present statement has run (0 if there is none) and the share that is done
+// (negative if unknown). Unlike other methods it does not wait its turn.
+func (db *DB) Progress() (elapsed time.Duration, done float64) {
+	now := db.running.Load()
+	if now == nil {
+		return 0, -1
+	}
+	progress := capi.QueryProgress(db.conn)
+	percent, _, _ := capi.QueryProgressTypeMembers(&progress)
+	return time.Since(now.since), percent / 100
+}
+
+// interruptOn interrupts the connection once ctx ends, until stop is called.
+func (db *DB) interruptOn(ctx context.Context) (stop func()) {
+	finished, quiet := make(chan struct{}), make(chan struct{})
+	cancel := context.AfterFunc(ctx, func() {
+		defer close(quiet)
+		// DuckDB can clear a pending interrupt between pipelines, so send it until the query returns.
+		for {
+			capi.Interrupt(db.conn)
+			select {
+			case <-finished:
+				return
+			case <-time.After(5 * time.Millisecond):
+			}
+		}
+	})
+	return func() {
+		if !cancel() {
+			close(finished)
+			<-quiet
+		}
+	}
+}

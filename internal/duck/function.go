@@ -1,0 +1,74 @@
+package duck
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+)
+
+type textFunction struct {
+	db *DB
+	fn func(context.Context, []string) ([]string, error)
+}
+
+// RegisterText adds a SQL function from text to text. fn gets up to 2,048 values at once, never a NULL,
+// possibly from several threads, and may not use db. It counts as having effects, and the guard refuses it.
+func (db *DB) RegisterText(name string, fn func(ctx context.Context, texts []string) ([]string, error)) error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	function := capi.CreateScalarFunction()
+	defer capi.DestroyScalarFunction(&function)
+	text := capi.CreateLogicalType(capi.TypeVarchar)
+	defer capi.DestroyLogicalType(&text)
+	capi.ScalarFunctionSetName(function, name)
+	capi.ScalarFunctionAddParameter(function, text)
+	capi.ScalarFunctionSetReturnType(function, text)
+	// Otherwise planning, even for EXPLAIN, would call it.
+	capi.ScalarFunctionSetVolatile(function)
+	capi.ScalarFunctionSetExtraInfo(function, lend(textFunction{db, fn}), releaseCallback)
+	capi.ScalarFunctionSetFunction(function, textFunctionCallback)
+	if capi.RegisterScalarFunction(db.conn, function) == capi.StateError {
+		return fmt.Errorf("DuckDB refused the function %s", name)
+	}
+	db.hooks.functions = append(db.hooks.functions, name)
+	return nil
+}
+
+func callTextFunction(info capi.FunctionInfo, in capi.DataChunk, out capi.Vector) {
+	function := borrow[textFunction](capi.ScalarFunctionGetExtraInfo(info))
+	if err := contain(func() error { return function.apply(in, out) }); err != nil {
+		capi.ScalarFunctionSetError(info, err.Error())
+	}
+}
+
+func (f textFunction) apply(in capi.DataChunk, out capi.Vector) error {
+	now := f.db.running.Load()
+	if now == nil {
+		return context.Canceled
+	}
+	// The guard cannot see a call in a generated column.
+	if now.guarded {
+		return refuse("a function that calls a model may not run here.")
+	}
+	argument := viewOf(capi.DataChunkGetVector(in, 0))
+	capi.VectorEnsureValidityWritable(out)
+	var texts []string
+	var rows []capi.IdxT
+	for row := range rowsIn(in) {
+		if argument.isNull(row) {
+			capi.ValiditySetRowInvalid(capi.VectorGetValidity(out), capi.IdxT(row))
+			continue
+		}
+		texts, rows = append(texts, argument.text(row)), append(rows, capi.IdxT(row))
+	}
+	results, err := f.fn(now.ctx, texts)
+	if err != nil {
+		return err
+	}
+	for i, row := range rows {
+		capi.VectorAssignStringElement(out, row, strings.ToValidUTF8(results[i], "\uFFFD"))
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package duck
+
+import capi "github.com/duckdb/duckdb-go-bindings"
+
+// heldRows are rows in DuckDB's own chunks, so that every type comes back intact when they are read again.
+type heldRows struct {
+	shape
+	chunks []capi.DataChunk
+	rows   int
+	bytes  int
+}
+
+// add takes over chunk.
+func (h *heldRows) add(chunk capi.DataChunk) {
+	h.chunks = append(h.chunks, chunk)
+	h.rows += rowsIn(chunk)
+	h.bytes += chunkBytes(chunk)
+}
+
+// eachTop calls fn for each chunk that holds some of the first limit rows, with the range that it holds.
+func (h *heldRows) eachTop(limit int, fn func(chunk capi.DataChunk, from, to int)) {
+	from := 0
+	for _, chunk := range h.chunks {
+		if from >= limit {
+			return
+		}
+		fn(chunk, from, min(from+rowsIn(chunk), limit))
+		from += rowsIn(chunk)
+	}
+}
+
+// feed offers the first limit rows to SQL, any number of times.
+func (h *heldRows) feed(limit int) *feed {
+	return &feed{shape: h.shape, rows: limit, open: func() func(capi.DataChunk) error {
+		chunks, left := h.chunks, limit
+		return func(out capi.DataChunk) error {
+			if len(chunks) > 0 && left > 0 {
+				reference(out, chunks[0], min(left, rowsIn(chunks[0])))
+				chunks, left = chunks[1:], left-rowsIn(chunks[0])
+			}
+			return nil
+		}
+	}}
+}
+
+// reference makes out share the first rows of from.
+func reference(out, from capi.DataChunk, rows int) {
+	for i := range capi.DataChunkGetColumnCount(out) {
+		capi.VectorReferenceVector(capi.DataChunkGetVector(out, i), capi.DataChunkGetVector(from, i))
+	}
+	capi.DataChunkSetSize(out, capi.IdxT(rows))
+}
+
+func (h *heldRows) release() {
+	for i := range h.chunks {
+		capi.DestroyDataChunk(&h.chunks[i])
+	}
+	h.shape.release()
+}

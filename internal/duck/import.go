@@ -1,0 +1,94 @@
+package duck
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"scaup/internal/sqltext"
+)
+
+// ImportArrow replaces the table of the given name with all the rows of r, or changes nothing.
+func (db *DB) ImportArrow(ctx context.Context, name string, r array.RecordReader) error {
+	return db.ExecArrow(ctx, r, func(source string) string {
+		return "CREATE OR REPLACE TABLE " + sqltext.Ident(name) + " AS FROM " + source
+	})
+}
+
+// ExecArrow runs the statement that build returns, which scans source, the rows of r, once.
+// r is read a batch at a time, and may not use db.
+func (db *DB) ExecArrow(ctx context.Context, r array.RecordReader, build func(source string) string) error {
+	if err := db.enter(ctx, ""); err != nil {
+		return err
+	}
+	defer db.mu.Unlock()
+	in := &arrowInput{conn: db.conn, reader: r}
+	var failure capi.ErrorData
+	in.converted, failure = capi.SchemaFromArrow(db.conn, r.Schema())
+	defer capi.DestroyArrowConvertedSchema(&in.converted)
+	if err := errorOf(failure); err != nil {
+		return err
+	}
+	sh, err := in.shape()
+	if err != nil {
+		return err
+	}
+	defer sh.release()
+	source, remove := db.addFeed(&feed{shape: sh, rows: -1, open: func() func(capi.DataChunk) error { return in.fill }})
+	defer remove()
+	if err = db.exec(ctx, build(source)); err != nil && r.Err() != nil {
+		return r.Err()
+	}
+	return err
+}
+
+type arrowInput struct {
+	conn      capi.Connection
+	converted capi.ArrowConvertedSchema
+	reader    array.RecordReader
+	// done and total count the rows of the reader's present batch.
+	done, total int64
+}
+
+// shape converts an empty batch, since the C API does not list a converted schema's types.
+func (in *arrowInput) shape() (shape, error) {
+	empty := emptyBatch(in.reader.Schema())
+	defer empty.Release()
+	chunk, err := in.convert(empty)
+	if err != nil {
+		return shape{}, err
+	}
+	defer capi.DestroyDataChunk(&chunk)
+	var sh shape
+	for i, field := range in.reader.Schema().Fields() {
+		sh.add(field.Name, capi.VectorGetColumnType(capi.DataChunkGetVector(chunk, capi.IdxT(i))))
+	}
+	return sh, nil
+}
+
+func (in *arrowInput) convert(batch arrow.RecordBatch) (capi.DataChunk, error) {
+	chunk, failure := capi.DataChunkFromArrow(in.conn, batch, in.converted)
+	return chunk, errorOf(failure)
+}
+
+func (in *arrowInput) fill(out capi.DataChunk) error {
+	for in.done == in.total {
+		if !in.reader.Next() {
+			return in.reader.Err()
+		}
+		in.done, in.total = 0, in.reader.RecordBatch().NumRows()
+	}
+	end := min(in.done+int64(capi.VectorSize()), in.total)
+	slice := in.reader.RecordBatch().NewSlice(in.done, end)
+	defer slice.Release()
+	in.done = end
+	chunk, err := in.convert(slice)
+	if err != nil {
+		return err
+	}
+	defer capi.DestroyDataChunk(&chunk)
+	reference(out, chunk, rowsIn(chunk))
+	return nil
+}

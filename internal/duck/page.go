@@ -1,0 +1,197 @@
+package duck
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+	"github.com/google/uuid"
+
+	"scaup/display"
+	"scaup/internal/sqltext"
+)
+
+const (
+	// countBudget is how long a result is counted once its page is full.
+	countBudget = 500 * time.Millisecond
+	// cheapStart is how soon a query must give its first rows to be worth running again as count(*).
+	cheapStart = 50 * time.Millisecond
+	// smallResult rows are read even where counting afresh would be quicker, so that they can be kept.
+	smallResult = 10_000
+	// maxKeptBytes bounds one kept result.
+	maxKeptBytes = 64 << 20
+)
+
+// Result is the outcome of one statement.
+type Result struct {
+	// Table is nil for a statement that returns no rows, such as CREATE TABLE.
+	*display.Table
+	// Changed is how many rows an INSERT, UPDATE or DELETE touched, or -1.
+	Changed int64
+}
+
+// Page runs one statement and returns its first limit rows with the total, or a lower bound where counting
+// takes too long. A statement with effects runs once and to its end.
+func (db *DB) Page(ctx context.Context, sql string, limit int) (*Result, error) {
+	if err := db.enter(ctx, sql); err != nil {
+		return nil, err
+	}
+	defer db.mu.Unlock()
+	return db.page(ctx, sql, limit, false)
+}
+
+// Show is Page for a result that the user sees: it becomes _, and Source knows it by its ID.
+func (db *DB) Show(ctx context.Context, sql string, limit int) (*Result, error) {
+	if err := db.enter(ctx, sql); err != nil {
+		return nil, err
+	}
+	defer db.mu.Unlock()
+	return db.page(ctx, sql, limit, true)
+}
+
+func (db *DB) page(ctx context.Context, sql string, limit int, remember bool) (*Result, error) {
+	began := time.Now()
+	nature, err := db.natureOf(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	lastUses := db.results.lastUses
+	s, err := db.start(ctx, sql, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	if !s.returnsRows() {
+		changed, err := s.changedRows()
+		return &Result{Changed: changed}, err
+	}
+	usesLast := db.results.lastUses > lastUses
+	if usesLast && !db.results.last.holdsRows() {
+		nature.plain = false
+	}
+	nature.effects = nature.effects || !s.selects
+	nature.repeatable = nature.repeatable && !nature.effects && !s.expanded
+
+	r := &reading{stream: s, held: &heldRows{shape: s.shape()}, limit: limit}
+	table, err := r.table(nature, began)
+	if err != nil || !remember || !r.keptAll() {
+		r.held.release()
+		r.held = nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if remember {
+		db.results.remember(&shownResult{id: table.ID, held: r.held, sql: db.results.standalone(sql, usesLast),
+			repeatable: nature.repeatable, changes: db.Changes()})
+	}
+	return &Result{Table: table, Changed: -1}, nil
+}
+
+func (s *stream) changedRows() (int64, error) {
+	changed := int64(-1)
+	counts := capi.ResultReturnType(s.result) == capi.ResultTypeChangedRows
+	err := s.each(func(chunk capi.DataChunk) error {
+		if counts && rowsIn(chunk) > 0 {
+			changed = at[int64](viewOf(capi.DataChunkGetVector(chunk, 0)), 0)
+		}
+		return nil
+	})
+	return changed, err
+}
+
+// reading is a result on its way to becoming a page.
+type reading struct {
+	*stream
+	held  *heldRows
+	limit int
+	seen  int64
+	ended bool
+}
+
+func (r *reading) keptAll() bool {
+	return r.ended && int64(r.held.rows) == r.seen && r.held.bytes <= maxKeptBytes
+}
+
+func (r *reading) table(nature nature, began time.Time) (*display.Table, error) {
+	if err := r.readWhile(func() bool { return r.seen <= int64(r.limit) }); err != nil {
+		return nil, err
+	}
+	total, exact, err := r.count(nature, time.Since(began) < cheapStart)
+	if err != nil {
+		return nil, err
+	}
+	r.close()
+	table := &display.Table{ID: uuid.NewString(), Columns: r.held.columns, Rows: total, Exact: exact, Elapsed: time.Since(began)}
+	if table.Cells, err = r.db.textOf(r.ctx, r.held, r.limit); err != nil {
+		return nil, err
+	}
+	table.Arrow, err = r.db.arrowOf(r.held, table.Cells)
+	return table, err
+}
+
+// count finds the total. A cheap query is counted afresh, since DuckDB then skips its columns and uses
+// every core. Any other is read on, so that its work is done once.
+func (r *reading) count(nature nature, startedSoon bool) (total int64, exact bool, err error) {
+	if r.ended || nature.effects {
+		err = r.readWhile(func() bool { return true })
+		return r.seen, true, err
+	}
+	budget, cancel := context.WithTimeout(r.ctx, countBudget)
+	defer cancel()
+	// An interrupt would abort the user's transaction, so inside one the budget is only checked between chunks.
+	mayInterrupt := !r.db.inTransaction || r.db.readOnly
+	afresh := mayInterrupt && nature.repeatable && (nature.plain || startedSoon)
+	stop := func() {}
+	if mayInterrupt {
+		stop = r.db.interruptOn(budget)
+	}
+	err = r.readWhile(func() bool { return budget.Err() == nil && (!afresh || r.seen <= smallResult) })
+	stop()
+	total, exact = r.seen, r.ended
+	if err == nil && !r.ended && afresh {
+		r.close()
+		var counted int64
+		if counted, err = r.db.countRows(budget, r.sql); err == nil {
+			total, exact = counted, true
+		}
+	}
+	if r.ctx.Err() == nil && budget.Err() != nil && isInterrupt(err) {
+		return total, false, r.db.renewReadOnly(r.ctx, r.stream)
+	}
+	return total, exact, err
+}
+
+func isInterrupt(err error) bool {
+	var failure *Error
+	return errors.Is(err, context.DeadlineExceeded) || errors.As(err, &failure) && failure.Kind == "INTERRUPT"
+}
+
+func (r *reading) readWhile(more func() bool) error {
+	for !r.ended && more() {
+		chunk, err := r.next()
+		switch {
+		case err != nil:
+			return err
+		case chunk.Ptr == nil:
+			r.ended = true
+		case r.held.rows < r.limit || r.held.bytes <= maxKeptBytes:
+			r.seen += int64(rowsIn(chunk))
+			r.held.add(chunk)
+		default:
+			r.seen += int64(rowsIn(chunk))
+			capi.DestroyDataChunk(&chunk)
+		}
+	}
+	return nil
+}
+
+func (db *DB) countRows(ctx context.Context, query string) (int64, error) {
+	counted, err := db.query(ctx, "SELECT system.main.count_star() FROM "+sqltext.Subquery(query))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(counted.Cells[0][0].Text, 10, 64)
+}

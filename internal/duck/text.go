@@ -1,0 +1,144 @@
+package duck
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"scaup/display"
+	"scaup/internal/sqltext"
+)
+
+// Query returns every row of a small result, as text.
+func (db *DB) Query(ctx context.Context, sql string, args ...any) (*display.Table, error) {
+	if err := db.enter(ctx, sql); err != nil {
+		return nil, err
+	}
+	defer db.mu.Unlock()
+	return db.query(ctx, sql, args...)
+}
+
+func (db *DB) query(ctx context.Context, sql string, args ...any) (*display.Table, error) {
+	s, err := db.start(ctx, sql, args)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	held := &heldRows{shape: s.shape()}
+	defer held.release()
+	for {
+		chunk, err := s.next()
+		if err != nil {
+			return nil, err
+		}
+		if chunk.Ptr == nil {
+			break
+		}
+		held.add(chunk)
+	}
+	s.close()
+	cells, err := db.textOf(ctx, held, held.rows)
+	return &display.Table{Columns: held.columns, Cells: cells, Rows: int64(len(cells)), Exact: true}, err
+}
+
+// textOf spells the first rows of held as a cast to VARCHAR does, in the connection's time zone.
+func (db *DB) textOf(ctx context.Context, held *heldRows, limit int) ([][]display.Cell, error) {
+	rows := blankRows(min(limit, held.rows), len(held.columns))
+	var uncommon []int
+	for column, logical := range held.types {
+		read := readerOf(logical)
+		if read == nil {
+			uncommon = append(uncommon, column)
+			continue
+		}
+		held.eachTop(len(rows), func(chunk capi.DataChunk, from, to int) {
+			readColumn(rows[from:to], column, capi.DataChunkGetVector(chunk, capi.IdxT(column)), read)
+		})
+	}
+	if len(uncommon) == 0 || len(rows) == 0 {
+		return rows, nil
+	}
+	return rows, db.castColumns(ctx, held, uncommon, rows)
+}
+
+func (db *DB) castColumns(ctx context.Context, held *heldRows, columns []int, rows [][]display.Cell) error {
+	source, remove := db.addFeed(held.feed(len(rows)))
+	defer remove()
+	casts := make([]string, len(columns))
+	for i, column := range columns {
+		casts[i] = fmt.Sprintf("#%d::VARCHAR", column+1)
+	}
+	s, err := db.start(ctx, "SELECT "+strings.Join(casts, ", ")+" FROM "+source, nil)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return s.each(func(chunk capi.DataChunk) error {
+		for i, column := range columns {
+			readColumn(rows[:rowsIn(chunk)], column, capi.DataChunkGetVector(chunk, capi.IdxT(i)), vector.text)
+		}
+		rows = rows[rowsIn(chunk):]
+		return nil
+	})
+}
+
+// Each streams every row of a query to fn as text, a batch at a time. fn may not use db.
+func (db *DB) Each(ctx context.Context, query string, fn func(columns []display.Column, rows [][]display.Cell) error) error {
+	return db.eachChunk(ctx, query, func(display.Column) bool { return true },
+		func(columns []display.Column, s *stream) error {
+			return s.each(func(chunk capi.DataChunk) error {
+				rows := blankRows(rowsIn(chunk), len(columns))
+				for i := range columns {
+					readColumn(rows, i, capi.DataChunkGetVector(chunk, capi.IdxT(i)), vector.text)
+				}
+				return fn(columns, rows)
+			})
+		})
+}
+
+// eachChunk starts query with the chosen columns cast to text, and lends the stream to consume.
+func (db *DB) eachChunk(ctx context.Context, query string, asText func(display.Column) bool,
+	consume func([]display.Column, *stream) error,
+) error {
+	if err := db.enter(ctx, query); err != nil {
+		return err
+	}
+	defer db.mu.Unlock()
+	columns, err := db.columns(ctx, query)
+	if err != nil {
+		return err
+	}
+	list := make([]string, len(columns))
+	for i, column := range columns {
+		list[i] = fmt.Sprintf("#%d", i+1)
+		if asText(column) {
+			list[i] += "::VARCHAR"
+		}
+		list[i] += " AS " + sqltext.Ident(column.Name)
+	}
+	s, err := db.start(ctx, "SELECT "+strings.Join(list, ", ")+" FROM "+sqltext.Subquery(query), nil)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return consume(columns, s)
+}
+
+// Columns returns a query's columns without reading its rows. Repeated names get a suffix, as in a subquery.
+func (db *DB) Columns(ctx context.Context, query string) ([]display.Column, error) {
+	if err := db.enter(ctx, query); err != nil {
+		return nil, err
+	}
+	defer db.mu.Unlock()
+	return db.columns(ctx, query)
+}
+
+func (db *DB) columns(ctx context.Context, query string) ([]display.Column, error) {
+	empty, err := db.query(ctx, "SELECT * FROM "+sqltext.Subquery(query)+" LIMIT 0")
+	if err != nil {
+		return nil, err
+	}
+	return empty.Columns, nil
+}
