@@ -1,0 +1,112 @@
+package notebook
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"sync"
+
+	"scaup/display"
+)
+
+// recorder is the display.Sink of a cell that runs with no client. It keeps what a client would save.
+type recorder struct {
+	count int
+
+	mu        sync.Mutex
+	outputs   []Output
+	updatable map[string]Output
+	// The text of the last output, while that is a stream which may yet grow.
+	stream     strings.Builder
+	streamName string
+}
+
+func newRecorder(count int) *recorder {
+	return &recorder{count: count, updatable: map[string]Output{}}
+}
+
+func (r *recorder) Show(b display.Bundle) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.add(bundleOutput("display_data", b))
+}
+
+func (r *recorder) Result(b display.Bundle) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	output := bundleOutput("execute_result", b)
+	output["execution_count"] = r.count
+	r.add(output)
+}
+
+func (r *recorder) Update(id string, b display.Bundle) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	output := bundleOutput("display_data", b)
+	if shown, ok := r.updatable[id]; ok {
+		maps.Copy(shown, output)
+		return
+	}
+	r.updatable[id] = output
+	r.add(output)
+}
+
+func (r *recorder) Stdout(text string) { r.write("stdout", text) }
+func (r *recorder) Stderr(text string) { r.write("stderr", text) }
+
+func (r *recorder) Clear() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.outputs = nil
+	r.stream.Reset()
+	clear(r.updatable)
+}
+
+func (r *recorder) Ask(context.Context, string) (string, error) { return "", display.ErrNoInput }
+
+// ReplaceCell does nothing, as under papermill: a saved cell is the code that gave its outputs.
+func (r *recorder) ReplaceCell(string) {}
+
+// finish returns the cell's outputs, with its failure last.
+func (r *recorder) finish(failure *Failure) []Output {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.endStream()
+	if failure != nil {
+		r.add(Output{"output_type": "error", "ename": failure.Name, "evalue": failure.Message, "traceback": []any{failure.Message}})
+	}
+	return r.outputs
+}
+
+func (r *recorder) write(name, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if name != r.streamName {
+		r.endStream()
+	}
+	r.streamName = name
+	r.stream.WriteString(text)
+}
+
+func (r *recorder) add(output Output) {
+	r.endStream()
+	r.outputs = append(r.outputs, output)
+}
+
+func (r *recorder) endStream() {
+	if r.stream.Len() > 0 {
+		r.outputs = append(r.outputs, Output{"output_type": "stream", "name": r.streamName, "text": splitLines(r.stream.String())})
+		r.stream.Reset()
+	}
+}
+
+func bundleOutput(outputType string, b display.Bundle) Output {
+	data := make(map[string]any, len(b.Data))
+	for mimeType, value := range b.Data {
+		if text, ok := value.(string); ok && strings.HasPrefix(mimeType, "text/") {
+			value = splitLines(text)
+		}
+		data[mimeType] = value
+	}
+	return Output{"output_type": outputType, "data": data, "metadata": object(b.Metadata)}
+}

@@ -1,0 +1,65 @@
+package notebook
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"scaup/display"
+)
+
+// Tags that nbclient and papermill give a meaning.
+const (
+	skipTag        = "skip-execution"
+	mayFailTag     = "raises-exception"
+	errorBannerTag = "papermill-error-cell-tag"
+)
+
+// Failure is the error of a cell, as its output shows it.
+type Failure struct {
+	Name, Message string
+}
+
+// Executor runs one cell. It returns nil if the cell succeeds.
+type Executor func(ctx context.Context, code string, out display.Sink) *Failure
+
+// Run executes the code cells in order, calling done after each, and stops at the first that fails.
+// The cells after that one are left with no outputs, so that none from an earlier run passes for new.
+func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell)) error {
+	nb.Cells = slices.DeleteFunc(nb.Cells, func(c *Cell) bool { return c.HasTag(errorBannerTag) })
+	for _, cell := range nb.Cells {
+		if !cell.HasTag(skipTag) {
+			cell.Outputs, cell.Count = nil, 0
+		}
+	}
+	count := 0
+	for i, cell := range nb.Cells {
+		if cell.Type != Code || cell.HasTag(skipTag) || strings.TrimSpace(cell.Source) == "" {
+			continue
+		}
+		if ctx.Err() != nil {
+			return fmt.Errorf("interrupted before cell %d", i+1)
+		}
+		count++
+		failure := cell.run(ctx, execute, count)
+		done(cell)
+		if failure != nil && (!cell.HasTag(mayFailTag) || ctx.Err() != nil) {
+			return fmt.Errorf("cell %d (In [%d]) failed:\n%s", i+1, count, failure.Message)
+		}
+	}
+	return nil
+}
+
+func (c *Cell) run(ctx context.Context, execute Executor, count int) *Failure {
+	out := newRecorder(count)
+	failure := execute(ctx, c.Source, out)
+	c.Outputs, c.Count = out.finish(failure), count
+	// One output that JSON cannot hold would otherwise cost the whole notebook.
+	if _, err := json.Marshal(c.Outputs); err != nil {
+		failure = &Failure{"Error", "An output could not be saved: " + err.Error()}
+		c.Outputs = newRecorder(count).finish(failure)
+	}
+	return failure
+}
