@@ -1,0 +1,32 @@
+// Scaup is a Jupyter kernel for SQL on DuckDB, with an agent whose answers can be traced and rerun.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands has a field for each command, whose type stands in a file of the same name.
+type commands struct {
+	Install   installCommand   `cmd:"" help:"Register the kernel with Jupyter."`
+	Uninstall uninstallCommand `cmd:"" help:"Remove what install wrote."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
+}
+
+func main() {
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	invocation := kong.Parse(&commands{},
+		kong.Name("scaup"),
+		kong.Description("A Jupyter kernel for SQL on DuckDB, with an agent whose answers can be traced and rerun."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.ShortUsageOnError(),
+	)
+	if err := invocation.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "scaup:", err)
+		os.Exit(1)
+	}
+}
