@@ -1,0 +1,63 @@
+# Every target sets up what it needs, from Go, a C compiler and Python alone.
+
+PYTHON ?= python3
+VENV ?= .venv
+# MODEL=none makes `make demo` and `make lab` do without a language model.
+MODEL ?=
+BENCH_FLAGS ?=
+
+TAGS := -tags duckdb_arrow
+TOOLS := $(abspath $(VENV))/bin
+GOLANGCI_LINT_VERSION := v2.12.2
+ACTIONLINT_VERSION := v1.7.12
+GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),.cache/bin/golangci-lint)
+ACTIONLINT ?= $(or $(shell command -v actionlint),.cache/bin/actionlint)
+
+# The checkout's own kernelspec, so that nothing is written to the user's Jupyter folders.
+JUPYTER := JUPYTER_PATH="$(CURDIR)/build/share/jupyter"
+
+.PHONY: build kernelspec demo lab test test-go test-python lint bench dist clean
+
+build:
+	go build $(TAGS) -o bin/scaup ./cmd/scaup
+
+kernelspec: build
+	@bin/scaup install --prefix build >/dev/null
+
+test: lint test-go test-python
+
+test-go:
+	go test $(TAGS) -race -timeout 30m ./...
+
+test-python: build $(VENV)/.dev
+	"$(TOOLS)/pytest"
+
+lint: $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
+	$(GOLANGCI_LINT) run ./...
+	"$(TOOLS)/ruff" check .
+	"$(TOOLS)/ruff" format --check .
+	"$(TOOLS)/mypy"
+	$(ACTIONLINT)
+
+bench: kernelspec $(VENV)/.bench
+	$(JUPYTER) "$(TOOLS)/python" -m bench $(BENCH_FLAGS)
+
+dist: $(VENV)/.dist
+	"$(TOOLS)/python" -m build --wheel
+
+clean:
+	rm -rf bin build dist
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv "$(VENV)"
+
+# One stamp for each file in requirements/.
+$(VENV)/.%: requirements/%.txt requirements/jupyter.txt | $(VENV)/pyvenv.cfg
+	"$(TOOLS)/python" -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+.cache/bin/golangci-lint:
+	GOBIN="$(CURDIR)/.cache/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+.cache/bin/actionlint:
+	GOBIN="$(CURDIR)/.cache/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
