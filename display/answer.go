@@ -55,15 +55,3 @@ const (
 	StepDone
 	StepFailed
 )
-
-// Live renders an answer in the making: its steps and the text so far.
-func (a Answer) Live() Bundle { return Note(a.Text) }
-
-// Stopped renders the steps and queries of a turn that ended with no answer.
-func (a Answer) Stopped(reason string) Bundle { return Note(reason) }
-
-// Bundle renders the finished answer.
-func (a Answer) Bundle() Bundle {
-	a.Version = AnswerVersion
-	return Bundle{Data: map[string]any{"text/plain": a.Text, AnswerMIME: a}}
-}

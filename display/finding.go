@@ -1,5 +1,9 @@
 package display
 
+import "strings"
+
+const findingVersion = 1
+
 // FindingMIME is the type of a finding's JSON form.
 const FindingMIME = "application/vnd.scaup.finding+json"
 
@@ -28,6 +32,27 @@ func (f Finding) Prose() Prose {
 
 // Bundle renders the finding.
 func (f Finding) Bundle() Bundle {
-	f.Version = 1
-	return Bundle{Data: map[string]any{"text/plain": f.Content, FindingMIME: f}}
+	f.Version = findingVersion
+	f.Tags, f.Queries = orEmpty(f.Tags), orEmpty(f.Queries)
+	title := joinParts(strings.TrimSpace("Finding "+f.ID), f.Severity, strings.Join(f.Tags, ", "))
+	body := f.Prose().render(f.Queries)
+	style := "margin:4px 0;padding:2px 0 2px 10px;border-left:3px solid;border-color:" + severityColor(f.Severity)
+	b := forms{
+		html:     Block(style, Block(CaptionStyle, EscapeHTML(title))+body.html),
+		markdown: indent("**"+escapeInline(oneLine(title))+"**\n\n"+body.markdown, "> ", "> "),
+		plain:    title + "\n" + body.plain,
+	}.bundle()
+	b.Data[FindingMIME] = f
+	return b
+}
+
+func severityColor(severity string) string {
+	switch severity {
+	case "high", "critical":
+		return ErrorColor
+	case "medium":
+		return WarningColor
+	default:
+		return AccentColor
+	}
 }

@@ -1,0 +1,151 @@
+package display
+
+import (
+	"html"
+	"slices"
+	"strings"
+)
+
+const (
+	maxLiveSteps  = 12
+	maxStepLength = 120
+)
+
+// Live renders an answer in the making: its latest steps and the text so far.
+func (a Answer) Live() Bundle {
+	parts := []forms{stepLines(a.Steps[max(0, len(a.Steps)-maxLiveSteps):])}
+	status := "Working"
+	if a.Text != "" {
+		parts = append(parts, Prose{Text: a.Text}.render(nil))
+		status = "Writing; numbers are not checked yet"
+	}
+	return stack(append(parts, caption(joinParts(status, a.cost())))...).bundle()
+}
+
+// Stopped renders the steps and queries of a turn that ended with no answer.
+func (a Answer) Stopped(reason string) Bundle {
+	return stack(stepLines(a.Steps), a.queryFolds(), caption(joinParts(reason, a.cost()))).bundle()
+}
+
+// Bundle renders the finished answer.
+func (a Answer) Bundle() Bundle {
+	a.Version = AnswerVersion
+	a.Numbers, a.Queries = orEmpty(a.Numbers), orEmpty(a.Queries)
+	parts := []forms{a.render(a.Queries), caption(joinParts(a.verdict(), a.cost()))}
+	for _, note := range a.Notes {
+		parts = append(parts, caption(note))
+	}
+	parts = append(parts, a.queryFolds())
+	if len(a.Steps) > 0 {
+		parts = append(parts, forms{html: fold(Count(int64(len(a.Steps)), "step"), stepLines(a.Steps).html)})
+	}
+	b := stack(parts...).bundle()
+	b.Data[AnswerMIME] = a
+	return b
+}
+
+// verdict sums up the tracing.
+func (a Answer) verdict() string {
+	total, untraced := int64(len(a.Numbers)), int64(len(a.Untraced()))
+	switch {
+	case total == 0:
+		return ""
+	case untraced == 0:
+		return Count(total, "number") + " traced"
+	default:
+		return Thousands(untraced) + " of " + Count(total, "number") + " not found in any query result"
+	}
+}
+
+// cost gives the model, tokens and time, as far as they are known.
+func (a Answer) cost() string {
+	var tokens, elapsed string
+	if u := a.Usage; u != (Usage{}) {
+		tokens = Count(int64(u.InputTokens), "token") + " in, " + Thousands(int64(u.OutputTokens)) + " out"
+	}
+	if a.Elapsed > 0 {
+		elapsed = Duration(a.Elapsed)
+	}
+	return joinParts(a.Model, tokens, elapsed)
+}
+
+func (a Answer) queryFolds() forms {
+	folds := make([]forms, len(a.Queries))
+	for i, q := range a.Queries {
+		folds[i] = q.render()
+	}
+	return stack(folds...)
+}
+
+func (q Query) render() forms {
+	size, earlier := "for a chart", ""
+	result := forms{}
+	if q.Result != nil {
+		size = q.Result.Total()
+		result = forms{html: q.Result.HTML(), markdown: q.Result.Markdown(), plain: q.Result.Plain()}
+	}
+	if q.Earlier {
+		earlier = "from an earlier question"
+	}
+	title := joinParts("Query "+q.ID, size, earlier)
+	sql := forms{
+		html:     Block("margin:4px 0", PreformattedHTML(q.SQL)),
+		markdown: escapeInline(title) + "\n\n" + Fence("sql", q.SQL),
+		plain:    title + "\n" + q.SQL,
+	}
+	all := stack(sql, result)
+	all.html = fold(title, all.html)
+	return all
+}
+
+func stepLines(steps []Step) forms {
+	lines := make([]forms, len(steps))
+	for i, step := range steps {
+		state := map[StepState]string{StepRunning: "running", StepFailed: "failed"}[step.State]
+		lines[i] = caption(joinParts(step.Tool, brief(step.Detail), state, brief(step.Note)))
+	}
+	return stack(lines...)
+}
+
+// brief puts text on one short line.
+func brief(text string) string {
+	return ellipsis(strings.Join(strings.Fields(firstRunes(text, 4*maxStepLength)), " "), maxStepLength)
+}
+
+func caption(text string) forms {
+	return forms{html: Block(CaptionStyle+";line-height:1.7", EscapeHTML(text)), markdown: EscapeMarkdown(text), plain: text}
+}
+
+func fold(summary, markup string) string {
+	return `<details style="margin:0"><summary style="cursor:pointer;display:list-item;line-height:1.7;` + CaptionStyle + `">` +
+		html.EscapeString(summary) + `</summary>` + Block("margin:0 0 6px 14px", markup) + `</details>`
+}
+
+func joinParts(parts ...string) string { return joinFilled(parts, separator) }
+
+func joinFilled(parts []string, between string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), between)
+}
+
+// orEmpty keeps a list that the format promises from being written as null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// forms is one piece of output in the three text forms.
+type forms struct{ html, markdown, plain string }
+
+func stack(parts ...forms) forms {
+	var markup, markdown, plain []string
+	for _, p := range parts {
+		markup, markdown, plain = append(markup, p.html), append(markdown, strings.Trim(p.markdown, "\n")), append(plain, p.plain)
+	}
+	return forms{html: strings.Join(markup, ""), markdown: joinFilled(markdown, "\n\n"), plain: joinFilled(plain, "\n\n")}
+}
+
+func (f forms) bundle() Bundle {
+	return Bundle{Data: map[string]any{"text/html": f.html, "text/markdown": f.markdown + "\n", "text/plain": f.plain}}
+}

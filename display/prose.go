@@ -1,0 +1,204 @@
+package display
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"html"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	goldhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// A value is parsed as its index between these private-use characters, so that nothing in it is Markdown.
+const (
+	slotOpen  = "\uE000"
+	slotClose = "\uE001"
+)
+
+// maxMarkdown is the size past which prose is shown as typed: some Markdown takes quadratic time to parse.
+const maxMarkdown = 100_000
+
+// Bundle renders the prose as an output of its own. Hovering over a value shows which of the queries gave it.
+func (p Prose) Bundle(queries []Query) Bundle { return p.render(queries).bundle() }
+
+// Markdown is the prose with its marks, rewritten so that it holds no HTML, image or formula.
+func (p Prose) Markdown() string { return p.render(nil).markdown }
+
+// Plain is the prose with its marks and without markup.
+func (p Prose) Plain() string { return p.render(nil).plain }
+
+func (p Prose) render(queries []Query) forms {
+	d := &document{values: p.InOrder(), queries: queries}
+	var source strings.Builder
+	end := 0
+	for i, v := range d.values {
+		source.WriteString(strings.ReplaceAll(p.Text[end:v.Start], slotOpen, "\uFFFD") + slotOpen + strconv.Itoa(i) + slotClose)
+		end = v.End()
+	}
+	source.WriteString(strings.ReplaceAll(p.Text[end:], slotOpen, "\uFFFD"))
+	d.source = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.String()))
+	root := parseMarkdown(d.source)
+	return forms{
+		html:     Block("overflow-wrap:anywhere", d.htmlChildren(root)),
+		markdown: textWriter{document: d, markup: true}.blocks(root, 0),
+		plain:    textWriter{document: d}.blocks(root, 0),
+	}
+}
+
+// parseMarkdown reads CommonMark with tables and without HTML, whose tags are left as text.
+func parseMarkdown(source []byte) ast.Node {
+	if len(source) > maxMarkdown {
+		root, code := ast.NewDocument(), ast.NewCodeBlock()
+		code.Lines().Append(text.NewSegment(0, len(source)))
+		root.AppendChild(root, code)
+		return root
+	}
+	return parser.NewParser(
+		parser.WithBlockParsers(inOrder(
+			parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(),
+			parser.NewListItemParser(), parser.NewCodeBlockParser(), parser.NewATXHeadingParser(),
+			parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(), parser.NewParagraphParser())...),
+		parser.WithInlineParsers(inOrder(parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewEmphasisParser())...),
+		parser.WithParagraphTransformers(inOrder(extension.NewTableParagraphTransformer())...),
+		parser.WithASTTransformers(inOrder(extension.NewTableASTTransformer())...),
+	).Parse(text.NewReader(source))
+}
+
+func inOrder(parsers ...any) []util.PrioritizedValue {
+	values := make([]util.PrioritizedValue, len(parsers))
+	for i, p := range parsers {
+		values[i] = util.Prioritized(p, i)
+	}
+	return values
+}
+
+// document is parsed prose and the values that its slots stand for.
+type document struct {
+	source  []byte
+	values  []Number
+	queries []Query
+}
+
+// fill rewrites source text: literal gets the stretches between slots and value the slots.
+func (d *document) fill(source string, literal func(string) string, value func(Number) string) string {
+	var b strings.Builder
+	for {
+		before, rest, found := strings.Cut(source, slotOpen)
+		b.WriteString(literal(before))
+		if !found {
+			return b.String()
+		}
+		var index string
+		index, source, _ = strings.Cut(rest, slotClose)
+		if i, err := strconv.Atoi(index); err == nil && i < len(d.values) {
+			b.WriteString(value(d.values[i]))
+		}
+	}
+}
+
+// run returns the source of the text nodes from n up to a line end or other markup, and the last of them.
+// goldmark splits text at every character that might have been markup, even inside an entity.
+func (d *document) run(n *ast.Text) (source string, last *ast.Text) {
+	var b strings.Builder
+	for {
+		b.Write(n.Value(d.source))
+		next, ok := n.NextSibling().(*ast.Text)
+		if !ok || breaksLine(n) {
+			return b.String(), n
+		}
+		n = next
+	}
+}
+
+func breaksLine(n *ast.Text) bool { return n.SoftLineBreak() || n.HardLineBreak() }
+
+// code returns the source of a code span or code block.
+func (d *document) code(n ast.Node) string {
+	if n.Type() == ast.TypeBlock {
+		return strings.TrimRight(string(n.Lines().Value(d.source)), "\n")
+	}
+	var b strings.Builder
+	for c := n.FirstChild(); c != nil; c = c.NextSibling() {
+		if t, ok := c.(*ast.Text); ok {
+			b.Write(t.Value(d.source))
+		}
+	}
+	return strings.ReplaceAll(b.String(), "\n", " ")
+}
+
+// address returns where a link or image points, or "" unless that is a web or mail address.
+func (d *document) address(destination []byte) string {
+	whole := bytes.HasPrefix(destination, []byte(slotOpen))
+	address := d.fill(string(destination), unescape, func(v Number) string {
+		if whole {
+			return v.Text
+		}
+		return strings.ReplaceAll(url.QueryEscape(v.Text), "+", "%20")
+	})
+	u, err := url.Parse(address)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https" && u.Scheme != "mailto") {
+		return ""
+	}
+	return strings.NewReplacer("(", "%28", ")", "%29", "$", "%24").Replace(string(util.URLEscape([]byte(address), false)))
+}
+
+// unescape resolves Markdown's backslashes and entities. goldmark does so only on the way to HTML.
+func unescape(source string) string {
+	if !strings.ContainsAny(source, "\\&\x00") {
+		return source
+	}
+	var b strings.Builder
+	w := bufio.NewWriterSize(&b, len(source))
+	goldhtml.DefaultWriter.Write(w, []byte(source))
+	_ = w.Flush() // a strings.Builder cannot fail
+	return html.UnescapeString(b.String())
+}
+
+func verbatim(source string) string { return source }
+
+// warning is what must be shown beside a value, if anything.
+func (n Number) warning() string {
+	if !n.Traced {
+		return "untraced"
+	}
+	return n.Caveat
+}
+
+// marked is a value on one line, with its warning.
+func marked(v Number) string {
+	line := strings.Join(strings.FieldsFunc(v.Text, func(r rune) bool { return r == '\n' || r == '\r' }), " ")
+	if warning := v.warning(); warning != "" {
+		return line + " [" + oneLine(warning) + "]"
+	}
+	return line
+}
+
+// origin is the hover text of a value.
+func (d *document) origin(v Number) string {
+	const maxSQL = 600
+	var place string
+	switch {
+	case !v.Traced:
+		return "No query result contains this number."
+	case v.Query == "":
+		return ""
+	case v.Row == 0:
+		place = "The number of rows in " + v.Query
+	default:
+		place = fmt.Sprintf("%s, row %d, column %s: %s", v.Query, v.Row, brief(v.Column), brief(v.Value))
+	}
+	for _, q := range d.queries {
+		if q.ID == v.Query {
+			return place + "\n" + ellipsis(q.SQL, maxSQL)
+		}
+	}
+	return place
+}

@@ -1,0 +1,130 @@
+package display
+
+import (
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	extast "github.com/yuin/goldmark/extension/ast"
+)
+
+const (
+	blockMargin  = "margin:4px 0 8px"
+	tracedStyle  = "cursor:help;border-bottom:1px dotted;border-color:" + MutedColor
+	doubtedStyle = "cursor:help;border-bottom:2px solid;border-color:" + WarningColor
+	warningStyle = "font-size:11px;font-weight:normal;color:" + WarningColor
+)
+
+func (d *document) htmlChildren(parent ast.Node) string {
+	var b strings.Builder
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		t, ok := n.(*ast.Text)
+		if !ok {
+			b.WriteString(d.html(n))
+			continue
+		}
+		source, last := d.run(t)
+		b.WriteString(d.fill(source, func(s string) string { return EscapeHTML(unescape(s)) }, d.htmlValue))
+		if breaksLine(last) {
+			b.WriteString(lineEnd(last, "<br>"))
+		}
+		n = last
+	}
+	return b.String()
+}
+
+// lineEnd is a space where the text was only wrapped.
+func lineEnd(n *ast.Text, hard string) string {
+	if n.HardLineBreak() {
+		return hard
+	}
+	return " "
+}
+
+func (d *document) html(node ast.Node) string {
+	switch n := node.(type) {
+	case *ast.Paragraph:
+		return d.element("p", blockMargin+";text-align:left", n)
+	case *ast.Heading:
+		return d.element(fmt.Sprint("h", n.Level), "margin:12px 0 6px", n)
+	case *ast.Blockquote:
+		return d.element("blockquote", blockMargin, n)
+	case *ast.List:
+		if n.IsOrdered() {
+			return fmt.Sprintf(`<ol start="%d" style="%s">%s</ol>`, n.Start, blockMargin, d.htmlChildren(n))
+		}
+		return d.element("ul", blockMargin, n)
+	case *ast.ListItem:
+		return d.element("li", "", n)
+	case *ast.ThematicBreak:
+		return "<hr>"
+	case *ast.CodeBlock, *ast.FencedCodeBlock:
+		return `<pre style="` + CodeStyle + ";" + blockMargin + `">` + d.fill(d.code(n), attribute, d.htmlValue) + `</pre>`
+	case *ast.CodeSpan:
+		return "<code>" + d.fill(d.code(n), attribute, d.htmlValue) + "</code>"
+	case *ast.Emphasis:
+		return d.element([]string{"em", "strong"}[n.Level-1], "", n)
+	case *ast.Link:
+		return d.htmlLink(n, n.Destination)
+	case *ast.Image:
+		// Fetching an image would send its address, and any data in that, to a stranger.
+		return d.htmlChildren(n)
+	default:
+		return d.htmlTablePart(n)
+	}
+}
+
+func (d *document) htmlTablePart(node ast.Node) string {
+	switch n := node.(type) {
+	case *extast.Table:
+		return d.element("table", blockMargin+";table-layout:auto;width:auto", n)
+	case *extast.TableHeader:
+		return "<thead>" + d.element("tr", "", n) + "</thead>"
+	case *extast.TableRow:
+		return d.element("tr", "", n)
+	case *extast.TableCell:
+		tag, align := "td", "left"
+		if n.Parent().Kind() == extast.KindTableHeader {
+			tag = "th"
+		}
+		if n.Alignment != extast.AlignNone {
+			align = n.Alignment.String()
+		}
+		return d.element(tag, "text-align:"+align, n)
+	default:
+		return d.htmlChildren(n)
+	}
+}
+
+func (d *document) element(tag, style string, n ast.Node) string {
+	if style != "" {
+		style = ` style="` + style + `"`
+	}
+	return "<" + tag + style + ">" + d.htmlChildren(n) + "</" + tag + ">"
+}
+
+func (d *document) htmlLink(n ast.Node, destination []byte) string {
+	address := attribute(d.address(destination))
+	if address == "" {
+		return d.htmlChildren(n)
+	}
+	return `<a href="` + address + `" title="` + address + `" rel="noopener noreferrer">` + d.htmlChildren(n) + `</a>`
+}
+
+func (d *document) htmlValue(v Number) string {
+	value, title := EscapeHTML(v.Text), attribute(d.origin(v))
+	if warning := v.warning(); warning != "" {
+		return `<span title="` + title + `"><span style="` + doubtedStyle + `">` + value + `</span> <span style="` +
+			warningStyle + `">[` + EscapeHTML(warning) + `]</span></span>`
+	}
+	if title == "" {
+		return value
+	}
+	return `<span title="` + title + `" style="` + tracedStyle + `">` + value + `</span>`
+}
+
+// attribute escapes text and keeps it on one line: a blank one would end the HTML in an exported Markdown file.
+func attribute(text string) string {
+	return strings.NewReplacer("\n", "&#10;", "\r", "&#13;").Replace(html.EscapeString(text))
+}
