@@ -1,0 +1,52 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"scaup/internal/store"
+	"scaup/internal/textfile"
+)
+
+const maxImportBytes = 64 << 20
+
+// Export writes global memory to a file and returns the number of entries.
+func (m *Memory) Export(path string) (int, error) {
+	list, err := store.Read[entries](m.globalPath())
+	if err != nil {
+		return 0, err
+	}
+	return len(list.Items), store.Write(path, list)
+}
+
+// Import adds the entries of an exported file to global memory, all or none. It returns how many
+// were new and how many were there already.
+func (m *Memory) Import(ctx context.Context, path string) (added, known int, err error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxImportBytes {
+		return 0, 0, fmt.Errorf("%s is larger than the %d MB that a memory file may be", path, maxImportBytes>>20)
+	}
+	text, err := textfile.Read(path)
+	if err != nil {
+		return 0, 0, err
+	}
+	file, err := store.Decode[entries](path, []byte(text))
+	if err != nil {
+		return 0, 0, err
+	}
+	err = m.update(ctx, true, func(list *entries, prefix string) error {
+		before := len(list.Items)
+		for i, e := range file.Items {
+			e, err := e.clean()
+			if err == nil {
+				_, err = insert(list, prefix, e)
+			}
+			if err != nil {
+				return fmt.Errorf("%s, entry %d: %w. Nothing was imported", path, i+1, err)
+			}
+		}
+		added = len(list.Items) - before
+		return nil
+	})
+	return added, len(file.Items) - added, err
+}

@@ -1,0 +1,104 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"scaup/display"
+	"scaup/internal/store"
+)
+
+const findingPrefix = "f"
+
+// Finding is a stored finding.
+type Finding struct {
+	display.Finding
+	Created time.Time `json:"created"`
+}
+
+// Key implements store.Keyed.
+func (f Finding) Key() string { return f.ID }
+
+// SQL returns the queries that the finding rests on.
+func (f Finding) SQL() []string {
+	queries := make([]string, len(f.Queries))
+	for i, q := range f.Queries {
+		queries[i] = q.SQL
+	}
+	return queries
+}
+
+// AddFinding stores a finding and returns it with its id. One with exactly the same content is
+// updated instead: findings that are merely alike may differ in the number or place that matters.
+func (s *Session) AddFinding(f display.Finding) (display.Finding, error) {
+	f.Version, f.Severity = store.Version, cmp.Or(f.Severity, display.Severities[0])
+	if strings.TrimSpace(f.Content) == "" {
+		return f, errors.New("a finding needs some text")
+	}
+	if err := checkSeverity(f.Severity); err != nil {
+		return f, err
+	}
+	err := s.findings.Update(func(list *store.List[Finding]) error {
+		if i := slices.IndexFunc(list.Items, func(old Finding) bool { return old.Content == f.Content }); i >= 0 {
+			f.ID = list.Items[i].ID
+			list.Items[i].Finding = f
+			return nil
+		}
+		f.ID = list.NextID(findingPrefix)
+		list.Items = append(list.Items, Finding{f, now()})
+		return nil
+	})
+	return f, err
+}
+
+func checkSeverity(severity string) error {
+	if !slices.Contains(display.Severities, severity) {
+		return fmt.Errorf("unknown severity %q: use %s", severity, strings.Join(display.Severities, ", "))
+	}
+	return nil
+}
+
+// Findings returns every finding, oldest first. The caller may not change them.
+func (s *Session) Findings() []Finding { return s.findings.Get().Items }
+
+// SearchFindings returns the findings of a severity whose content or tags hold every word of text.
+// An empty argument matches all.
+func (s *Session) SearchFindings(severity, text string) ([]Finding, error) {
+	if severity = strings.ToLower(severity); severity != "" {
+		if err := checkSeverity(severity); err != nil {
+			return nil, err
+		}
+	}
+	wanted := strings.Fields(strings.ToLower(text))
+	return slices.DeleteFunc(slices.Clone(s.Findings()), func(f Finding) bool {
+		haystack := strings.ToLower(f.Content + " " + strings.Join(f.Tags, " "))
+		lacks := func(word string) bool { return !strings.Contains(haystack, word) }
+		return severity != "" && f.Severity != severity || slices.ContainsFunc(wanted, lacks)
+	}), nil
+}
+
+// Finding returns the finding with that id.
+func (s *Session) Finding(id string) (Finding, error) {
+	list := s.findings.Get()
+	if i := list.Index(id); i >= 0 {
+		return list.Items[i], nil
+	}
+	return Finding{}, fmt.Errorf("there is no finding %q. %%findings lists the ids", id)
+}
+
+// DeleteFindings removes findings. If an id is unknown it removes none.
+func (s *Session) DeleteFindings(ids ...string) error {
+	for _, id := range ids {
+		if _, err := s.Finding(id); err != nil {
+			return err
+		}
+	}
+	return s.findings.Update(func(list *store.List[Finding]) error {
+		list.Delete(ids...)
+		return nil
+	})
+}

@@ -1,0 +1,88 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+var errInTransaction = errors.New("a transaction is open. COMMIT or ROLLBACK first")
+
+// Save makes the session durable under a new name and carries on in it. If it was durable already,
+// the old session stays as it is now.
+func (s *Session) Save(ctx context.Context, name string) error {
+	defer s.Memory.Pause()()
+	held, err := s.home.create(name, func(dir string) error { return s.copyTo(ctx, dir, s.meta.Get()) })
+	if err != nil {
+		return fmt.Errorf("the session was not saved: %w", err)
+	}
+	if err := s.settle(context.WithoutCancel(ctx), name, held); err != nil {
+		return errors.Join(err, held.release())
+	}
+	s.home.auditSession(name, "saved")
+	return nil
+}
+
+// settle carries on in a folder that holds all that the session does.
+func (s *Session) settle(ctx context.Context, name string, held *claim) error {
+	if err := s.mount(ctx, held.dir); err != nil {
+		return err
+	}
+	return errors.Join(s.Memory.MoveTo(held.dir), s.loadStores(held.dir), s.hold(name, held))
+}
+
+// copyTo writes the whole session into an empty folder.
+func (s *Session) copyTo(ctx context.Context, dir string, m meta) error {
+	if s.DB.InTransaction(ctx) {
+		return errInTransaction
+	}
+	if err := s.writeStores(dir, m); err != nil {
+		return err
+	}
+	for _, o := range s.Objects() {
+		name := objectsDir + "/" + o.ID
+		if err := copyFile(os.DirFS(s.Dir()), name, filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+	if err := s.copyWork(filepath.Join(dir, workDir)); err != nil {
+		return err
+	}
+	return s.DB.Snapshot(ctx, filepath.Join(dir, databaseFile))
+}
+
+// Rename renames a durable session: this one, or one that no kernel has open.
+func (s *Session) Rename(ctx context.Context, old, name string) error {
+	dir, err := s.home.vacant(name)
+	if err != nil {
+		return err
+	}
+	if old != "" && old == s.Name() {
+		err = s.move(context.WithoutCancel(ctx), dir)
+	} else {
+		var held *claim
+		if held, err = s.home.claim(old); err == nil {
+			err = errors.Join(held.moveTo(dir), held.release())
+		}
+	}
+	if err == nil {
+		s.home.auditSession(old, "renamed-from")
+		s.home.auditSession(name, "renamed-to")
+	}
+	return err
+}
+
+// move lets go of the database file first, since DuckDB finds its log by the path that it was opened with.
+func (s *Session) move(ctx context.Context, dir string) error {
+	if s.DB.InTransaction(ctx) {
+		return errInTransaction
+	}
+	defer s.Memory.Pause()()
+	if err := s.DB.Mount(ctx, ""); err != nil {
+		return err
+	}
+	err := s.held.moveTo(dir)
+	return errors.Join(err, s.settle(ctx, filepath.Base(s.held.dir), s.held))
+}

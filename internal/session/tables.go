@@ -1,0 +1,94 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"scaup/internal/sqltext"
+)
+
+const (
+	// storesDatabase is in memory and apart from the session's own, so global memory never gets into a file or an archive.
+	storesDatabase = "scaup"
+	storesFunction = "scaup_store"
+)
+
+// storeColumns gives the name and the columns of each view.
+var storeColumns = [][2]string{
+	{"findings", "id VARCHAR, severity VARCHAR, content VARCHAR, tags VARCHAR[], source VARCHAR, queries VARCHAR[], created TIMESTAMPTZ"},
+	{"memory", "id VARCHAR, scope VARCHAR, category VARCHAR, origin VARCHAR, text VARCHAR, created TIMESTAMPTZ"},
+	{"objects", "id VARCHAR, name VARCHAR, kind VARCHAR, mime VARCHAR, size BIGINT, lines BIGINT, created TIMESTAMPTZ"},
+}
+
+// offerStores makes the stores queryable. They are views over a function, so they are always current
+// and cannot be written to, and they are defined only once a statement names one.
+func (s *Session) offerStores() error {
+	var defined atomic.Bool
+	s.DB.RefreshBefore(storesDatabase, func(ctx context.Context) error {
+		if defined.Load() {
+			return nil
+		}
+		err := s.DB.ExecAside(ctx, storeViews()...)
+		defined.Store(err == nil)
+		return err
+	})
+	return s.DB.RegisterText(storesFunction, func(ctx context.Context, names []string) ([]string, error) {
+		texts := make([]string, len(names))
+		for i, name := range names {
+			rows, err := s.storeRows(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			text, err := json.Marshal(rows)
+			if err != nil {
+				return nil, err
+			}
+			texts[i] = string(text)
+		}
+		return texts, nil
+	})
+}
+
+func storeViews() []string {
+	statements := []string{"ATTACH IF NOT EXISTS ':memory:' AS " + storesDatabase}
+	for _, view := range storeColumns {
+		var fields []string
+		for column := range strings.SplitSeq(view[1], ", ") {
+			name, kind, _ := strings.Cut(column, " ")
+			fields = append(fields, fmt.Sprintf("%q: %q", name, kind))
+		}
+		structure := sqltext.Literal("[{" + strings.Join(fields, ", ") + "}]")
+		statements = append(statements, fmt.Sprintf(
+			"CREATE OR REPLACE VIEW %s.main.%s AS SELECT entry.* FROM (SELECT unnest(from_json(%s('%[2]s'), %[4]s)) AS entry)",
+			storesDatabase, view[0], storesFunction, structure))
+	}
+	return statements
+}
+
+func (s *Session) storeRows(ctx context.Context, name string) (any, error) {
+	rows := []map[string]any{}
+	switch name {
+	case "findings":
+		for _, f := range s.Findings() {
+			rows = append(rows, map[string]any{"id": f.ID, "severity": f.Severity, "content": f.Content,
+				"tags": append([]string{}, f.Tags...), "source": f.Source, "queries": f.SQL(), "created": f.Created})
+		}
+		return rows, nil
+	case "memory":
+		if err := s.Memory.Wait(ctx); err != nil {
+			return nil, err
+		}
+		entries, err := s.Memory.Entries()
+		for _, e := range entries {
+			rows = append(rows, map[string]any{"id": e.ID, "scope": e.Scope(), "category": e.Category,
+				"origin": e.Origin, "text": e.Text, "created": e.Created})
+		}
+		return rows, err
+	case "objects":
+		return s.Objects(), nil
+	}
+	return nil, fmt.Errorf("there is no store %q", name)
+}
