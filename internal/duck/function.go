@@ -11,11 +11,22 @@ import (
 type textFunction struct {
 	db *DB
 	fn func(context.Context, []string) ([]string, error)
+	// harmless lets a guarded query reach the function through a view.
+	harmless bool
 }
 
 // RegisterText adds a SQL function from text to text. fn gets up to 2,048 values at once, never a NULL,
 // possibly from several threads, and may not use db. It counts as having effects, and the guard refuses it.
 func (db *DB) RegisterText(name string, fn func(ctx context.Context, texts []string) ([]string, error)) error {
+	return db.register(name, textFunction{db: db, fn: fn})
+}
+
+// RegisterLookup is RegisterText for a function that only reads the session, and so may stand behind a granted view.
+func (db *DB) RegisterLookup(name string, fn func(ctx context.Context, texts []string) ([]string, error)) error {
+	return db.register(name, textFunction{db: db, fn: fn, harmless: true})
+}
+
+func (db *DB) register(name string, f textFunction) error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	function := capi.CreateScalarFunction()
@@ -27,7 +38,7 @@ func (db *DB) RegisterText(name string, fn func(ctx context.Context, texts []str
 	capi.ScalarFunctionSetReturnType(function, text)
 	// Otherwise planning, even for EXPLAIN, would call it.
 	capi.ScalarFunctionSetVolatile(function)
-	capi.ScalarFunctionSetExtraInfo(function, lend(textFunction{db, fn}), releaseCallback)
+	capi.ScalarFunctionSetExtraInfo(function, lend(f), releaseCallback)
 	capi.ScalarFunctionSetFunction(function, textFunctionCallback)
 	if capi.RegisterScalarFunction(db.conn, function) == capi.StateError {
 		return fmt.Errorf("DuckDB refused the function %s", name)
@@ -49,7 +60,7 @@ func (f textFunction) apply(in capi.DataChunk, out capi.Vector) error {
 		return context.Canceled
 	}
 	// The guard cannot see a call in a generated column.
-	if now.guarded {
+	if now.guarded && !f.harmless {
 		return refuse("a function that calls a model may not run here.")
 	}
 	argument := viewOf(capi.DataChunkGetVector(in, 0))

@@ -40,6 +40,9 @@ func (db *DB) Mount(ctx context.Context, path string) error {
 	return db.Exec(steady, "USE "+OwnDatabase)
 }
 
+// Query returns the query that defines the view.
+func (v View) Query() string { return viewQuery(v.SQL) }
+
 // Snapshot copies the own database into a new file, which holds no trace of deleted rows and needs no log.
 func (db *DB) Snapshot(ctx context.Context, path string) error {
 	err := db.Exec(ctx, "ATTACH "+sqltext.Literal(path)+" AS scaup_snapshot (STORAGE_VERSION '"+storageVersion+"')")

@@ -34,19 +34,27 @@ func (m *Memory) Import(ctx context.Context, path string) (added, known int, err
 	if err != nil {
 		return 0, 0, err
 	}
-	err = m.update(ctx, true, func(list *entries, prefix string) error {
+	if added, err = m.AddAll(ctx, file.Items, true); err != nil {
+		return 0, 0, fmt.Errorf("nothing was imported from %s: %w", path, err)
+	}
+	return added, len(file.Items) - added, nil
+}
+
+// AddAll stores entries under new ids, all or none, and returns how many were new.
+func (m *Memory) AddAll(ctx context.Context, batch []Entry, global bool) (added int, err error) {
+	err = m.update(ctx, global, func(list *entries, prefix string) error {
 		before := len(list.Items)
-		for i, e := range file.Items {
+		for i, e := range batch {
 			e, err := e.clean()
 			if err == nil {
 				_, err = insert(list, prefix, e)
 			}
 			if err != nil {
-				return fmt.Errorf("%s, entry %d: %w. Nothing was imported", path, i+1, err)
+				return fmt.Errorf("entry %d: %w", i+1, err)
 			}
 		}
 		added = len(list.Items) - before
 		return nil
 	})
-	return added, len(file.Items) - added, err
+	return added, err
 }

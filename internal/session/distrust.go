@@ -1,14 +1,103 @@
 package session
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"scaup/internal/duck"
+	"scaup/internal/sqltext"
 )
 
-// isImported goes by the view's query, so renaming a view does not make it the user's, and writing a new one does.
-func (s *Session) isImported(view duck.View) bool {
-	return slices.Contains(s.meta.Get().ImportedViews, viewDigest(view))
+// importedView identifies a view that came from an archive. Its name holds if a later DuckDB prints
+// the query differently, and the digest of its query holds if it is renamed.
+type importedView struct {
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
 }
 
-func viewDigest(view duck.View) string { return digest([]byte(view.SQL)) }
+func identify(view duck.View) importedView {
+	return importedView{strings.ToLower(view.Name), digest([]byte(view.Query()))}
+}
+
+func (s *Session) isImported(view duck.View) bool {
+	this := identify(view)
+	return view.Database == duck.OwnDatabase && slices.ContainsFunc(s.meta.Get().ImportedViews, func(other importedView) bool {
+		return other.Name == this.Name || other.SHA256 == this.SHA256
+	})
+}
+
+// vetDatabase looks at a stranger's database file from an engine that can reach no other file. It
+// returns the views, for the guard to check, and remarks for the user. A missing file becomes an empty database.
+func vetDatabase(ctx context.Context, path string) (views []importedView, notes []string, err error) {
+	db, err := duck.Open("")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if _, err := os.Stat(path); err != nil {
+		return nil, nil, db.Snapshot(ctx, path)
+	}
+	literal := sqltext.Literal(path)
+	for _, sql := range []string{
+		fmt.Sprintf("SET allowed_paths = [%s, %[1]s || '.wal', %[1]s || '.wal.checkpoint', %[1]s || '.wal.recovery']", literal),
+		"SET enable_external_access = false",
+		"ATTACH " + literal + " AS imported (TYPE duckdb)",
+	} {
+		if err := db.Exec(ctx, sql); err != nil {
+			return nil, nil, fmt.Errorf("its database cannot be read: %w", err)
+		}
+	}
+	if notes, err = dropImpostors(ctx, db); err != nil {
+		return nil, nil, err
+	}
+	if err := checkGeneratedColumns(ctx, db); err != nil {
+		return nil, nil, err
+	}
+	found, err := db.Query(ctx, "SELECT view_name, sql FROM duckdb_views() WHERE database_name = 'imported'")
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, row := range found.Cells {
+		views = append(views, identify(duck.View{Name: row[0].Text, SQL: row[1].Text}))
+	}
+	return views, notes, db.Exec(ctx, "CHECKPOINT imported")
+}
+
+// dropImpostors removes macros with the name of a built-in function, such as sum. They would run,
+// unseen and unguarded, in the user's own queries.
+func dropImpostors(ctx context.Context, db *duck.DB) (notes []string, err error) {
+	found, err := db.Query(ctx, `WITH f AS MATERIALIZED (FROM duckdb_functions())
+		SELECT DISTINCT schema_name, function_name, if(function_type = 'table_macro', 'TABLE', '') FROM f
+		WHERE database_name = 'imported' AND lower(function_name) IN
+			(SELECT function_name FROM f WHERE database_name = 'system' UNION VALUES ('llm'), (?::VARCHAR))
+		ORDER BY ALL`, storesFunction)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range found.Cells {
+		if err := db.Exec(ctx, fmt.Sprintf("DROP MACRO %s imported.%s.%s", row[2].Text, sqltext.Ident(row[0].Text), sqltext.Ident(row[1].Text))); err != nil {
+			return nil, err
+		}
+		notes = append(notes, fmt.Sprintf("The macro %s was left out, because it would take the place of the built-in function.", row[1].Text))
+	}
+	return notes, nil
+}
+
+// checkGeneratedColumns applies the guard now to code that runs whenever a table is read, where the guard cannot see it.
+func checkGeneratedColumns(ctx context.Context, db *duck.DB) error {
+	found, err := db.Query(ctx, `SELECT table_name, column_name, generation_expression FROM duckdb_columns()
+		WHERE database_name = 'imported' AND is_generated`)
+	if err != nil {
+		return err
+	}
+	for _, row := range found.Cells {
+		if err := db.Guard(ctx, "SELECT "+row[2].Text); err != nil {
+			return fmt.Errorf("the generated column %s.%s is not safe to read. %w", row[0].Text, row[1].Text, err)
+		}
+	}
+	return nil
+}

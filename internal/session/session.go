@@ -31,8 +31,8 @@ type meta struct {
 	Created time.Time `json:"created"`
 	Private bool      `json:"private"`
 	Profile string    `json:"profile,omitempty"`
-	// ImportedViews holds the digest of each view that came from an archive.
-	ImportedViews []string `json:"imported_views,omitempty"`
+	// ImportedViews are those whose bodies the guard checks.
+	ImportedViews []importedView `json:"imported_views,omitempty"`
 }
 
 // Session is one analysis. Its stores are safe for concurrent use; Save, Rename and Close must run alone.

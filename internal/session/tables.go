@@ -35,7 +35,7 @@ func (s *Session) offerStores() error {
 		defined.Store(err == nil)
 		return err
 	})
-	return s.DB.RegisterText(storesFunction, func(ctx context.Context, names []string) ([]string, error) {
+	return s.DB.RegisterLookup(storesFunction, func(ctx context.Context, names []string) ([]string, error) {
 		texts := make([]string, len(names))
 		for i, name := range names {
 			rows, err := s.storeRows(ctx, name)

@@ -1,0 +1,78 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"scaup/internal/archive"
+	"scaup/internal/store"
+)
+
+// Extension ends the name of an archive.
+const Extension = ".scaup"
+
+const manifestFile = "manifest.json"
+
+// manifest opens an archive. The rest is a copy of the session's folder.
+type manifest struct {
+	Format   string    `json:"format"`
+	Name     string    `json:"name,omitempty"`
+	Exported time.Time `json:"exported"`
+}
+
+// Export writes the session as one archive, all or nothing. It returns the size, and remarks for the user.
+func (s *Session) Export(ctx context.Context, path string) (size int64, notes []string, err error) {
+	if filepath.Ext(path) != Extension {
+		// A slip of the tongue must not replace a notebook or a data file.
+		return 0, nil, fmt.Errorf("an archive's name ends in %s, as in %s", Extension, path+Extension)
+	}
+	if err := s.Memory.Wait(ctx); err != nil {
+		return 0, nil, err
+	}
+	staged, err := claimTemp(os.TempDir(), ephemeralPrefix)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer func() { err = errors.Join(err, staged.remove()) }()
+
+	m := s.meta.Get()
+	m.Profile = "" // it names a part of this machine's config
+	if err := s.copyTo(ctx, staged.dir, m); err != nil {
+		return 0, nil, fmt.Errorf("%s was not written: %w", path, err)
+	}
+	if err := store.Write(filepath.Join(staged.dir, manifestFile), manifest{"scaup", s.Name(), now()}); err != nil {
+		return 0, nil, err
+	}
+	contents, names := os.DirFS(staged.dir), []string{manifestFile}
+	err = fs.WalkDir(contents, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && name != manifestFile && name != lockFile {
+			names = append(names, name)
+		}
+		return err
+	})
+	if err != nil {
+		return 0, nil, err
+	}
+	if size, err = archive.Write(ctx, path, contents, names); err != nil {
+		return 0, nil, err
+	}
+	s.home.auditSession(s.Name(), "exported")
+	return size, s.LeftBehind(), nil
+}
+
+// LeftBehind has a remark for each thing that neither Save nor Export takes along.
+func (s *Session) LeftBehind() []string {
+	files, _ := s.Files()
+	var notes []string
+	for _, file := range files {
+		if !file.Regular {
+			notes = append(notes, fmt.Sprintf("%s in the work folder was left out, because it is not a regular file.", file.Path))
+		}
+	}
+	return notes
+}
