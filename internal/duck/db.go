@@ -23,6 +23,7 @@ type DB struct {
 	database capi.Database
 	conn     capi.Connection
 	spillDir string
+	name     string
 
 	inTransaction bool
 	// readOnly is set while the open transaction is the guard's own.
@@ -49,7 +50,7 @@ type activity struct {
 // Open opens the database file at path, or a database in memory if path is empty.
 func Open(path string) (*DB, error) {
 	// DuckDB makes the folder when it first spills, so a kernel that is killed before then leaves nothing.
-	db := &DB{spillDir: filepath.Join(os.TempDir(), "scaup-spill-"+uuid.NewString()), feeds: map[string]*feed{}}
+	db := &DB{name: "memory", spillDir: filepath.Join(os.TempDir(), "scaup-spill-"+uuid.NewString()), feeds: map[string]*feed{}}
 	if err := db.connect(path); err != nil {
 		return nil, err
 	}
@@ -58,13 +59,25 @@ func Open(path string) (*DB, error) {
 	if err := db.Exec(context.Background(), connectionSettings); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	if path != "" {
+		current, err := db.Query(context.Background(), "SELECT system.main.current_database()")
+		if err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+		db.name = current.Cells[0][0].Text
+	}
 	return db, nil
 }
 
+// Name is the name of the database that was opened, whichever one USE has made current since.
+func (db *DB) Name() string { return db.name }
+
+// DuckDB fills the streaming buffer before it gives the first row, so the default of 10 MiB delays every large page.
 const connectionSettings = `SET errors_as_json = true;
+SET streaming_buffer_size = '512KB';
+SET enable_progress_bar_print = false;
 SET enable_progress_bar = true;
-SET progress_bar_time = 0;
-SET enable_progress_bar_print = false`
+SET progress_bar_time = 0`
 
 func (db *DB) connect(path string) error {
 	options := map[string]string{

@@ -1,0 +1,135 @@
+package magics
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mattn/go-runewidth"
+
+	"scaup/internal/duck"
+	"scaup/internal/sqltext"
+	"scaup/internal/words"
+)
+
+// cellError is a failure as the user reads it.
+type cellError struct {
+	name, message string
+	cause         error
+}
+
+func (e *cellError) Error() string { return e.message }
+func (e *cellError) Unwrap() error { return e.cause }
+
+// Name is the class of the error, which clients show before its message.
+func (e *cellError) Name() string { return e.name }
+
+// present turns a Go error, which is written to be wrapped, into sentences.
+func present(err error) error {
+	var failure *duck.Error
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, context.Canceled):
+		return &cellError{name: "Interrupted", message: "Interrupted.", cause: err}
+	case errors.As(err, &failure):
+		return &cellError{name: "SQLError", message: err.Error(), cause: err}
+	default:
+		return &cellError{name: "Error", message: asSentence(err.Error()), cause: err}
+	}
+}
+
+// sentenceOpeners are first words that cannot be a name, whose case would matter.
+var sentenceOpeners = []string{"a", "an", "the", "there", "this", "that", "no", "nothing", "cannot", "could", "it", "only"}
+
+func asSentence(message string) string {
+	if first, _, _ := strings.Cut(message, " "); slices.Contains(sentenceOpeners, first) {
+		message = strings.ToUpper(message[:1]) + message[1:]
+	}
+	// A closing stop would read as part of a path, a flag or a line to type.
+	lastLine := message[strings.LastIndex(message, "\n")+1:]
+	lastWord := lastLine[strings.LastIndex(lastLine, " ")+1:]
+	if strings.Contains(lastLine, ". ") && !strings.HasPrefix(lastLine, "Usage:") && lastWord != "" &&
+		!strings.ContainsFunc(lastWord, func(r rune) bool { return !unicode.IsLower(r) }) {
+		message += "."
+	}
+	return message
+}
+
+// locate adds to DuckDB's error the cell's line, a caret and, for a file, the way to load it.
+func locate(err error, cell string, s step, amongOthers bool) error {
+	var failure *duck.Error
+	if !errors.As(err, &failure) {
+		return err
+	}
+	var details string
+	if offset, found := offsetInCell(failure, s); found {
+		details = "\n\n" + pointAt(cell, offset)
+	} else if amongOthers {
+		first, _, _ := strings.Cut(cell[s.start:], "\n")
+		details = fmt.Sprintf("\n\nline %d: %s", lineOf(cell, s.start), runewidth.Truncate(first, 2*caretMargin, "…"))
+	}
+	if s.magic == nil || s.magic.Name == "sql" {
+		details += loadHint(failure, s.body)
+	}
+	return fmt.Errorf("%w%s", err, details)
+}
+
+// offsetInCell maps the error's position to the cell. What ran is a part of the step's body,
+// perhaps inside other SQL, as with <<.
+func offsetInCell(failure *duck.Error, s step) (int, bool) {
+	if failure.Position < 0 {
+		return 0, false
+	}
+	if at := strings.Index(s.body, failure.SQL); at >= 0 {
+		return s.bodyStart + at + failure.Position, true
+	}
+	query := s.body
+	if _, stored, ok := cutAssignment(query); ok {
+		query = stored
+	}
+	query = sqltext.Trim(query)
+	at := strings.LastIndex(failure.SQL, query)
+	within := failure.Position - at
+	return s.bodyStart + strings.LastIndex(s.body, query) + within, query != "" && at >= 0 && within >= 0 && within <= len(query)
+}
+
+func lineOf(cell string, offset int) int { return 1 + strings.Count(cell[:offset], "\n") }
+
+// caretMargin is how many columns of a long line are shown on each side of the caret.
+const caretMargin = 60
+
+func pointAt(cell string, offset int) string {
+	for offset < len(cell) && !utf8.RuneStart(cell[offset]) {
+		offset--
+	}
+	before := strings.ReplaceAll(cell[strings.LastIndex(cell[:offset], "\n")+1:offset], "\t", "    ")
+	after, _, _ := strings.Cut(cell[offset:], "\n")
+	if excess := runewidth.StringWidth(before) - caretMargin; excess > 0 {
+		before = runewidth.TruncateLeft(before, excess, "…")
+	}
+	before = fmt.Sprintf("line %d: %s", lineOf(cell, offset), before)
+	return before + runewidth.Truncate(after, caretMargin, "…") + "\n" + strings.Repeat(" ", runewidth.StringWidth(before)) + "^"
+}
+
+var loadableExtensions = []string{".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".arrow", ".feather"}
+
+// loadHint points to %load when DuckDB's own reader may have failed on a file as people save them.
+func loadHint(failure *duck.Error, sql string) string {
+	tokens := sqltext.Tokens(sql)
+	if failure.Kind == "Parser" || strings.Contains(failure.Message, "No files found") || len(tokens) == 0 || tokens[0].Is("COPY") {
+		return ""
+	}
+	for _, t := range tokens {
+		path := strings.Trim(t.Text, `'"`)
+		if slices.Contains(loadableExtensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))) {
+			return "\n\nIf the file has title rows, other separators, regional formats or another encoding, or is a workbook, try: %load " + words.Quote(path)
+		}
+	}
+	return ""
+}

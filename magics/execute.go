@@ -1,0 +1,102 @@
+package magics
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"scaup/display"
+	"scaup/internal/pyliteral"
+	"scaup/internal/sqltext"
+)
+
+// maxCellBytes is far above any typed or generated query.
+const maxCellBytes = 16 << 20
+
+// Execute runs one cell, up to its first error, whose message is fit to show as it is.
+func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sink) error {
+	if len(cell) > maxCellBytes {
+		return present(fmt.Errorf("the cell is larger than %d MiB. Put data in a file and use %%load", maxCellBytes>>20))
+	}
+	cell = strings.ReplaceAll(cell, "\r\n", "\n")
+	if pyliteral.Detect(cell) {
+		return present(in.setParameters(ctx, cell))
+	}
+	steps, err := parseCell(in.magics, cell)
+	if err != nil {
+		return present(err)
+	}
+	watched := newProgressSink(out)
+	defer watched.finish()
+	for i, s := range steps {
+		watched.watch(in.DB())
+		if err := in.run(ctx, s, watched, i == len(steps)-1); err != nil {
+			return present(locate(err, cell, s, len(steps) > 1))
+		}
+	}
+	return nil
+}
+
+func (in *Interpreter) run(ctx context.Context, s step, out display.Sink, last bool) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	c := &Call{Interpreter: in, Out: out, Body: s.body, magic: s.magic, flags: map[string][]string{}, last: last}
+	defer c.noteRecomputed()
+	if s.magic == nil {
+		return c.runStatement(ctx, s.body)
+	}
+	if c.Args, err = in.expandAll(ctx, s.args); err != nil {
+		return err
+	}
+	for name, values := range s.flags {
+		if c.flags[name], err = in.expandAll(ctx, values); err != nil {
+			return err
+		}
+	}
+	return s.magic.Run(ctx, c)
+}
+
+func (c *Call) noteRecomputed() {
+	if c.DB().RecomputedLast() {
+		c.Out.Show(display.Note("_ was too large to keep, so its query ran again on the present data. name << QUERY keeps a result."))
+	}
+}
+
+// IsComplete reports whether a console should run the text when Enter is pressed.
+func (in *Interpreter) IsComplete(cell string) bool {
+	steps, err := parseCell(in.magics, cell)
+	if err != nil || len(steps) == 0 || pyliteral.Detect(cell) {
+		return true
+	}
+	last := steps[len(steps)-1]
+	blankLine := strings.HasSuffix(strings.TrimRight(cell, " \t"), "\n")
+	switch {
+	case last.magic == nil || last.magic.Extent == ToStatementEnd:
+		return statementComplete(cell[last.bodyStart:], blankLine)
+	case last.magic.Extent == WholeCell:
+		return blankLine
+	default:
+		return true
+	}
+}
+
+func statementComplete(sql string, blankLine bool) bool {
+	depth := 0
+	var last sqltext.Token
+	for t := sqltext.Next(sql, 0); t.Kind != sqltext.End; t = sqltext.Next(sql, t.End) {
+		switch {
+		case t.Open:
+			return false
+		case t.Kind == sqltext.Comment:
+			continue
+		case t.Is("(", "[", "{"):
+			depth++
+		case t.Is(")", "]", "}"):
+			depth--
+		}
+		last = t
+	}
+	dangling := last.Is(",", "=", "<", ">", "+", "-", "/", ".", "SELECT", "FROM", "WHERE", "AND", "OR", "JOIN", "ON", "BY", "AS", "WITH")
+	return last.Is(";") || blankLine || depth <= 0 && !dangling
+}

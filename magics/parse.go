@@ -1,0 +1,198 @@
+package magics
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"scaup/internal/sqltext"
+	"scaup/internal/suggest"
+	"scaup/internal/words"
+)
+
+// step is one SQL statement, or one magic, of a cell.
+type step struct {
+	// magic is nil for SQL.
+	magic *Magic
+	// start is where the step begins in the cell, and bodyStart where its body does.
+	start, bodyStart int
+	args             []string
+	flags            map[string][]string
+	body             string
+}
+
+type cellParser struct {
+	magics []*Magic
+	cell   string
+}
+
+// parseCell reads the whole cell before any of it runs, so that a mistyped magic does no half of its work.
+func parseCell(magics []*Magic, cell string) ([]step, error) {
+	p := cellParser{magics: magics, cell: cell}
+	var steps []step
+	for t := p.next(0); t.Kind != sqltext.End; {
+		s, end := step{start: t.Start, bodyStart: t.Start}, t.End
+		switch {
+		case t.Is(";"):
+			t = p.next(end)
+			continue
+		case t.Is("%"):
+			var err error
+			if end, err = p.readMagic(&s, len(steps) == 0); err != nil {
+				return steps, err
+			}
+		default:
+			end = p.statementEnd(t.Start)
+			s.body = cell[t.Start:end]
+		}
+		steps, t = append(steps, s), p.next(end)
+	}
+	return steps, nil
+}
+
+func (p cellParser) next(from int) sqltext.Token {
+	t := sqltext.Next(p.cell, from)
+	// A comment that is never closed would hide the rest of the cell, so DuckDB gets to refuse it.
+	for t.Kind == sqltext.Comment && !t.Open {
+		t = sqltext.Next(p.cell, t.End)
+	}
+	return t
+}
+
+// statementEnd finds the end of the last token before a semicolon, a magic or the end of the cell.
+func (p cellParser) statementEnd(from int) int {
+	end := from
+	for t := p.next(from); t.Kind != sqltext.End && !t.Is(";"); t = p.next(end) {
+		if t.Is("%") && strings.Contains(p.cell[end:t.Start], "\n") {
+			if name, _, _ := p.nameAt(t.Start); p.find(name, false) != nil {
+				break
+			}
+		}
+		end = t.End
+	}
+	return end
+}
+
+// nameAt reads the %name or %%name at offset.
+func (p cellParser) nameAt(offset int) (name string, doubled bool, end int) {
+	end = offset + 1
+	if doubled = strings.HasPrefix(p.cell[end:], "%"); doubled {
+		end++
+	}
+	if word := sqltext.Next(p.cell, end); word.Kind == sqltext.Word && word.Start == end {
+		return word.Text, doubled, word.End
+	}
+	return "", doubled, end
+}
+
+// find returns the magic of that name, the form asked for if there are two.
+func (p cellParser) find(name string, doubled bool) *Magic {
+	var found *Magic
+	for _, m := range p.magics {
+		if m.Name == name && (found == nil || (m.Extent == WholeCell) == doubled) {
+			found = m
+		}
+	}
+	return found
+}
+
+func (p cellParser) readMagic(s *step, first bool) (end int, err error) {
+	name, doubled, nameEnd := p.nameAt(s.start)
+	s.magic = p.find(name, doubled)
+	switch m := s.magic; {
+	case m == nil:
+		return 0, p.unknownMagic(name)
+	case m.Extent == WholeCell && (!doubled || !first):
+		return 0, fmt.Errorf("%s takes a whole cell. Put it on the first line of a cell of its own", m.spelling())
+	case doubled && m.Extent < ToCellEnd:
+		return 0, m.misuse("write it with one %%")
+	}
+	line, _, _ := strings.Cut(p.cell[nameEnd:], "\n")
+	if s.magic.Extent == ToLineEnd {
+		_, err = s.readWords(withoutTerminator(line))
+		return nameEnd + len(line), err
+	}
+	headLength, err := s.readWords(line)
+	if err != nil {
+		return 0, err
+	}
+	s.bodyStart, end = nameEnd+headLength, len(p.cell)
+	if s.magic.Extent == ToStatementEnd {
+		end = p.statementEnd(s.bodyStart)
+	}
+	s.body = strings.TrimPrefix(strings.TrimLeft(p.cell[s.bodyStart:end], " \t"), "\n")
+	s.bodyStart = end - len(s.body)
+	return end, nil
+}
+
+// withoutTerminator drops the semicolon that habit puts after a magic, but not the one in --delimiter ;.
+func withoutTerminator(line string) string {
+	line = strings.TrimRight(line, " \t")
+	rest, ended := strings.CutSuffix(line, ";")
+	if fields := strings.Fields(rest); ended && len(fields) > 0 && strings.HasPrefix(fields[len(fields)-1], "--") &&
+		(strings.HasSuffix(rest, " ") || strings.HasSuffix(rest, "=")) {
+		return line
+	}
+	return rest
+}
+
+func (p cellParser) unknownMagic(name string) error {
+	known := make([]string, len(p.magics))
+	for i, m := range p.magics {
+		known[i] = m.spelling()
+	}
+	return fmt.Errorf("there is no magic %%%s.%s %%help lists them all", name, suggest.Hint("%"+name, known))
+}
+
+// readWords reads arguments and flags from a magic's line, up to its body if it has one.
+func (s *step) readWords(line string) (length int, err error) {
+	s.flags = map[string][]string{}
+	for {
+		word, found, err := words.Next(line, length)
+		isFlag := found && !word.Quoted && len(word.Text) > 2 && strings.HasPrefix(word.Text, "--")
+		switch {
+		case !isFlag && s.magic.Extent != ToLineEnd && len(s.args) == s.magic.Words:
+			return length, nil
+		case err != nil:
+			return 0, s.magic.misuse("%v", err)
+		case !found:
+			return length, nil
+		case isFlag:
+			if length, err = s.readFlag(line, word); err != nil {
+				return 0, err
+			}
+		default:
+			s.args, length = append(s.args, word.Text), word.End
+		}
+	}
+}
+
+func (s *step) readFlag(line string, word words.Word) (end int, err error) {
+	name, value, joined := strings.Cut(word.Text[2:], "=")
+	i := slices.IndexFunc(s.magic.Flags, func(f Flag) bool { return f.Name == name })
+	switch {
+	case i < 0:
+		return 0, s.magic.misuse("there is no flag --%s.%s", name, suggest.Hint("--"+name, s.magic.flagNames()))
+	case s.magic.Flags[i].Value == "" && joined:
+		return 0, s.magic.misuse("--%s takes no value", name)
+	case s.magic.Flags[i].Value != "" && !joined:
+		next, found, err := words.Next(line, word.End)
+		if err != nil {
+			return 0, s.magic.misuse("%v", err)
+		}
+		if !found || !next.Quoted && strings.HasPrefix(next.Text, "--") {
+			return 0, s.magic.misuse("--%s needs a value: --%s %s", name, name, s.magic.Flags[i].Value)
+		}
+		word, value = next, next.Text
+	}
+	s.flags[name] = append(s.flags[name], value)
+	return word.End, nil
+}
+
+func (m *Magic) flagNames() []string {
+	names := make([]string, len(m.Flags))
+	for i, f := range m.Flags {
+		names[i] = "--" + f.Name
+	}
+	return names
+}

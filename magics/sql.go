@@ -1,0 +1,144 @@
+package magics
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"scaup/display"
+	"scaup/internal/duck"
+	"scaup/internal/sqltext"
+)
+
+var saveFlag = Flag{Name: "save", Value: "NAME", Help: "Store the last result as a table, as NAME << QUERY does."}
+
+var sqlLine = Magic{
+	Name:    "sql",
+	Usage:   "%sql QUERY",
+	Summary: "Run one statement. A cell is SQL without it too.",
+	Extent:  ToStatementEnd,
+	Flags:   []Flag{saveFlag},
+	Run:     runSQL,
+}
+
+var sqlCell = Magic{
+	Name:    "sql",
+	Usage:   "%%sql [--save NAME]",
+	Summary: "Run the cell as SQL.",
+	Extent:  WholeCell,
+	Flags:   []Flag{saveFlag},
+	Run:     runSQL,
+}
+
+func runSQL(ctx context.Context, c *Call) error {
+	statements, err := parseCell(nil, c.Body)
+	if err != nil || len(statements) == 0 {
+		return c.Misuse("it takes SQL and nothing else")
+	}
+	lastOfCell := c.last
+	for i, s := range statements {
+		final := i == len(statements)-1
+		c.last = lastOfCell && final
+		if final && c.Has("save") {
+			s.body = sqltext.Ident(c.Flag("save")) + " << " + s.body
+		}
+		if err := c.runStatement(ctx, s.body); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pastStatement is what a statement in a cell did.
+type pastStatement struct {
+	SQL string
+	// Name is the table that << stored it as.
+	Name string
+	// Columns is nil unless it returned rows.
+	Columns []display.Column
+	Err     error
+}
+
+const maxHistory = 20
+
+func (c *Call) runStatement(ctx context.Context, sql string) (err error) {
+	past := pastStatement{SQL: sql}
+	defer func() {
+		past.Err = err
+		c.history = append(c.history[max(0, len(c.history)-maxHistory+1):], past)
+	}()
+	if name, query, ok := cutAssignment(sql); ok {
+		past.Name, past.SQL = name, query
+		if sql, err = c.store(ctx, name, query); err != nil {
+			return err
+		}
+	}
+	table, err := c.show(ctx, sql)
+	if table != nil {
+		past.Columns = table.Columns
+	}
+	return err
+}
+
+// cutAssignment splits name << QUERY.
+func cutAssignment(sql string) (name, query string, ok bool) {
+	first := sqltext.Next(sql, 0)
+	query, ok = strings.CutPrefix(strings.TrimSpace(sql[first.End:]), "<<")
+	return first.Name(), strings.TrimSpace(query), ok && (first.Kind == sqltext.Word || first.Kind == sqltext.Quoted)
+}
+
+// store returns the query that shows the stored table.
+func (c *Call) store(ctx context.Context, name, query string) (string, error) {
+	switch {
+	case name == duck.LastResult:
+		return "", errors.New("_ always means the last result. Store this one under another name")
+	case sqltext.Trim(query) == "":
+		return "", errors.New("a query must follow " + name + " <<")
+	}
+	table, err := c.DB().Store(ctx, name, query)
+	return "FROM " + table, err
+}
+
+// ShowQuery runs a statement and shows its result as a SQL cell does, making it _.
+func (c *Call) ShowQuery(ctx context.Context, sql string) error {
+	_, err := c.show(ctx, sql)
+	return err
+}
+
+func (c *Call) show(ctx context.Context, sql string) (*display.Table, error) {
+	result, err := c.DB().Show(ctx, sql, c.settings.maxRows)
+	if err != nil {
+		return nil, err
+	}
+	c.noteRecomputed()
+	verb := sqltext.Next(sql, 0)
+	switch {
+	case result.Table == nil:
+		if result.Changed >= 0 && verb.Is("UPDATE", "DELETE", "MERGE") {
+			c.Out.Show(display.Note(display.Count(result.Changed, "row") + " changed."))
+		}
+	case verb.Is("EXPLAIN"):
+		c.ShowResult(planBundle(result.Table))
+	default:
+		c.ShowResult(result.Bundle())
+	}
+	return result.Table, nil
+}
+
+// ShowResult shows b, as the cell's value if nothing follows in the cell.
+func (c *Call) ShowResult(b display.Bundle) {
+	if c.last {
+		c.Out.Result(b)
+	} else {
+		c.Out.Show(b)
+	}
+}
+
+// planBundle shows a plan as the drawing that it is.
+func planBundle(table *display.Table) display.Bundle {
+	var plans []string
+	for _, row := range table.Cells {
+		plans = append(plans, row[len(row)-1].Text)
+	}
+	return display.Preformatted(strings.Join(plans, "\n"))
+}

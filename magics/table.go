@@ -1,0 +1,12 @@
+package magics
+
+// allMagics is the one list of magics, in the order of %help.
+func allMagics() []*Magic {
+	return []*Magic{
+		&sqlLine,
+		&sqlCell,
+
+		&config,
+		&help,
+	}
+}

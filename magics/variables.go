@@ -1,0 +1,49 @@
+package magics
+
+import (
+	"context"
+	"fmt"
+
+	"scaup/internal/pyliteral"
+	"scaup/internal/sqltext"
+	"scaup/internal/words"
+)
+
+// Expand replaces each {{name}} in text by that variable's text, and returns the variables that it used.
+func (in *Interpreter) Expand(ctx context.Context, text string) (expanded string, used map[string]string, err error) {
+	used = map[string]string{}
+	expanded, err = words.Expand(text, func(name string) (string, error) {
+		variables, err := in.DB().Variables(ctx)
+		if err != nil {
+			return "", err
+		}
+		v, err := variables.Lookup(name)
+		used[name] = v.Text
+		return v.Text, err
+	})
+	return expanded, used, err
+}
+
+func (in *Interpreter) expandAll(ctx context.Context, texts []string) ([]string, error) {
+	expanded := make([]string, len(texts))
+	for i, text := range texts {
+		var err error
+		if expanded[i], _, err = in.Expand(ctx, text); err != nil {
+			return nil, err
+		}
+	}
+	return expanded, nil
+}
+
+func (in *Interpreter) setParameters(ctx context.Context, cell string) error {
+	assignments, err := pyliteral.Parse(cell)
+	if err != nil {
+		return err
+	}
+	for _, a := range assignments {
+		if err := in.DB().Exec(ctx, "SET VARIABLE "+sqltext.Ident(a.Name)+" = "+a.SQL); err != nil {
+			return fmt.Errorf("the parameter %s: %w", a.Name, err)
+		}
+	}
+	return nil
+}
