@@ -105,16 +105,6 @@ func (t *Table) Total() string {
 	}
 }
 
-// sheet is what the three text forms have in common.
-type sheet struct {
-	columns []Column
-	// rows may be wider than columns.
-	rows [][]Cell
-	// listing marks rows of prose, which have no types and hold no data to quote.
-	listing bool
-	footer  string
-}
-
 func (t *Table) sheet() sheet {
 	s := sheet{columns: t.Columns, rows: t.Cells, footer: t.Total()}
 	if len(t.Columns) > maxColumns {
@@ -124,22 +114,8 @@ func (t *Table) sheet() sheet {
 	if t.Elapsed > 0 {
 		s.footer += separator + Duration(t.Elapsed)
 	}
+	for _, column := range s.columns {
+		s.numeric = append(s.numeric, column.Numeric())
+	}
 	return s
-}
-
-// Listing shows rows of text that are no query's result, so it has no types and no footer.
-// A short row is filled with blanks.
-func Listing(headers []string, rows [][]string) Bundle {
-	s := sheet{listing: true}
-	for _, header := range headers {
-		s.columns = append(s.columns, Column{Name: header})
-	}
-	for _, row := range rows {
-		cells := make([]Cell, len(headers))
-		for i := range min(len(row), len(cells)) {
-			cells[i].Text = row[i]
-		}
-		s.rows = append(s.rows, cells)
-	}
-	return Bundle{Data: map[string]any{"text/html": s.html(), "text/markdown": s.markdown(), "text/plain": s.plain()}}
 }

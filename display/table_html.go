@@ -24,17 +24,19 @@ func (s sheet) html() string {
 	var b strings.Builder
 	b.Grow(512 + 48*len(s.columns)*(len(s.rows)+4))
 	b.WriteString(`<div ` + NoMath + `><div style="overflow:auto"><table style="` + tableStyle + `"><thead><tr>`)
-	numeric := make([]bool, len(s.columns))
 	for i, column := range s.columns {
-		numeric[i] = column.Numeric()
-		writeHeader(&b, column)
+		writeHeader(&b, column, s.numeric[i])
 	}
 	b.WriteString(`</tr></thead><tbody>`)
-	for _, row := range s.rows {
+	for r, row := range s.rows {
 		b.WriteString(`<tr>`)
 		for i := range s.columns {
-			b.WriteString(cellStart(row[i], numeric[i]))
-			writeValue(&b, row[i])
+			if s.lastCellHTML != nil && i == len(s.columns)-1 {
+				b.WriteString(wordCell + s.lastCellHTML(r))
+			} else {
+				b.WriteString(cellStart(row[i], s.numeric[i]))
+				writeValue(&b, row[i])
+			}
 			b.WriteString(`</td>`)
 		}
 		b.WriteString(`</tr>`)
@@ -47,9 +49,9 @@ func (s sheet) html() string {
 	return b.String()
 }
 
-func writeHeader(b *strings.Builder, column Column) {
+func writeHeader(b *strings.Builder, column Column, numeric bool) {
 	align := "left"
-	if column.Numeric() {
+	if numeric {
 		align = "right"
 	}
 	b.WriteString(`<th style="text-align:` + align + `;white-space:pre">`)

@@ -40,7 +40,7 @@ func (s sheet) textColumns() []textColumn {
 		for _, row := range s.rows {
 			lines = append(lines, s.text(row[i]))
 		}
-		columns[i] = textColumn{lines: lines, numeric: column.Numeric()}
+		columns[i] = textColumn{lines: lines, numeric: s.numeric[i]}
 		for _, line := range lines {
 			columns[i].width = max(columns[i].width, textWidth(line))
 		}

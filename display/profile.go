@@ -1,0 +1,151 @@
+package display
+
+import (
+	"fmt"
+	"html"
+	"math"
+	"slices"
+	"strings"
+)
+
+// profileValueLength is the number of characters that a profile shows of one value.
+const profileValueLength = 32
+
+// Profile sums up each column of a relation.
+type Profile struct {
+	Rows    int64
+	Columns []ColumnProfile
+}
+
+// ColumnProfile sums up one column. It has Bins or Top, or neither if there is nothing to count.
+type ColumnProfile struct {
+	Column
+	Missing int64
+	// Distinct does not count NULL. It is rough if Estimated.
+	Distinct  int64
+	Estimated bool
+	// Min and Max are NULL where the type has no useful order, or the column no value.
+	Min, Max Cell
+	// Bins counts the finite values in equal steps from the least to the greatest.
+	Bins []int64
+	Top  []Frequency
+}
+
+// Frequency is a value and the number of rows that have it.
+type Frequency struct {
+	Value string
+	Count int64
+}
+
+// Share writes part of whole as a percentage that never rounds to none or to all.
+func Share(part, whole int64) string {
+	percent := 100 * float64(part) / float64(max(whole, 1))
+	switch {
+	case part > 0 && percent < 0.1:
+		return "<0.1%"
+	case part < whole && percent > 99.9:
+		return ">99.9%"
+	default:
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", percent), ".0") + "%"
+	}
+}
+
+// DistinctText is the distinct count, with a tilde if it is an estimate.
+func (c ColumnProfile) DistinctText() string {
+	if c.Estimated {
+		return "~" + Thousands(c.Distinct)
+	}
+	return Thousands(c.Distinct)
+}
+
+// RangeText is "least to greatest", or empty.
+func (c ColumnProfile) RangeText() string {
+	if c.Min.Null {
+		return ""
+	}
+	return brief(c.Min.Text) + " to " + brief(c.Max.Text)
+}
+
+// TopText lists the most frequent values with their shares of rows.
+func (c ColumnProfile) TopText(rows int64) string {
+	parts := make([]string, len(c.Top))
+	for i, top := range c.Top {
+		parts[i] = brief(top.Value) + " (" + Share(top.Count, rows) + ")"
+	}
+	return strings.Join(parts, ", ")
+}
+
+func brief(value string) string {
+	text := oneLine(ellipsis(value, profileValueLength))
+	if text == "" || needsQuotes(text) {
+		return "'" + text + "'"
+	}
+	return text
+}
+
+// Bundle shows a row for each column.
+func (p *Profile) Bundle() Bundle {
+	drawn := p.sheet(func([]int64) string { return "" })
+	drawn.lastCellHTML = func(row int) string { return p.Columns[row].distributionHTML(p.Rows) }
+	return Bundle{Data: map[string]any{
+		"text/html": drawn.html(),
+		// LaTeX's fonts lack the blocks of a sparkline.
+		"text/markdown": p.sheet(binCounts).markdown(),
+		"text/plain":    p.sheet(sparkline).plain(),
+	}}
+}
+
+// Plain is the profile for a model, which reads counts better than a picture.
+func (p *Profile) Plain() string { return p.sheet(binCounts).plain() }
+
+func (p *Profile) sheet(histogram func([]int64) string) sheet {
+	s := listingSheet([]string{"column", "type", "missing", "distinct", "range", "distribution"}, nil)
+	s.numeric[2], s.numeric[3] = true, true
+	s.footer = Count(p.Rows, "row") + separator + Count(int64(len(p.Columns)), "column")
+	for _, c := range p.Columns {
+		distribution := c.TopText(p.Rows)
+		if len(c.Bins) > 0 {
+			distribution = histogram(c.Bins)
+		}
+		s.addRow(c.Name, ellipsis(c.Type, 2*maxTypeLength), Share(c.Missing, p.Rows), c.DistinctText(), c.RangeText(), distribution)
+	}
+	return s
+}
+
+func binCounts(bins []int64) string { return "histogram " + fmt.Sprint(bins) }
+
+// barHeight scales a count to steps, and keeps one that is not zero visible.
+func barHeight(count int64, bins []int64, steps int) int {
+	return int(math.Ceil(float64(count) / float64(max(slices.Max(bins), 1)) * float64(steps)))
+}
+
+func sparkline(bins []int64) string {
+	blocks := []rune("·▁▂▃▄▅▆▇█")
+	line := make([]rune, len(bins))
+	for i, count := range bins {
+		line[i] = blocks[barHeight(count, bins, len(blocks)-1)]
+	}
+	return string(line)
+}
+
+// distributionHTML draws with plain boxes, because an untrusted notebook drops SVG.
+func (c ColumnProfile) distributionHTML(rows int64) string {
+	const width, height = 168, 26
+	var b strings.Builder
+	if len(c.Bins) > 0 {
+		fmt.Fprintf(&b, `<div style="display:flex;width:%dpx;height:%dpx">`, width, height)
+		for _, count := range c.Bins {
+			fmt.Fprintf(&b, `<div title="%s" style="width:100%%;margin:%dpx 1px 0 0;background-color:%s"></div>`,
+				Count(count, "row"), height-barHeight(count, c.Bins, height), AccentColor)
+		}
+		b.WriteString(`</div>`)
+	}
+	for _, top := range c.Top {
+		fmt.Fprintf(&b, `<div title="%s" style="font-size:11px;white-space:pre">`+
+			`<div style="display:inline-block;width:50px;background-color:%s">`+
+			`<div style="width:%dpx;height:7px;background-color:%s"></div></div> %s <span style="%s">%s</span></div>`,
+			Count(top.Count, "row"), BorderColor, barHeight(top.Count, []int64{rows}, 50), AccentColor,
+			html.EscapeString(brief(top.Value)), MutedStyle, html.EscapeString(Share(top.Count, rows)))
+	}
+	return b.String()
+}

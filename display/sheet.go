@@ -1,0 +1,56 @@
+package display
+
+import "strings"
+
+// sheet is rows and columns on their way to HTML, Markdown and plain text.
+type sheet struct {
+	columns []Column
+	numeric []bool
+	// rows may be wider than columns.
+	rows [][]Cell
+	// listing marks rows of prose, which have no types and hold no data to quote.
+	listing bool
+	footer  string
+	// lastCellHTML, if set, draws the last cell of each row.
+	lastCellHTML func(row int) string
+}
+
+// Listing shows rows of text that are no query's result, so it has no types and no footer.
+// A short row is filled with blanks, and a column of counts is aligned right.
+func Listing(headers []string, rows [][]string) Bundle {
+	s := listingSheet(headers, rows)
+	return Bundle{Data: map[string]any{"text/html": s.html(), "text/markdown": s.markdown(), "text/plain": s.plain()}}
+}
+
+func listingSheet(headers []string, rows [][]string) sheet {
+	s := sheet{listing: true}
+	for _, header := range headers {
+		s.columns = append(s.columns, Column{Name: header})
+	}
+	for _, row := range rows {
+		s.addRow(row...)
+	}
+	for i := range headers {
+		s.numeric = append(s.numeric, s.holdsCounts(i))
+	}
+	return s
+}
+
+func (s *sheet) addRow(texts ...string) {
+	cells := make([]Cell, len(s.columns))
+	for i := range min(len(texts), len(cells)) {
+		cells[i].Text = texts[i]
+	}
+	s.rows = append(s.rows, cells)
+}
+
+func (s sheet) holdsCounts(column int) bool {
+	found := false
+	for _, row := range s.rows {
+		if !isDigits(strings.ReplaceAll(row[column].Text, ",", "")) {
+			return false
+		}
+		found = found || row[column].Text != ""
+	}
+	return found
+}
