@@ -63,19 +63,19 @@ func (c ColumnProfile) RangeText() string {
 	if c.Min.Null {
 		return ""
 	}
-	return brief(c.Min.Text) + " to " + brief(c.Max.Text)
+	return profileValue(c.Min.Text) + " to " + profileValue(c.Max.Text)
 }
 
 // TopText lists the most frequent values with their shares of rows.
 func (c ColumnProfile) TopText(rows int64) string {
 	parts := make([]string, len(c.Top))
 	for i, top := range c.Top {
-		parts[i] = brief(top.Value) + " (" + Share(top.Count, rows) + ")"
+		parts[i] = profileValue(top.Value) + " (" + Share(top.Count, rows) + ")"
 	}
 	return strings.Join(parts, ", ")
 }
 
-func brief(value string) string {
+func profileValue(value string) string {
 	text := oneLine(ellipsis(value, profileValueLength))
 	if text == "" || needsQuotes(text) {
 		return "'" + text + "'"
@@ -145,7 +145,7 @@ func (c ColumnProfile) distributionHTML(rows int64) string {
 			`<div style="display:inline-block;width:50px;background-color:%s">`+
 			`<div style="width:%dpx;height:7px;background-color:%s"></div></div> %s <span style="%s">%s</span></div>`,
 			Count(top.Count, "row"), BorderColor, barHeight(top.Count, []int64{rows}, 50), AccentColor,
-			html.EscapeString(brief(top.Value)), MutedStyle, html.EscapeString(Share(top.Count, rows)))
+			html.EscapeString(profileValue(top.Value)), MutedStyle, html.EscapeString(Share(top.Count, rows)))
 	}
 	return b.String()
 }
