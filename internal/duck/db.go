@@ -37,6 +37,8 @@ type DB struct {
 	definitions definitionCache
 	catalog     catalogCache
 	hooks       hooks
+	writes      writeLog
+	aside       aside
 }
 
 // activity is the statement that runs now.

@@ -85,7 +85,7 @@ func (db *DB) page(ctx context.Context, sql string, limit int, remember bool) (*
 	}
 	if remember {
 		db.results.remember(&shownResult{id: table.ID, held: r.held, sql: db.results.standalone(sql, usesLast),
-			repeatable: nature.repeatable, changes: db.Changes()})
+			repeatable: nature.repeatable, changes: db.Changes(), sight: sightOf(table, nature.effects)})
 	}
 	return &Result{Table: table, Changed: -1}, nil
 }

@@ -26,6 +26,7 @@ type shownResult struct {
 	sql        string
 	repeatable bool
 	changes    int64
+	sight      firstSight
 }
 
 func (r *shownResult) holdsRows() bool { return r != nil && r.held != nil }

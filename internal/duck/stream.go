@@ -122,7 +122,7 @@ func bind(prepared capi.PreparedStatement, index capi.IdxT, arg any) error {
 
 // noteStatement keeps what DuckDB's C API does not tell: whether a transaction is open and what went stale.
 func (db *DB) noteStatement(kind capi.StatementType, sql string, succeeded bool) {
-	if kind == capi.StatementTypeSelect && !hasEffects(sqltext.Tokens(sql)) {
+	if db.aside.writing || kind == capi.StatementTypeSelect && !hasEffects(sqltext.Tokens(sql)) {
 		return
 	}
 	tokens := sqltext.Tokens(sql)
@@ -131,6 +131,7 @@ func (db *DB) noteStatement(kind capi.StatementType, sql string, succeeded bool)
 	}
 	if sql != beginReadOnly && sql != endReadOnly {
 		db.changes.Add(1)
+		db.writes.note(tokens)
 		db.definitions.forgetIfChanged(tokens)
 	}
 }

@@ -1,0 +1,74 @@
+package duck
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"scaup/display"
+)
+
+// maxFirstBytes bounds the text that is remembered of each result's first rows.
+const maxFirstBytes = 128 << 10
+
+// firstSight is how a result looked when it was shown.
+type firstSight struct {
+	table   display.Table
+	at      time.Time
+	effects bool
+}
+
+func sightOf(table *display.Table, effects bool) firstSight {
+	sight := firstSight{table: *table, at: time.Now(), effects: effects}
+	sight.table.Arrow, sight.table.Cells = nil, nil
+	bytes := 0
+	for _, row := range table.Cells {
+		for _, cell := range row {
+			bytes += len(cell.Text) + 24
+		}
+		if bytes > maxFirstBytes {
+			break
+		}
+		// The rows of a page share one array, which a slice would keep whole.
+		sight.table.Cells = append(sight.table.Cells, slices.Clone(row))
+	}
+	return sight
+}
+
+// Origin is what a viewer needs to read on in a shown result.
+type Origin struct {
+	Source
+	// First is the table that was shown, with as many of its rows as are remembered.
+	First display.Table
+	// Names are the columns as a subquery spells them, with repeats numbered.
+	Names []string
+	// SQL is a query for the result that a person may keep: the statement itself, unless it has effects.
+	SQL string
+	// Changed is when something that the statement read was last written, or zero if not since it ran.
+	Changed time.Time
+}
+
+// Origin finds a shown result by its ID. It fails as Source does.
+func (db *DB) Origin(ctx context.Context, id string) (Origin, error) {
+	source, err := db.Source(id)
+	if err != nil {
+		return Origin{}, err
+	}
+	if err := db.enter(ctx, ""); err != nil {
+		return Origin{}, err
+	}
+	defer db.mu.Unlock()
+	r := db.results.find(id)
+	if r == nil {
+		return Origin{}, ErrForgotten
+	}
+	origin := Origin{Source: source, First: r.sight.table, Names: distinctNames(r.sight.table.Columns), SQL: r.sql}
+	if r.sight.effects {
+		origin.SQL = source.Query
+	}
+	written, err := db.lastWrite(ctx, r.sql)
+	if written.After(r.sight.at) {
+		origin.Changed = written
+	}
+	return origin, err
+}
