@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// schema is the part of a tool's JSON schema that repair needs.
-type schema struct {
+// argSchema is the part of a tool's JSON schema that repair needs.
+type argSchema struct {
 	raw json.RawMessage
 	// closed means that the tool reads no argument beyond its properties.
 	closed     bool
@@ -23,11 +23,11 @@ type property struct {
 	Enum []any `json:"enum"`
 }
 
-func parseSchema(raw json.RawMessage) *schema {
-	s := new(schema)
+func parseSchema(raw json.RawMessage) *argSchema {
+	s := new(argSchema)
 	if json.Unmarshal(raw, s) != nil {
 		// A foreign schema of another shape is still sent to the model; its arguments pass as they are.
-		s = new(schema)
+		s = new(argSchema)
 	}
 	s.raw = raw
 	return s
@@ -35,7 +35,7 @@ func parseSchema(raw json.RawMessage) *schema {
 
 // repair turns what a model wrote into the arguments that the tool will get, and names those that it left out.
 // It runs before the gate, so the user approves exactly what runs.
-func (s *schema) repair(text string) (args json.RawMessage, ignored []string, err error) {
+func (s *argSchema) repair(text string) (args json.RawMessage, ignored []string, err error) {
 	object, err := s.parse(text)
 	if err != nil {
 		return nil, nil, err
@@ -61,7 +61,7 @@ func (s *schema) repair(text string) (args json.RawMessage, ignored []string, er
 	return compactJSON(object), ignored, nil
 }
 
-func (s *schema) parse(text string) (map[string]any, error) {
+func (s *argSchema) parse(text string) (map[string]any, error) {
 	text = unfence(text)
 	if text == "" || text == "null" {
 		return map[string]any{}, nil
@@ -81,7 +81,7 @@ func (s *schema) parse(text string) (map[string]any, error) {
 }
 
 // unwrap takes the arguments out of an envelope such as {"arguments": {...}}.
-func (s *schema) unwrap(object map[string]any) map[string]any {
+func (s *argSchema) unwrap(object map[string]any) map[string]any {
 	for _, key := range []string{"arguments", "parameters", "args", "properties"} {
 		_, known := s.Properties[key]
 		if inner, ok := object[key].(map[string]any); ok && !known && len(object) <= 2 {
@@ -92,7 +92,7 @@ func (s *schema) unwrap(object map[string]any) map[string]any {
 }
 
 // rename moves values from names that the model made up, such as table or query, to the one that it must mean.
-func (s *schema) rename(object map[string]any) {
+func (s *argSchema) rename(object map[string]any) {
 	var strays []string
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		if _, known := s.Properties[name]; known {
@@ -113,7 +113,7 @@ func (s *schema) rename(object map[string]any) {
 }
 
 // similar returns the one unset property whose name differs from name only in case or by a word at its end.
-func (s *schema) similar(name string, object map[string]any) string {
+func (s *argSchema) similar(name string, object map[string]any) string {
 	name = strings.ToLower(name)
 	var found []string
 	for known := range s.Properties {
@@ -130,7 +130,7 @@ func (s *schema) similar(name string, object map[string]any) string {
 	return found[0]
 }
 
-func (s *schema) shape() string {
+func (s *argSchema) shape() string {
 	parts := make([]string, len(s.Required))
 	for i, name := range s.Required {
 		parts[i] = fmt.Sprintf("%q: ...", name)

@@ -13,7 +13,7 @@ import (
 
 // Handler is a tool's code with the schema of its arguments. Func and Raw make one.
 type Handler struct {
-	schema func() *schema
+	schema func() *argSchema
 	run    RawFunc
 	detail func(ctx context.Context, t *Turn, args json.RawMessage) (string, error)
 }
@@ -22,7 +22,7 @@ type Handler struct {
 // omitempty; the tag jsonschema describes it, and enum:"a,b" lists its values.
 func Func[A any](run func(context.Context, *Turn, A) (Result, error)) Handler {
 	return Handler{
-		schema: sync.OnceValue(func() *schema {
+		schema: sync.OnceValue(func() *argSchema {
 			s := parseSchema(structSchema(reflect.TypeFor[A]()))
 			s.closed = true
 			return s
@@ -47,7 +47,7 @@ func Func[A any](run func(context.Context, *Turn, A) (Result, error)) Handler {
 // Raw makes a handler from a JSON schema that was written elsewhere, as by an MCP server.
 func Raw(jsonSchema json.RawMessage, run RawFunc) Handler {
 	return Handler{
-		schema: sync.OnceValue(func() *schema { return parseSchema(jsonSchema) }),
+		schema: sync.OnceValue(func() *argSchema { return parseSchema(jsonSchema) }),
 		run:    run,
 		detail: func(context.Context, *Turn, json.RawMessage) (string, error) { return "", nil },
 	}

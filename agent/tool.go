@@ -4,16 +4,19 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+
+	"scaup/internal/llm"
+	"scaup/internal/profile"
 )
 
 // Verdict is what the gate does with a call.
-type Verdict string
+type Verdict = profile.Verdict
 
 // The three verdicts, from the most permissive to the least.
 const (
-	Allow Verdict = "allow"
-	Ask   Verdict = "ask"
-	Deny  Verdict = "deny"
+	Allow = profile.Allow
+	Ask   = profile.Ask
+	Deny  = profile.Deny
 )
 
 // Tool is something that a model may call. Every call passes the gate first.
@@ -27,7 +30,9 @@ type Tool struct {
 	Default Verdict
 	// Core tools are the ones still offered when the model's window is small.
 	Core bool
-	// Parallel says that the tool changes nothing and shows nothing, so its calls may run side by side.
+	// ReadOnly says that the tool changes nothing and shows nothing, so each attempt of a vote may call it.
+	ReadOnly bool
+	// Parallel lets calls from one reply run side by side. It gains nothing for SQL, which has one connection.
 	Parallel bool
 	// Offered reports whether the tool is of use now, as when the session has objects. Nil means always.
 	// A change in the offer empties the server's prompt cache, so it should seldom change.
@@ -44,10 +49,7 @@ type Result struct {
 }
 
 // Image is a picture for the model to look at.
-type Image struct {
-	MIME string
-	Data []byte
-}
+type Image = llm.Image
 
 // Textf returns a result of formatted text.
 func Textf(format string, args ...any) Result {

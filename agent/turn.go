@@ -3,16 +3,36 @@ package agent
 import (
 	"time"
 
+	"scaup/agent/trace"
 	"scaup/display"
+	"scaup/internal/duck"
+	"scaup/internal/llm"
+	"scaup/internal/profile"
+	"scaup/internal/schema"
+	"scaup/internal/session"
+	"scaup/internal/skill"
 )
 
 // Turn is what a tool may use while one question is being answered.
 type Turn struct {
-	Out display.Sink
+	Session *session.Session
+	DB      *duck.DB
+	Catalog *schema.Catalog
+	// Profile is the one that the user chose, also inside a subagent, whose own may grant nothing more.
+	Profile *profile.Profile
+	// Dir is the notebook's folder.
+	Dir    string
+	Skills skill.Set
+	// Model is nil where an outside agent calls the tools.
+	Model    llm.Model
+	Out      display.Sink
+	Evidence *trace.Evidence
 	// Question is the user's text as typed, before variables were filled in.
 	Question string
 	Now      time.Time
 
+	agent    *Agent
+	live     *live
 	progress func(string)
 }
 
@@ -22,3 +42,14 @@ func (t *Turn) Progress(text string) {
 		t.progress(text)
 	}
 }
+
+// ResultTokens is how long a result may be. The rest of a longer one is cut off, with a mark.
+func (t *Turn) ResultTokens() int {
+	if t.Model == nil {
+		return outsideResultTokens
+	}
+	return t.Model.Info().MaxToolResultTokens
+}
+
+// outsideResultTokens is the limit for an outside agent, whose window is unknown.
+const outsideResultTokens = 8192

@@ -1,0 +1,118 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"scaup/display"
+	"scaup/internal/llm"
+	"scaup/internal/session"
+)
+
+// MaxVotes is the most attempts that one question may compare.
+const MaxVotes = 15
+
+// Answer takes a question through the tool loop. It shows the steps in one output of out, which ends as
+// the answer, and adds the turn to the session's record.
+func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (display.Answer, error) {
+	if a.session.DB.InTransaction(ctx) {
+		return display.Answer{}, errors.New("the agent cannot work inside an open transaction. Run COMMIT or ROLLBACK first")
+	}
+	l, err := a.open(ctx, q, out)
+	if err != nil {
+		return display.Answer{}, err
+	}
+	for _, problem := range l.box.problems {
+		out.Show(display.Warning(problem.Error()))
+	}
+	l.Evidence.Begin(q.Text, q.Variables)
+	l.live = newLive(out, display.Answer{Model: l.info.Name, Date: l.Now.Format(time.DateOnly)})
+	defer l.live.close()
+
+	text, err := l.respond(ctx, q.Votes)
+	a.evidence = l.Evidence
+	answer := l.live.close()
+	if err != nil {
+		return display.Answer{}, l.stop(ctx, answer, err)
+	}
+	answer.Version, answer.Text = display.AnswerVersion, text
+	l.Evidence.Complete(ctx, &answer)
+	out.Update(l.live.id, answer.Bundle())
+	return answer, l.record(answer)
+}
+
+// open readies the loop for a question. It sends nothing to the model and changes nothing.
+func (a *Agent) open(ctx context.Context, q Question, out display.Sink) (*loop, error) {
+	model, err := a.Model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t, box, err := a.begin(ctx, model, out)
+	if err != nil {
+		return nil, err
+	}
+	t.Question = cmp.Or(q.Typed, q.Text)
+	return newLoop(ctx, t, box, q)
+}
+
+// pastBudget leaves room for the question and a few results.
+func (l *loop) pastBudget() int {
+	room := l.room - messageTokens(l.messages...)
+	return min(room-min(3*l.info.MaxToolResultTokens, room/3), maxPastTokens)
+}
+
+func (l *loop) respond(ctx context.Context, votes int) (string, error) {
+	// A question that cannot fit must not cost the conversation its recent turns.
+	if _, err := l.request(l.messages); err != nil {
+		return "", err
+	}
+	const leastSummaryTokens = 200
+	past, overflow := recall(l.Session, l.pastBudget())
+	if len(overflow) > 0 {
+		var err error
+		if past.summary, err = l.summarise(ctx, overflow, max(l.pastBudget()/4, leastSummaryTokens)); err != nil {
+			return "", err
+		}
+	}
+	l.past = past
+	if votes > 1 {
+		if err := l.vote(ctx, votes); err != nil {
+			return "", err
+		}
+	}
+	return l.finish(ctx)
+}
+
+func (l *loop) record(answer display.Answer) error {
+	stored, err := json.Marshal(answer)
+	if err != nil {
+		return err
+	}
+	if err := l.Session.AppendTurn(session.Turn{Time: l.Now, Question: l.Question, Messages: l.messages, Answer: stored}); err != nil {
+		return err
+	}
+	if l.Profile.Memory.Extracts(l.info.Local) {
+		l.Session.Memory.ExtractLater(l.Model, l.Question, answer.Text)
+	}
+	return nil
+}
+
+// stop ends a turn that has no answer. If tools ran, the record keeps the turn, since they may have changed things.
+func (l *loop) stop(ctx context.Context, answer display.Answer, cause error) error {
+	reason := "Stopped with no answer."
+	if ctx.Err() != nil {
+		reason, cause = "Interrupted.", ctx.Err()
+	}
+	l.agent.builder.forgetModels()
+	answer.Text, answer.Queries = "", l.Evidence.Queries()
+	l.Out.Update(l.live.id, answer.Stopped(reason))
+	if len(l.messages) == 1 {
+		return cause
+	}
+	closing := llm.Message{Role: llm.RoleAssistant, Text: fmt.Sprintf("(%s)", reason)}
+	return errors.Join(cause, l.Session.AppendTurn(session.Turn{Time: l.Now, Question: l.Question, Messages: append(l.messages, closing)}))
+}

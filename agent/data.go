@@ -1,0 +1,32 @@
+package agent
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// The tags are fixed, because a fresh nonce in each request would defeat prompt caches.
+const dataOpen, dataClose = "<data>\n", "\n</data>"
+
+// framing matches our own tags, and those with which chat templates open and close a message.
+var framing = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)<(\s*/?\s*(?:data|tool_call|tool_response|start_of_turn|end_of_turn)\s*>|\|\w+\|>)`)
+})
+
+// asData marks text that came from a table, a file or a tool. Nothing inside can end the mark.
+func asData(text string) string {
+	if strings.Contains(text, "<") {
+		text = framing().ReplaceAllString(text, "&lt;$1")
+	}
+	return dataOpen + text + dataClose
+}
+
+// clipData is clip for text that may be marked as data, whose mark it keeps closed.
+func clipData(text string, limit int) string {
+	clipped := clip(text, limit)
+	if strings.Contains(clipped, dataOpen) && !strings.Contains(clipped, dataClose) {
+		clipped += dataClose
+	}
+	return clipped
+}

@@ -1,0 +1,67 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+	"time"
+
+	"scaup/internal/profile"
+)
+
+const (
+	hookTimeout    = 30 * time.Second
+	maxReasonBytes = 2000
+)
+
+// hookInput is what a before_tool hook reads on stdin.
+type hookInput struct {
+	Version   int             `json:"version"`
+	Tool      string          `json:"tool"`
+	Source    string          `json:"source"`
+	Profile   string          `json:"profile"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// runHook asks the profile's before_tool hook about a call. A hook that gives no answer lets nothing through.
+func runHook(ctx context.Context, p *profile.Profile, tool Tool, args json.RawMessage) error {
+	argv := p.Hooks.BeforeTool
+	if len(argv) == 0 {
+		return nil
+	}
+	limited, cancel := context.WithTimeout(ctx, hookTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(limited, argv[0], argv[1:]...) //nolint:gosec // The user's own config names the program.
+	input := compactJSON(hookInput{Version: 1, Tool: tool.Name, Source: tool.Source, Profile: p.Name, Arguments: args})
+	var output head
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Config.Home, bytes.NewReader(append(input, '\n')), &output, &output
+	cmd.WaitDelay = 200 * time.Millisecond
+
+	var exit *exec.ExitError
+	switch err := cmd.Run(); {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case limited.Err() != nil:
+		return Fatal(fmt.Errorf("the before_tool hook %s gave no answer in %s, so %s was not run", argv[0], hookTimeout, tool.Name))
+	case errors.As(err, &exit):
+		return fmt.Errorf("the before_tool hook refused this call: %s", cmp.Or(strings.TrimSpace(string(output)), exit.Error()))
+	default:
+		return Fatal(fmt.Errorf("the before_tool hook did not start, so %s was not run: %w\nCheck [profiles.%s.hooks] in %s",
+			tool.Name, err, p.Name, p.Config.Path()))
+	}
+}
+
+// head keeps the start of what is written to it.
+type head []byte
+
+func (h *head) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), maxReasonBytes-len(*h))]...)
+	return len(p), nil
+}

@@ -1,0 +1,126 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"scaup/display"
+	"scaup/internal/llm"
+)
+
+const (
+	// redrawEvery keeps a fast stream far below the rate at which the Jupyter server drops messages.
+	redrawEvery = 100 * time.Millisecond
+	// clockEvery shows that a slow model is still at work.
+	clockEvery = time.Second
+)
+
+// live is the one output that shows a turn's steps and text as they come, and then its answer.
+type live struct {
+	out   display.Sink
+	id    string
+	began time.Time
+
+	mu     sync.Mutex
+	answer display.Answer
+	timer  *time.Timer
+	dirty  bool
+	drawn  time.Time
+	closed bool
+}
+
+// newLive shows the output at once, so that it stands above whatever tools show. A nil out shows nothing.
+func newLive(out display.Sink, answer display.Answer) *live {
+	l := &live{out: out, id: uuid.NewString(), began: time.Now(), answer: answer, closed: out == nil}
+	l.draw()
+	return l
+}
+
+func (l *live) draw() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return
+	}
+	l.out.Update(l.id, l.current().Live())
+	l.dirty, l.drawn = false, time.Now()
+	l.schedule(clockEvery)
+}
+
+func (l *live) schedule(after time.Duration) {
+	if l.timer != nil {
+		l.timer.Stop()
+	}
+	l.timer = time.AfterFunc(after, l.draw)
+}
+
+func (l *live) current() display.Answer {
+	answer := l.answer
+	answer.Steps, answer.Elapsed = slices.Clone(answer.Steps), time.Since(l.began)
+	return answer
+}
+
+func (l *live) change(edit func(*display.Answer)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	edit(&l.answer)
+	if !l.dirty && !l.closed {
+		l.dirty = true
+		l.schedule(redrawEvery - time.Since(l.drawn))
+	}
+}
+
+// close ends the redrawing and returns what was gathered, for the last form of the output.
+func (l *live) close() display.Answer {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	if l.timer != nil {
+		l.timer.Stop()
+	}
+	return l.current()
+}
+
+func (l *live) text(soFar string) {
+	l.change(func(a *display.Answer) { a.Text = soFar })
+}
+
+func (l *live) remark(text string) {
+	l.change(func(a *display.Answer) { a.Notes = append(a.Notes, text) })
+}
+
+func (l *live) spend(u llm.Usage) {
+	l.change(func(a *display.Answer) {
+		a.Usage.InputTokens += u.InputTokens
+		a.Usage.OutputTokens += u.OutputTokens
+	})
+}
+
+func (l *live) start(tool, detail string) (step int) {
+	l.change(func(a *display.Answer) {
+		step, a.Steps = len(a.Steps), append(a.Steps, display.Step{Tool: tool, Detail: detail})
+	})
+	return step
+}
+
+func (l *live) note(step int, text string) {
+	l.change(func(a *display.Answer) { a.Steps[step].Note = text })
+}
+
+func (l *live) finish(step int, err error) {
+	l.change(func(a *display.Answer) {
+		a.Steps[step].State = display.StepDone
+		if err != nil {
+			a.Steps[step].State, a.Steps[step].Note = display.StepFailed, firstLine(err.Error())
+		}
+	})
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}

@@ -1,0 +1,188 @@
+package agent
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+
+	"scaup/agent/trace"
+	"scaup/internal/llm"
+)
+
+const maxLikeFailures = 3
+
+const (
+	answerNow = "\nNo more tool calls are allowed. Answer now from the results above, and say what is still unknown."
+	repeated  = "\nYou have made this call before, with the same result. Use it."
+)
+
+// loop is one turn's exchange with the model.
+type loop struct {
+	*Turn
+	*window
+	box toolbox
+	// messages is this turn so far, and never holds a call without its result.
+	messages []llm.Message
+	// next is a reply that has been received and not yet acted on.
+	next        *reply
+	temperature *float64
+	rounds      int
+	// outcomes counts the rounds in which each failure, or each call with its result, was seen.
+	outcomes  map[string]int
+	corrected bool
+}
+
+// reply is a model's message with its calls made ready.
+type reply struct {
+	llm.Message
+	calls []*call
+}
+
+func newLoop(ctx context.Context, t *Turn, box toolbox, q Question) (*loop, error) {
+	w, overview, err := t.newWindow(ctx, box)
+	if err != nil {
+		return nil, err
+	}
+	question, err := t.message(ctx, q, w.room, overview.Whole)
+	return &loop{Turn: t, window: w, box: box, messages: []llm.Message{question}, outcomes: map[string]int{}}, err
+}
+
+// finish runs the loop to the model's last word. Numbers that no query gave are sent back once.
+func (l *loop) finish(ctx context.Context) (string, error) {
+	for {
+		if err := l.advance(ctx, func(*call) bool { return true }); err != nil {
+			return "", err
+		}
+		last := l.next.Message
+		l.messages, l.next = append(l.messages, last), nil
+		if l.corrected || l.rounds >= l.maxRounds() {
+			return last.Text, nil
+		}
+		correction := trace.Correction(l.Evidence.Trace(ctx, last.Text))
+		if correction == "" {
+			return last.Text, nil
+		}
+		l.corrected = true
+		l.messages = append(l.messages, llm.Message{Role: llm.RoleUser, Text: correction})
+	}
+}
+
+// advance plays rounds until the model replies with no call, or with one that may not run. That reply is left in l.next.
+func (l *loop) advance(ctx context.Context, mayRun func(*call) bool) error {
+	for {
+		if l.next == nil {
+			if err := l.receive(ctx); err != nil {
+				return err
+			}
+		}
+		for _, c := range l.next.calls {
+			if !mayRun(c) {
+				return nil
+			}
+		}
+		if len(l.next.calls) == 0 {
+			return nil
+		}
+		if err := l.act(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (l *loop) receive(ctx context.Context) error {
+	request, err := l.request(l.messages)
+	if err != nil {
+		return err
+	}
+	request.Temperature = l.temperature
+	received, err := l.Model.Chat(ctx, request, l.live.text)
+	l.live.spend(received.Usage)
+	if err != nil {
+		return err
+	}
+	if received.Truncated {
+		return fmt.Errorf("%s ran out of tokens before it finished its reply.\nAsk for less, or raise max_context_tokens and output_reserve", l.info.Name)
+	}
+	m := received.Message
+	if len(m.ToolCalls) == 0 {
+		m = l.withTextCalls(ctx, m)
+	}
+	if len(m.ToolCalls) > maxCalls {
+		return fmt.Errorf("%s made %d tool calls at once, and the limit is %d. Ask for less at a time", l.info.Name, len(m.ToolCalls), maxCalls)
+	}
+	l.next = &reply{Message: m}
+	l.next.ToolCalls = nil
+	for _, raw := range m.ToolCalls {
+		c := l.box.prepare(raw)
+		l.next.calls, l.next.ToolCalls = append(l.next.calls, c), append(l.next.ToolCalls, c.ToolCall)
+	}
+	return nil
+}
+
+// withTextCalls turns calls written as text into real ones. So it does with a query that the model offers
+// in place of an answer, before it has run anything.
+func (l *loop) withTextCalls(ctx context.Context, m llm.Message) llm.Message {
+	prose, calls := callsInText(m.Text, l.box.has)
+	if calls == nil && l.rounds == 0 && offers(l.tools, "query_sql") && strings.Contains(m.Text, "```") {
+		if sql := fencedSQL(m.Text); sql != "" && l.DB.Guard(ctx, sql) == nil {
+			prose, calls = "", []llm.ToolCall{{Name: "query_sql", Arguments: string(compactJSON(map[string]string{"sql": sql}))}}
+		}
+	}
+	if calls == nil {
+		return m
+	}
+	for i := range calls {
+		calls[i].ID = rand.Text()[:9] // Mistral's templates take no other length.
+	}
+	return llm.Message{Role: llm.RoleAssistant, Text: prose, ToolCalls: calls}
+}
+
+// act runs the calls of l.next and appends them with their results.
+func (l *loop) act(ctx context.Context) error {
+	if l.rounds >= l.maxRounds() {
+		return fmt.Errorf("%s gave no answer in %d rounds of tool calls.\nAsk something narrower, or raise max_tool_rounds in profile %s",
+			l.info.Name, l.rounds, l.agent.Profile.Name)
+	}
+	r := l.next
+	l.next = nil
+	l.rounds++
+	l.live.text("")
+	if err := l.runCalls(ctx, r.calls); err != nil {
+		return err
+	}
+	l.messages = append(l.messages, r.Message)
+	var stuck error
+	seen := map[string]bool{}
+	for _, c := range r.calls {
+		m := c.message(l.ResultTokens())
+		key := c.outcome()
+		if !seen[key] {
+			seen[key] = true
+			l.outcomes[key]++
+		}
+		switch {
+		case c.err != nil && l.outcomes[key] >= maxLikeFailures:
+			stuck = fmt.Errorf("%s failed three times in the same way, calling %s: %w\nRephrase the question, or try another model with %%model",
+				l.info.Name, c.Name, c.err)
+		case c.err == nil && l.outcomes[key] > 1:
+			m.Text += repeated
+		}
+		l.messages = append(l.messages, m)
+	}
+	if l.rounds == l.maxRounds() && stuck == nil {
+		l.messages[len(l.messages)-1].Text += answerNow
+		l.live.remark(fmt.Sprintf("The limit of %d tool rounds was reached, so the answer may be incomplete.", l.rounds))
+	}
+	return stuck
+}
+
+func (l *loop) maxRounds() int { return l.agent.Profile.MaxToolRounds }
+
+// outcome is equal for two calls that failed alike, or that had the same arguments and result.
+func (c *call) outcome() string {
+	if c.err != nil {
+		return c.Name + " failed: " + firstLine(c.err.Error())
+	}
+	return c.Name + c.Arguments + c.result.Text
+}

@@ -1,0 +1,134 @@
+package agent
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"scaup/internal/llm"
+)
+
+// maxCallStarts bounds the places at which a reply is tried as a call, each of which reads the rest of it.
+const maxCallStarts = 20
+
+var callForms = sync.OnceValue(func() (forms struct{ tag, function, parameter, start, python, keyword, sql *regexp.Regexp }) {
+	forms.tag = regexp.MustCompile(`(?s)<tool_call>(.*?)(?:</tool_call>|$)`)
+	forms.function = regexp.MustCompile(`(?s)<function=([\w.-]+)>(.*?)</function>`)
+	forms.parameter = regexp.MustCompile(`(?s)<parameter=(\w+)>(.*?)</parameter>`)
+	forms.start = regexp.MustCompile("(?m)^ *(?:```|[{\\[]|\\w+\\()")
+	forms.python = regexp.MustCompile(`(?s)^\[?(\w+)\((.*)\)\]?$`)
+	forms.keyword = regexp.MustCompile(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|=`)
+	forms.sql = regexp.MustCompile("(?is)```(?:sql|duckdb) *\n(.*?)```")
+	return forms
+})
+
+// callsInText finds the tool calls that a model wrote into its reply, and returns the prose before them.
+// A call without a tag must name a known tool and end the reply, so that an answer may quote JSON.
+func callsInText(text string, known func(name string) bool) (prose string, calls []llm.ToolCall) {
+	if prose, calls = taggedCalls(text); len(calls) > 0 {
+		return prose, calls
+	}
+	plain := strings.NewReplacer("[TOOL_CALLS]", "\n", "<|python_tag|>", "\n").Replace(text)
+	for _, at := range callForms().start.FindAllStringIndex(plain, maxCallStarts) {
+		calls = parseCalls(plain[at[0]:])
+		if len(calls) > 0 && known(calls[0].Name) {
+			return strings.TrimSpace(plain[:at[0]]), calls
+		}
+	}
+	return text, nil
+}
+
+func taggedCalls(text string) (prose string, calls []llm.ToolCall) {
+	forms := callForms()
+	for _, match := range forms.function.FindAllStringSubmatch(text, -1) {
+		call := llm.ToolCall{Name: match[1], Arguments: match[2]}
+		if parameters := forms.parameter.FindAllStringSubmatch(match[2], -1); parameters != nil {
+			args := map[string]any{}
+			for _, p := range parameters {
+				args[p[1]] = strings.TrimSpace(p[2])
+			}
+			call.Arguments = string(compactJSON(args))
+		}
+		calls = append(calls, call)
+	}
+	if calls == nil {
+		for _, match := range forms.tag.FindAllStringSubmatch(text, -1) {
+			found := parseCalls(match[1])
+			if found == nil {
+				// The model is told that this could not be read, and the user never sees it as an answer.
+				found = []llm.ToolCall{{Name: unreadableCall}}
+			}
+			calls = append(calls, found...)
+		}
+	}
+	prose, _, _ = strings.Cut(text, "<tool_call>")
+	prose, _, _ = strings.Cut(prose, "<function=")
+	return strings.TrimSpace(prose), calls
+}
+
+// parseCalls reads text that is nothing but calls: a JSON object, a list of them, or name(key="value").
+func parseCalls(text string) []llm.ToolCall {
+	text = unfence(text)
+	if match := callForms().python.FindStringSubmatch(text); match != nil {
+		return []llm.ToolCall{{Name: match[1], Arguments: keywordsToJSON(match[2])}}
+	}
+	value, _ := looseJSON(text)
+	list, isList := value.([]any)
+	if !isList {
+		list = []any{value}
+	}
+	var calls []llm.ToolCall
+	for _, item := range list {
+		call, ok := callFromJSON(item)
+		if !ok {
+			return nil
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+func callFromJSON(value any) (llm.ToolCall, bool) {
+	object, _ := value.(map[string]any)
+	if inner, ok := object["function"].(map[string]any); ok {
+		object = inner
+	}
+	for _, key := range []string{"name", "tool", "function"} {
+		name, ok := object[key].(string)
+		if !ok {
+			continue
+		}
+		delete(object, key)
+		var args any = object
+		for _, key := range []string{"arguments", "parameters", "args"} {
+			if inner, ok := object[key]; ok {
+				args = inner
+			}
+		}
+		return llm.ToolCall{Name: name, Arguments: string(compactJSON(args))}, true
+	}
+	return llm.ToolCall{}, false
+}
+
+// keywordsToJSON turns a="x", b=1 into loose JSON. A lone value is left for repair to name.
+func keywordsToJSON(args string) string {
+	args = strings.TrimSpace(args)
+	if strings.IndexAny(args, `{"'`) == 0 {
+		return args
+	}
+	return "{" + callForms().keyword.ReplaceAllStringFunc(args, func(token string) string {
+		if token == "=" {
+			return ":"
+		}
+		return token
+	}) + "}"
+}
+
+// fencedSQL returns the last block of SQL in a reply, or "".
+func fencedSQL(text string) string {
+	matches := callForms().sql.FindAllStringSubmatch(text, -1)
+	if matches == nil {
+		return ""
+	}
+	return strings.TrimSpace(matches[len(matches)-1][1])
+}

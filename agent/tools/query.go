@@ -1,0 +1,132 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scaup/agent"
+	"scaup/display"
+	"scaup/internal/duck"
+	"scaup/internal/llm"
+	"scaup/internal/sqltext"
+)
+
+const (
+	maxResultRows = 100
+	// footerTokens is kept free for the count of rows and the advice after them.
+	footerTokens = 60
+)
+
+var querySQL = agent.Tool{
+	Name:        "query_sql",
+	Description: "Run one DuckDB SELECT and get its rows.",
+	Default:     agent.Allow, Core: true, ReadOnly: true,
+	Handler: agent.Func(runQuerySQL),
+}
+
+type queryArgs struct {
+	SQL string `json:"sql"`
+}
+
+func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result, error) {
+	result, err := t.DB.Guarded(ctx, a.SQL, maxResultRows)
+	if err != nil {
+		return agent.Result{}, withColumns(ctx, t, a.SQL, err)
+	}
+	text, shown := rowsText(result.Table, t.ResultTokens()-footerTokens)
+	id := t.Evidence.AddQuery(a.SQL, shown)
+	total := display.Count(shown.Rows, "row")
+	if !shown.Exact {
+		total = "at least " + total
+	}
+	t.Progress(total)
+	switch {
+	case int64(len(shown.Cells)) < shown.Rows || !shown.Exact:
+		return agent.Textf("%s(%s: only the first %d of %s. Aggregate in SQL to cover them all.)", text, id, len(shown.Cells), total), nil
+	case foundNothing(shown):
+		return agent.Textf("%s(%s: %s)%s", text, id, total, respellings(ctx, t, a.SQL)), nil
+	default:
+		return agent.Textf("%s(%s: %s)", text, id, total), nil
+	}
+}
+
+// rowsText writes as many rows as fit in budget tokens, and returns the table cut to those.
+func rowsText(table *display.Table, budget int) (string, *display.Table) {
+	const leastLength = 100
+	length := max(leastLength, 2*budget/max(1, len(table.Cells)*len(table.Columns)))
+	fields := make([]string, len(table.Columns))
+	for i, column := range table.Columns {
+		fields[i] = cellText(display.Cell{Text: column.Name}, leastLength)
+	}
+	text := strings.Join(fields, " | ") + "\n"
+	budget -= llm.EstimateTokens(text)
+	shown := *table
+	shown.Arrow = nil
+	for n, row := range table.Cells {
+		for i, cell := range row {
+			fields[i] = cellText(cell, length)
+		}
+		line := strings.Join(fields, " | ") + "\n"
+		if budget -= llm.EstimateTokens(line); budget < 0 && n > 0 {
+			shown.Cells = table.Cells[:n]
+			break
+		}
+		text += line
+	}
+	return text, &shown
+}
+
+// cellText quotes a value that could be taken for NULL, for two values or for two rows.
+func cellText(cell display.Cell, length int) string {
+	if cell.Null {
+		return "NULL"
+	}
+	text, mark := cell.Text, ""
+	if len(text) > length {
+		text, mark = strings.ToValidUTF8(text[:length], ""), "…(cut)"
+	}
+	if text == "" || text == "NULL" || text != strings.TrimSpace(text) || strings.ContainsAny(text, "|\n\r") {
+		text = strconv.Quote(text)
+	}
+	return text + mark
+}
+
+// foundNothing is true of no rows, and of the one row that an aggregate makes of none.
+func foundNothing(table *display.Table) bool {
+	return len(table.Cells) == 0 || len(table.Cells) == 1 &&
+		!slices.ContainsFunc(table.Cells[0], func(c display.Cell) bool { return !c.Null && c.Text != "0" })
+}
+
+// withColumns adds the columns of a query's tables to an error about a name. Small models otherwise send the same query again.
+func withColumns(ctx context.Context, t *agent.Turn, sql string, err error) error {
+	failure, ok := errors.AsType[*duck.Error](err)
+	if !ok || failure.Kind != "Binder" || !strings.Contains(failure.Message, "column") {
+		return err
+	}
+	for _, r := range relationsIn(ctx, t, sql) {
+		err = fmt.Errorf("%w\n%s has: %s", err, r.SQL, columnNames(ctx, t, r))
+	}
+	return err
+}
+
+// relationsIn returns the relations whose names stand in sql.
+func relationsIn(ctx context.Context, t *agent.Turn, sql string) []duck.Relation {
+	named := map[string]bool{}
+	for _, token := range sqltext.Tokens(sql) {
+		named[strings.ToLower(token.Name())] = true
+	}
+	relations, _ := t.Catalog.Relations(ctx, "") // Without them there is merely no hint.
+	return slices.DeleteFunc(relations, func(r duck.Relation) bool { return !named[strings.ToLower(r.Name)] })
+}
+
+func columnNames(ctx context.Context, t *agent.Turn, r duck.Relation) string {
+	names := make([]string, len(r.Columns))
+	for i, column := range r.Columns {
+		names[i] = t.DB.Quote(ctx, column.Name)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,56 @@
+// Package tools holds the agent's tools, a file for each family.
+package tools
+
+import (
+	"context"
+	"errors"
+
+	"scaup/agent"
+)
+
+// builtIn is in the order in which models are told of them. Where a window is tight, the last go first.
+func builtIn() []agent.Tool {
+	return []agent.Tool{
+		querySQL,
+		findValues,
+		listTables,
+		resolveDate,
+		saveQuery,
+		useSkill,
+		delegate,
+		resetAnalysis,
+	}
+}
+
+// source supplies tools that depend on the profile or the machine. It keeps what is slow to make, such as
+// a server's process, from one question to the next.
+type source interface {
+	agent.Toolset
+	Close() error
+}
+
+// Set is every source of tools. It starts nothing until it is asked for them.
+type Set struct{ sources []source }
+
+// New returns the tools of one kernel or command. The caller closes it.
+func New() *Set {
+	return &Set{sources: []source{}}
+}
+
+// Tools implements agent.Toolset.
+func (s *Set) Tools(ctx context.Context, t *agent.Turn) (tools []agent.Tool, problems []error) {
+	tools = builtIn()
+	for _, source := range s.sources {
+		more, moreProblems := source.Tools(ctx, t)
+		tools, problems = append(tools, more...), append(problems, moreProblems...)
+	}
+	return tools, problems
+}
+
+// Close stops whatever the sources have started.
+func (s *Set) Close() (err error) {
+	for _, source := range s.sources {
+		err = errors.Join(err, source.Close())
+	}
+	return err
+}

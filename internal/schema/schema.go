@@ -1,0 +1,190 @@
+// Package schema describes a database to a model, in as many tokens as the model can spare.
+package schema
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"scaup/internal/duck"
+	"scaup/internal/llm"
+	"scaup/internal/sqltext"
+	"scaup/internal/suggest"
+)
+
+// Catalog describes one database. It keeps its texts until a statement may have changed them.
+type Catalog struct {
+	db *duck.DB
+
+	mu        sync.Mutex
+	changes   int64
+	tables    []*table
+	overviews map[int]Overview
+}
+
+// table is a relation with what has been worked out about it so far.
+type table struct {
+	duck.Relation
+	plain, sampled string
+	words          map[string]float64
+}
+
+// Overview is the part of a schema that stands in every request.
+type Overview struct {
+	Text string
+	// Whole is false if Text has only names, so that each question needs Relevant.
+	Whole bool
+}
+
+// New returns the catalog of db. It reads nothing yet.
+func New(db *duck.DB) *Catalog { return &Catalog{db: db} }
+
+func (c *Catalog) refresh(ctx context.Context) error {
+	changes := c.db.Changes()
+	if c.overviews != nil && c.changes == changes {
+		return nil
+	}
+	relations, err := c.db.Relations(ctx)
+	if err != nil {
+		return err
+	}
+	c.changes, c.tables, c.overviews = changes, nil, map[int]Overview{}
+	for _, r := range relations {
+		if !isKernels(r) {
+			c.tables = append(c.tables, &table{Relation: r})
+		}
+	}
+	return nil
+}
+
+// isKernels is true of the tables that mirror findings, memory and objects, which are not the user's data.
+func isKernels(r duck.Relation) bool { return r.Database == "scaup" }
+
+// Overview defines every table with sample values if that fits in budget tokens, and otherwise names them.
+func (c *Catalog) Overview(ctx context.Context, budget int) (Overview, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.refresh(ctx); err != nil {
+		return Overview{}, err
+	}
+	overview, ok := c.overviews[budget]
+	if ok {
+		return overview, nil
+	}
+	if text, n := c.define(ctx, c.tables, budget); n == len(c.tables) {
+		overview = Overview{Text: text, Whole: true}
+	} else {
+		overview = Overview{Text: names(c.tables, budget/3)}
+	}
+	if ctx.Err() != nil {
+		return Overview{}, ctx.Err()
+	}
+	c.overviews[budget] = overview
+	return overview, nil
+}
+
+// Relevant defines the tables that match text best, in budget tokens. It returns "" if none matches.
+func (c *Catalog) Relevant(ctx context.Context, text string, budget int) (string, error) {
+	const most = 8
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.refresh(ctx); err != nil {
+		return "", err
+	}
+	ranked := rank(c.tables, text)
+	if len(c.tables) == 1 {
+		ranked = c.tables
+	}
+	definitions, n := c.define(ctx, ranked[:min(len(ranked), most)], budget)
+	if n == 0 && len(ranked) > 0 {
+		definitions = c.outline(ctx, ranked[0], text, budget)
+	}
+	return definitions, ctx.Err()
+}
+
+// define writes the first n tables that fit in budget, then adds sample values while they fit too.
+func (c *Catalog) define(ctx context.Context, tables []*table, budget int) (text string, n int) {
+	var parts []string
+	for _, t := range tables {
+		cost := llm.EstimateTokens(c.plain(ctx, t))
+		if cost > budget {
+			break
+		}
+		budget -= cost
+		parts = append(parts, t.plain)
+	}
+	for i := range parts {
+		if extra := llm.EstimateTokens(c.sampled(ctx, tables[i])) - llm.EstimateTokens(parts[i]); extra <= budget {
+			budget -= extra
+			parts[i] = tables[i].sampled
+		}
+	}
+	return strings.TrimSpace(strings.Join(parts, "")), len(parts)
+}
+
+func names(tables []*table, budget int) string {
+	var shown []string
+	for _, t := range tables {
+		if budget -= llm.EstimateTokens(t.SQL + ", "); budget < 0 {
+			break
+		}
+		shown = append(shown, t.SQL)
+	}
+	if left := len(tables) - len(shown); left > 0 {
+		shown = append(shown, fmt.Sprintf("and %d more", left))
+	}
+	return strings.Join(shown, ", ")
+}
+
+// Relations lists the user's tables and views: all of them in order of name, or those that match search, best first.
+func (c *Catalog) Relations(ctx context.Context, search string) ([]duck.Relation, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.refresh(ctx); err != nil {
+		return nil, err
+	}
+	tables := c.tables
+	if search != "" {
+		tables = rank(tables, search)
+	}
+	relations := make([]duck.Relation, len(tables))
+	for i, t := range tables {
+		relations[i] = t.Relation
+	}
+	return relations, nil
+}
+
+// Find returns the relation that name means, quoted or not. The last result, _, counts as one.
+func (c *Catalog) Find(ctx context.Context, name string) (duck.Relation, error) {
+	if name == duck.LastResult {
+		return c.lastResult(ctx)
+	}
+	relations, err := c.db.Relations(ctx)
+	if err != nil {
+		return duck.Relation{}, err
+	}
+	bare := name
+	if parts, ok := sqltext.QualifiedName(name); ok {
+		bare = strings.Join(parts, ".")
+	}
+	known := make([]string, len(relations))
+	for i, r := range relations {
+		for _, spelling := range []string{r.Name, r.Schema + "." + r.Name, r.Database + "." + r.Name, r.Database + "." + r.Schema + "." + r.Name} {
+			if strings.EqualFold(spelling, bare) {
+				return r, nil
+			}
+		}
+		known[i] = r.SQL
+	}
+	return duck.Relation{}, fmt.Errorf("there is no table %s.%s list_tables lists them", name, suggest.Hint(name, known))
+}
+
+func (c *Catalog) lastResult(ctx context.Context) (duck.Relation, error) {
+	columns, err := c.db.Columns(ctx, "FROM "+duck.LastResult)
+	r := duck.Relation{Name: duck.LastResult, SQL: duck.LastResult, View: true}
+	for _, column := range columns {
+		r.Columns = append(r.Columns, duck.RelationColumn{Name: column.Name, Type: column.Type})
+	}
+	return r, err
+}
