@@ -47,6 +47,7 @@ def private_environment(monkeypatch, tmp_path, tmp_path_factory, jupyter_path, s
         "SCAUP_BASE_URL": model.url,
         "SCAUP_MODEL": model.name,
         "SCAUP_DISCOVER": "off",
+        "SCAUP_OFFLINE": "1",
         "JUPYTER_PATH": jupyter_path,
         "JUPYTER_CONFIG_DIR": jupyter / "config",
         "JUPYTER_DATA_DIR": jupyter / "data",

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import threading
+import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -16,6 +17,7 @@ from jupyter_client import KernelManager
 ROOT = Path(__file__).resolve().parent.parent
 # Generous, because it only bounds a test that has already failed.
 TIMEOUT = 120
+ENDLESS = "SELECT count(*) FROM range(1e15::BIGINT) WHERE hash(range) = 0"
 
 
 def needs(program):
@@ -24,6 +26,13 @@ def needs(program):
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
     return path
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
 
 
 def write_notebook(path, *cells):

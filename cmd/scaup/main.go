@@ -12,6 +12,9 @@ import (
 type commands struct {
 	Install   installCommand   `cmd:"" help:"Register the kernel with Jupyter."`
 	Uninstall uninstallCommand `cmd:"" help:"Remove what install wrote."`
+	Kernel    kernelCommand    `cmd:"" help:"Serve a notebook. Jupyter starts this."`
+	Run       runCommand       `cmd:"" help:"Run a notebook, with no Python."`
+	Doctor    doctorCommand    `cmd:"" help:"Say what was found and what is missing."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"scaup/display"
+	"scaup/internal/notebook"
+	"scaup/kernel"
+)
+
+type runCommand struct {
+	In     string     `arg:"" type:"path" help:"The notebook to run."`
+	Out    string     `arg:"" type:"path" optional:"" help:"Where to save it with its outputs. Without this they are printed."`
+	Param  parameters `short:"p" placeholder:"NAME VALUE" help:"Set a variable. Numbers, True, False and None get their type."`
+	Raw    parameters `short:"r" placeholder:"NAME VALUE" help:"Set a variable to text."`
+	Folder string     `name:"cwd" type:"existingdir" placeholder:"DIR" help:"Where relative paths start (default: the notebook's folder)."`
+}
+
+// parameters collects a repeated flag that takes two words, as papermill's do.
+type parameters []notebook.Parameter
+
+func (p *parameters) Decode(ctx *kong.DecodeContext) error {
+	name, value := ctx.Scan.Pop(), ctx.Scan.Pop()
+	if value.IsEOL() || strings.Contains(name.String(), "=") {
+		return errors.New("it takes a name and a value as two words, as in -p region EU")
+	}
+	*p = append(*p, notebook.Parameter{Name: name.String(), Value: value.String(), Raw: ctx.Value.Name == "raw"})
+	return nil
+}
+
+func (c runCommand) Run() error {
+	nb, err := notebook.Read(c.In)
+	if err != nil {
+		return err
+	}
+	if err := nb.Inject(slices.Concat(c.Param, c.Raw)); err != nil {
+		return err
+	}
+	if c.Out == "" {
+		return c.execute(nb, printOutputs)
+	}
+	if err := notebook.CheckDestination(c.Out); err != nil {
+		return err
+	}
+	nb.Metadata["language_info"] = kernelInfo().Language
+	return errors.Join(c.execute(nb, func(*notebook.Cell) {}), nb.Write(c.Out))
+}
+
+func (c runCommand) execute(nb *notebook.Notebook, done func(*notebook.Cell)) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// The first signal stops the cell and saves the notebook. A second one ends the program.
+	context.AfterFunc(ctx, stop)
+	// A reader that leaves early, such as head, must not end the run before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	interpreter, err := newInterpreter()
+	if err != nil {
+		return err
+	}
+	if err = os.Chdir(cmp.Or(c.Folder, filepath.Dir(c.In))); err == nil {
+		err = nb.Run(ctx, func(ctx context.Context, code string, out display.Sink) *notebook.Failure {
+			return (*notebook.Failure)(kernel.Attempt(func() error { return interpreter.Execute(ctx, code, out) }))
+		}, done)
+	}
+	return errors.Join(err, interpreter.Close())
+}
+
+func printOutputs(cell *notebook.Cell) {
+	for _, output := range cell.Outputs {
+		if text := strings.TrimRight(output.Text(), "\n"); text != "" {
+			fmt.Print(text, "\n\n")
+		}
+	}
+}
