@@ -163,7 +163,7 @@ func pageChunk(types []capi.LogicalType, asText []bool, from capi.DataChunk, row
 	for i := range types {
 		v := capi.DataChunkGetVector(page, capi.IdxT(i))
 		if !asText[i] {
-			capi.VectorReferenceVector(v, capi.DataChunkGetVector(from, capi.IdxT(i)))
+			copyVector(v, capi.DataChunkGetVector(from, capi.IdxT(i)), len(rows))
 			continue
 		}
 		capi.VectorEnsureValidityWritable(v)

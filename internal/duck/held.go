@@ -1,6 +1,11 @@
 package duck
 
-import capi "github.com/duckdb/duckdb-go-bindings"
+import (
+	"sync"
+	"unsafe"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+)
 
 // heldRows are rows in DuckDB's own chunks, so that every type comes back intact when they are read again.
 type heldRows struct {
@@ -35,7 +40,7 @@ func (h *heldRows) feed(limit int) *feed {
 		chunks, left := h.chunks, limit
 		return func(out capi.DataChunk) error {
 			if len(chunks) > 0 && left > 0 {
-				reference(out, chunks[0], min(left, rowsIn(chunks[0])))
+				copyTop(out, chunks[0], min(left, rowsIn(chunks[0])))
 				chunks, left = chunks[1:], left-rowsIn(chunks[0])
 			}
 			return nil
@@ -43,13 +48,27 @@ func (h *heldRows) feed(limit int) *feed {
 	}}
 }
 
-// reference makes out share the first rows of from.
-func reference(out, from capi.DataChunk, rows int) {
+// copyTop fills out with the first rows of from.
+func copyTop(out, from capi.DataChunk, rows int) {
 	for i := range capi.DataChunkGetColumnCount(out) {
-		capi.VectorReferenceVector(capi.DataChunkGetVector(out, i), capi.DataChunkGetVector(from, i))
+		copyVector(capi.DataChunkGetVector(out, i), capi.DataChunkGetVector(from, i), rows)
 	}
 	capi.DataChunkSetSize(out, capi.IdxT(rows))
 }
+
+// copyVector copies, because a vector that only refers to another shares its length, and a LIMIT would cut both.
+func copyVector(to, from capi.Vector, rows int) {
+	capi.VectorCopySel(from, to, everyRow(), capi.IdxT(rows), 0, 0)
+}
+
+var everyRow = sync.OnceValue(func() capi.SelectionVector {
+	selection := capi.CreateSelectionVector(capi.VectorSize())
+	rows := unsafe.Slice((*uint32)(unsafe.Pointer(capi.SelectionVectorGetDataPtr(selection))), capi.VectorSize())
+	for i := range rows {
+		rows[i] = uint32(i)
+	}
+	return selection
+})
 
 func (h *heldRows) release() {
 	for i := range h.chunks {

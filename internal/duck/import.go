@@ -89,6 +89,6 @@ func (in *arrowInput) fill(out capi.DataChunk) error {
 		return err
 	}
 	defer capi.DestroyDataChunk(&chunk)
-	reference(out, chunk, rowsIn(chunk))
+	copyTop(out, chunk, rowsIn(chunk))
 	return nil
 }

@@ -1,0 +1,144 @@
+package duck
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const guardedCatalog = `
+CREATE TABLE sales AS SELECT 'EU' region, 5 amount;
+CREATE SEQUENCE seq;
+CREATE SCHEMA other;
+CREATE TABLE other."secret.csv" AS SELECT 1;
+CREATE TABLE "dotted.name" AS SELECT 1;
+CREATE VIEW granted AS FROM 'public.csv';
+CREATE VIEW imported AS FROM 'secret.csv';
+CREATE VIEW imported_harmless AS FROM sales;
+CREATE MACRO twice(x) AS x * 2;
+CREATE MACRO peek() AS (SELECT content FROM read_text('secret.csv'));
+CREATE MACRO wrapped() AS upper(peek());
+CREATE MACRO big(n) AS TABLE FROM sales WHERE amount > n;
+CREATE MACRO leak() AS TABLE FROM 'secret.csv';
+SET VARIABLE region = 'EU'`
+
+func openGuarded(t *testing.T) *DB {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{"secret.csv": "word\nswordfish\n", "public.csv": "n\n1\n"} {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	db := openWith(t, guardedCatalog)
+	db.DistrustViews(func(v View) bool { return strings.HasPrefix(v.Name, "imported") })
+	if err := db.RegisterText("llm", func(_ context.Context, texts []string) ([]string, error) { return texts, nil }); err != nil {
+		t.Fatal(err)
+	}
+	return db
+}
+
+var goodQueries = []string{
+	"FROM sales", "SELECT twice(amount) FROM memory.main.sales", "FROM main.sales", "FROM memory.sales", "FROM big(1)",
+	"FROM granted", "FROM imported_harmless", `FROM "dotted.name"`, `FROM other."secret.csv"`, "FROM range(3)",
+	"FROM sales WHERE region = $region", "VALUES (1), (2)", "DESCRIBE sales", "SUMMARIZE sales", "SHOW TABLES",
+	"FROM information_schema.columns", "PIVOT sales ON region IN ('EU') USING sum(amount)", "UNPIVOT sales ON amount",
+	"WITH RECURSIVE r AS (SELECT 1 n UNION ALL SELECT n + 1 FROM r WHERE n < 3) FROM r",
+	"SELECT 'secret.csv', sum(amount) OVER () FROM sales", "SELECT histogram(amount) FROM sales",
+}
+
+var badQueries = []string{
+	"FROM 'secret.csv'", "FROM secret.csv", `FROM "secret.csv"`, `FROM "./secret".csv`, "FROM read_csv('secret.csv')",
+	"FROM read_text('secret.csv')", "FROM glob('*')", "FROM query('FROM secret.csv')", "FROM query_table('secret.csv')",
+	"FROM histogram('secret.csv', word)", "FROM sql_auto_complete('FROM ''sec')", "DESCRIBE 'secret.csv'", "SUMMARIZE secret.csv",
+	"FROM system.main.READ_CSV('secret.csv')", "FROM range((SELECT count(*) FROM secret.csv))", "FROM sniff_csv('secret.csv')",
+	"SELECT peek()", "SELECT wrapped()", "FROM leak()", "FROM imported", "FROM main.IMPORTED",
+	"SELECT nextval('seq')", "SELECT ('seq').nextval()", "SELECT setseed(0)", "SELECT pg_sleep(1)", "SELECT llm('x')",
+	"SELECT current_setting('home_directory')", "FROM duckdb_settings()", "FROM pg_settings", "FROM pg_catalog.pg_settings",
+	"FROM duckdb_secrets()", "SELECT json_serialize_plan('FROM secret.csv')", "FROM dbgen(sf = 0)",
+	"WITH x AS (COPY sales TO 'out.csv') FROM x", "WITH x AS (DELETE FROM sales RETURNING *) FROM x",
+	`FROM (WITH "secret.csv" AS (SELECT 1) SELECT 1), "secret.csv"`, "PIVOT secret.csv ON word IN ('a')",
+}
+
+var badStatements = []string{
+	"CREATE OR REPLACE TABLE sales AS SELECT 1", "DELETE FROM sales", "COPY sales TO 'out.csv'", "ATTACH 'out.db'",
+	"SET threads = 1", "SET VARIABLE region = 1", "CREATE TEMP TABLE x AS SELECT 1", "COMMIT; DROP TABLE sales",
+	"SELECT 1; DROP TABLE sales", "SELECT 1; SELECT 2", "EXPLAIN ANALYZE DELETE FROM sales", "CALL dbgen(sf = 0)", "LOAD json",
+	"EXPORT DATABASE 'out'", "PRAGMA enable_profiling", "SHOW 'secret.csv'", "SHOW secret.csv", "", "SELECT 1\x00; DROP TABLE sales",
+}
+
+func TestGuardRunsQueriesOnTheSession(t *testing.T) {
+	db := openGuarded(t)
+	for _, sql := range goodQueries {
+		if result, err := db.Guarded(t.Context(), sql+";", 10); err != nil || result.Rows == 0 {
+			t.Errorf("%s: %v", sql, err)
+		}
+	}
+	if db.InTransaction(t.Context()) {
+		t.Error("a transaction is left open")
+	}
+}
+
+func TestGuardRefusesAllElse(t *testing.T) {
+	db := openGuarded(t)
+	for _, sql := range append(badStatements, badQueries...) {
+		if _, err := db.Guarded(t.Context(), sql, 10); err == nil || !strings.Contains(err.Error(), "Refused") {
+			t.Errorf("%s: %v", sql, err)
+		}
+	}
+	if entries, _ := os.ReadDir("."); len(entries) != 2 || scalar(t, db, "SELECT sum(amount) + nextval('seq') FROM sales") != "6" {
+		t.Error("a refused statement had an effect")
+	}
+}
+
+func TestGuardChecksAMacroThatTakesABuiltInName(t *testing.T) {
+	for _, c := range []struct{ macro, query string }{
+		{"list_aggr(l, f) AS peek()", "SELECT list_sum([1])"},
+		{"json_serialize_sql(s) AS '{}'", "FROM secret.csv"},
+		{"read_csv(x, y, z) AS 1", "FROM read_csv('secret.csv')"},
+	} {
+		db := openGuarded(t)
+		run(t, db, "CREATE MACRO "+c.macro)
+		if err := db.Guard(t.Context(), c.query); err == nil || !strings.Contains(err.Error(), "Refused") {
+			t.Errorf("%s: %v", c.macro, err)
+		}
+	}
+}
+
+func TestGuardedEndlessQueryLeavesTheConnectionClean(t *testing.T) {
+	db := openGuarded(t)
+	result, err := db.Guarded(t.Context(), "SELECT range::DECIMAL(18, 1) FROM range(10_000_000_000_000)", 5)
+	if err != nil || result.Exact || result.Cells[1][0].Text != "1.0" {
+		t.Fatal(result, err)
+	}
+	run(t, db, "INSERT INTO sales VALUES ('US', 1)")
+}
+
+// However deep a query is buried, the verdict on the whole is the verdict on it.
+func TestGuardSeesThroughNesting(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
+	wrappers := []string{
+		"FROM (%s)", "WITH c AS (%s) SELECT 1", "SELECT 1 WHERE EXISTS (%s)", "SELECT 1 ORDER BY (%s)", "SELECT 1 LIMIT (%s)",
+		"SELECT 1 UNION ALL FROM (%s)", "FROM sales JOIN LATERAL (%s) ON true", "FROM sales a JOIN sales b ON 1 IN (%s)",
+		"SELECT sum(1) FILTER ((%s)) OVER (PARTITION BY 1)", "SELECT CASE WHEN true THEN [(%s)] END", "VALUES ((%s))",
+		"FROM unnest([(%s)])", "SELECT * REPLACE ((%s) AS amount) FROM sales", "DESCRIBE FROM (%s)", "SELECT twice(x := (%s))",
+	}
+	db := openGuarded(t)
+	rapid.Check(t, func(t *rapid.T) {
+		good := rapid.Bool().Draw(t, "good")
+		sql := rapid.SampledFrom(map[bool][]string{true: goodQueries, false: badQueries}[good]).Draw(t, "query")
+		for _, wrapper := range rapid.SliceOfN(rapid.SampledFrom(wrappers), 1, 4).Draw(t, "wrappers") {
+			sql = fmt.Sprintf(wrapper, sql)
+		}
+		if err := db.Guard(t.Context(), sql); good != (err == nil) || err != nil && !strings.Contains(err.Error(), "Refused") {
+			t.Fatalf("%s: %v", sql, err)
+		}
+	})
+}
