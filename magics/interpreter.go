@@ -1,14 +1,19 @@
 package magics
 
 import (
+	"errors"
 	"os"
 
 	"scaup/internal/duck"
 	"scaup/internal/llm"
+	"scaup/internal/profile"
+	"scaup/internal/session"
 )
 
 // Options are what the wiring hands in.
 type Options struct {
+	// Home holds the config, sessions and global memory. It defaults to profile.Home().
+	Home string
 	// Getenv reads the environment. It defaults to os.Getenv.
 	Getenv func(string) string
 	// OpenModel connects to a model. The providers' SDKs stay out of this package.
@@ -20,25 +25,44 @@ type Interpreter struct {
 	options  Options
 	magics   []*Magic
 	settings settings
-	db       *duck.DB
+	// Session is replaced by %session open, so ask each time.
+	Session *session.Session
+	// parameters are the variables that were set before a durable session was opened. Each later one starts with them.
+	parameters duck.Variables
 	// history holds the latest SQL statements, oldest first, so that the agent can fix or chart one.
 	history []pastStatement
 }
 
-// New starts an interpreter on an empty database.
+// New starts an interpreter in an ephemeral session.
 func New(options Options) (*Interpreter, error) {
 	if options.Getenv == nil {
 		options.Getenv = os.Getenv
 	}
-	db, err := duck.Open("")
+	if options.Home == "" {
+		var err error
+		if options.Home, err = profile.Home(); err != nil {
+			return nil, err
+		}
+	}
+	s, err := session.Home(options.Home).New()
 	if err != nil {
 		return nil, err
 	}
-	return &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), db: db}, nil
+	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings()}
+	if err := in.adopt(s); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return in, nil
+}
+
+// adopt makes s the notebook's session, and starts afresh whatever belonged to the last one.
+func (in *Interpreter) adopt(s *session.Session) error {
+	in.Session, in.history = s, nil
+	return nil
 }
 
 // DB is the notebook's database. Opening a session replaces it, so ask each time.
-func (in *Interpreter) DB() *duck.DB { return in.db }
+func (in *Interpreter) DB() *duck.DB { return in.Session.DB }
 
-// Close releases the database and what it spilled.
-func (in *Interpreter) Close() error { return in.db.Close() }
+// Close ends the session. An ephemeral one leaves nothing behind.
+func (in *Interpreter) Close() error { return in.Session.Close() }

@@ -86,7 +86,7 @@ func notebookOf(ts *testscript.TestScript) *scriptNotebook {
 
 func (nb *scriptNotebook) interpreter(ts *testscript.TestScript) *Interpreter {
 	if nb.in == nil {
-		nb.options.Getenv = ts.Getenv
+		nb.options.Home, nb.options.Getenv = ts.Getenv("SCAUP_HOME"), ts.Getenv
 		var err error
 		nb.in, err = New(nb.options)
 		ts.Check(err)

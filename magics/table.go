@@ -6,6 +6,13 @@ func allMagics() []*Magic {
 		&sqlLine,
 		&sqlCell,
 
+		&sessionMagic,
+		&memoryMagic,
+		&findingsMagic,
+		&attachMagic,
+		&objectsMagic,
+		&filesMagic,
+
 		&config,
 		&help,
 	}

@@ -33,7 +33,7 @@ type Config struct {
 // Home is the absolute path of SCAUP_HOME, or of scaup/ in the user's config folder. It may not exist yet.
 func Home() (string, error) {
 	if home := os.Getenv("SCAUP_HOME"); home != "" {
-		return filepath.Abs(expandTilde(home, os.Getenv))
+		return filepath.Abs(ExpandTilde(home, os.Getenv))
 	}
 	dir, err := os.UserConfigDir()
 	if err != nil {
@@ -137,13 +137,14 @@ func (p *Profile) resolvePaths() {
 }
 
 func (c *Config) resolve(path string) string {
-	if path = expandTilde(path, c.Getenv); filepath.IsAbs(path) {
+	if path = ExpandTilde(path, c.Getenv); filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(c.Home, path)
 }
 
-func expandTilde(path string, getenv func(string) string) string {
+// ExpandTilde reads a leading ~ as the home folder of the user.
+func ExpandTilde(path string, getenv func(string) string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		return filepath.Join(getenv("HOME"), path[1:])
 	}

@@ -3,7 +3,6 @@
 package session
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -165,21 +164,6 @@ func (s *Session) writeStores(dir string, m meta) error {
 		}
 	}
 	return nil
-}
-
-// Unsaved lists the tables and views that closing the session would lose.
-func (s *Session) Unsaved(ctx context.Context) ([]string, error) {
-	if s.Name() != "" {
-		return nil, nil
-	}
-	relations, err := s.DB.Relations(ctx)
-	var names []string
-	for _, r := range relations {
-		if r.Database == duck.OwnDatabase {
-			names = append(names, r.SQL)
-		}
-	}
-	return names, err
 }
 
 // ProtectLog takes others' read access from DuckDB's log, which DuckDB makes anew, by the umask, after each checkpoint.

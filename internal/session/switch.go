@@ -1,0 +1,76 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"scaup/display"
+	"scaup/internal/duck"
+	"scaup/internal/sqltext"
+)
+
+// tables names the session's own tables and views.
+func (s *Session) tables(ctx context.Context) ([]string, error) {
+	relations, err := s.DB.Relations(ctx)
+	var names []string
+	for _, r := range relations {
+		if r.Database == s.DB.Name() {
+			names = append(names, r.SQL)
+		}
+	}
+	return names, err
+}
+
+// Contents says how much the session holds, as in "2 tables, 1 question".
+func (s *Session) Contents(ctx context.Context) (string, error) {
+	tables, err := s.tables(ctx)
+	parts := []string{display.Count(int64(len(tables)), "table")}
+	for _, store := range []struct {
+		noun string
+		size int
+	}{{"question", len(s.Turns())}, {"fact", len(s.Memory.Local())}, {"finding", len(s.Findings())}, {"object", len(s.Objects())}} {
+		if store.size > 0 {
+			parts = append(parts, display.Count(int64(store.size), store.noun))
+		}
+	}
+	return strings.Join(parts, ", "), err
+}
+
+// CheckSaved returns an error if closing the session would lose tables, or the changes of an open transaction.
+func (s *Session) CheckSaved(ctx context.Context) error {
+	if s.DB.InTransaction(ctx) {
+		return errInTransaction
+	}
+	if s.Name() != "" {
+		return nil
+	}
+	tables, err := s.tables(ctx)
+	if err != nil || len(tables) == 0 {
+		return err
+	}
+	const named = 5
+	if len(tables) > named {
+		tables = append(tables[:named], fmt.Sprintf("%d more", len(tables)-named))
+	}
+	return fmt.Errorf("this session has unsaved tables: %s. Keep them with %%session save NAME, or add --discard", strings.Join(tables, ", "))
+}
+
+// SetVariables gives the session variables from another one, and has a remark for each that it could not take.
+func (s *Session) SetVariables(ctx context.Context, variables duck.Variables) (notes []string) {
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		v, value := variables[name], "NULL"
+		if !v.Null {
+			value = sqltext.Literal(v.Text)
+		}
+		if v.Type != "NULL" {
+			value += "::" + v.Type
+		}
+		if err := s.DB.Exec(ctx, fmt.Sprintf("SET VARIABLE %s = %s", sqltext.Ident(name), value)); err != nil {
+			notes = append(notes, fmt.Sprintf("The variable %s was not carried over: %v", name, err))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,129 @@
+package magics
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"scaup/display"
+	"scaup/internal/profile"
+)
+
+var attachMagic = Magic{
+	Name:    "attach",
+	Usage:   "%attach FILE...",
+	Summary: "Store Markdown, text or images for the agent to read.",
+	Help:    "The agent finds them with list_objects. %agent --attach FILE also sends one along with a question.",
+	Run:     runAttach,
+}
+
+var objectsMagic = Magic{
+	Name:    "objects",
+	Usage:   "%objects [show ID | delete ID...]",
+	Summary: "List, show and delete attachments, reports and images.",
+	Help:    "A name will do for an ID. The list is also the table scaup.objects.",
+	Choices: []string{"show", "delete"},
+	Run: subcommands{
+		"":       {run: listObjects},
+		"show":   {args: "ID", run: showObject},
+		"delete": {args: "ID...", run: deleteObjects},
+	}.run,
+}
+
+var filesMagic = Magic{
+	Name:    "files",
+	Usage:   "%files",
+	Summary: "List the session's work folder, where tools write.",
+	Run:     subcommands{"": {run: listFiles}}.run,
+}
+
+// Limits on what one output holds.
+const (
+	maxShownText   = 200_000
+	maxListedFiles = 500
+)
+
+func runAttach(_ context.Context, c *Call) error {
+	if len(c.Args) == 0 {
+		return c.Misuse("name a file")
+	}
+	for _, path := range c.Args {
+		o, err := c.Session.Attach(c.userPath(path))
+		if err != nil {
+			return err
+		}
+		c.notef("Attached %s.", o)
+	}
+	return nil
+}
+
+func listObjects(_ context.Context, c *Call) error {
+	var rows [][]string
+	for _, o := range c.Session.Objects() {
+		rows = append(rows, []string{o.ID, o.Name, o.Kind, o.MIME, fileSize(o.Size), localTime(o.Created)})
+	}
+	c.showList([]string{"id", "name", "kind", "type", "size", "created"}, rows, "There are no objects yet. Add one with %attach FILE.")
+	return nil
+}
+
+func showObject(_ context.Context, c *Call) error {
+	o, data, err := c.Session.ReadObject(c.Args[0])
+	switch {
+	case err != nil:
+		return err
+	case o.IsImage():
+		c.ShowResult(display.Bundle{
+			Data:     map[string]any{o.MIME: data, "text/plain": o.String()},
+			Metadata: map[string]any{o.MIME: map[string]any{"alt": o.Name}},
+		})
+		return nil
+	case !o.IsText():
+		c.notef("%s is neither text nor an image. It is stored in %s/objects/%s", o, c.Session.Dir(), o.ID)
+		return nil
+	}
+	text := fmt.Sprintf("%.*s", maxShownText, data)
+	if len(text) < len(data) {
+		c.notef("Showing the first %s of %s.", display.Count(maxShownText, "character"), o)
+	}
+	if o.MIME == "text/markdown" {
+		c.ShowResult(display.Prose{Text: text}.Bundle(nil))
+	} else {
+		c.ShowResult(display.Preformatted(text))
+	}
+	return nil
+}
+
+func deleteObjects(_ context.Context, c *Call) error {
+	if err := c.Session.DeleteObjects(c.Args...); err != nil {
+		return err
+	}
+	c.notef("Deleted %s.", strings.Join(c.Args, ", "))
+	return nil
+}
+
+func listFiles(_ context.Context, c *Call) error {
+	dir, err := c.Session.WorkDir()
+	if err != nil {
+		return err
+	}
+	files, err := c.Session.Files()
+	if err != nil {
+		return err
+	}
+	c.notef("Work folder: %s", dir)
+	if len(files) > maxListedFiles {
+		c.notef("Showing the first %d of %s.", maxListedFiles, display.Count(int64(len(files)), "file"))
+		files = files[:maxListedFiles]
+	}
+	var rows [][]string
+	for _, file := range files {
+		rows = append(rows, []string{file.Path, fileSize(file.Size), localTime(file.Modified)})
+	}
+	c.showList([]string{"file", "size", "changed"}, rows, "It is empty.")
+	return nil
+}
+
+// userPath reads a path as the user typed it.
+func (in *Interpreter) userPath(path string) string {
+	return profile.ExpandTilde(path, in.options.Getenv)
+}
