@@ -36,6 +36,8 @@ type Builder struct {
 
 	mu           sync.Mutex
 	models       map[string]openModel
+	// chosen holds, by profile, the model that the user has switched to.
+	chosen       map[string]string
 	conversation *conversation
 }
 
@@ -89,7 +91,25 @@ func (b *Builder) Build(o Options) (*Agent, error) {
 	if c := b.conversation; c == nil || c.session != o.Session {
 		b.conversation = &conversation{session: o.Session, catalog: schema.New(o.Session.DB), evidence: trace.NewEvidence(o.Session.DB)}
 	}
-	return &Agent{Profile: p, builder: b, conversation: b.conversation, modelName: o.Model, allow: o.Allow}, nil
+	return &Agent{Profile: p, builder: b, conversation: b.conversation, modelName: cmp.Or(o.Model, b.chosen[p.Name]), allow: o.Allow}, nil
+}
+
+// ModelName is the model that was asked for, or "" for the profile's first.
+func (a *Agent) ModelName() string { return a.modelName }
+
+// SwitchModel makes name the model of this agent and of later ones with its profile.
+func (a *Agent) SwitchModel(ctx context.Context, name string) error {
+	if _, err := a.Profile.Model(ctx, name); err != nil {
+		return err
+	}
+	b := a.builder
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.chosen == nil {
+		b.chosen = map[string]string{}
+	}
+	a.modelName, b.chosen[a.Profile.Name] = name, name
+	return nil
 }
 
 // Model connects to the agent's model, which the profile must allow.

@@ -6,9 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
-	"scaup/internal/duck"
+	"scaup/display"
 	"scaup/internal/llm"
+	"scaup/internal/session"
 	"scaup/internal/skill"
 	"scaup/internal/sqltext"
 )
@@ -18,23 +20,23 @@ type Question struct {
 	// Text has its {{variables}} filled in, Typed has not, and Variables holds the text of each.
 	Text, Typed string
 	Variables   map[string]string
-	// Cells are the SQL cells that have run since the last answer, oldest first.
-	Cells       []Cell
-	Attachments []Attachment
+	// Statements are those that the user has run since the last answer, oldest first.
+	Statements []Statement
+	// Attachments are ids of the session's objects. Those attached since the last turn come along unasked.
+	Attachments []string
 	Skills      []string
 	// Votes is how many attempts are compared by their results. Below 2 there is no vote.
 	Votes int
 }
 
-// Cell is a notebook cell that the user ran, with its error if it failed.
-type Cell struct{ Source, Error string }
-
-// Attachment is a document or a picture that comes with a question.
-type Attachment struct {
-	// Label names it, with the id by which tools can read more of it.
-	Label string
-	Text  string
-	Image *Image
+// Statement is SQL that the user ran in the notebook.
+type Statement struct {
+	SQL string
+	// Name is the table that its result was stored as, if any.
+	Name string
+	// Columns is nil unless it returned rows.
+	Columns []display.Column
+	Err     error
 }
 
 // message is the user's turn: what the model needs for this question alone, then the date and the question.
@@ -57,14 +59,16 @@ func (t *Turn) message(ctx context.Context, q Question, room int, schemaIsWhole 
 	if t.agent.parent == nil {
 		parts = append(parts, t.recollection(q, room/8))
 		add("Variables, which SQL reads as $name:", clip(t.variables(ctx), room/16))
-		add("The user has just run these cells:", t.cells(ctx, q.Cells, min(room/5, maxCellTokens)))
+		add("The user has just run this SQL:", t.statements(ctx, q.Statements, min(room/5, maxStatementTokens)))
 	}
-	for _, a := range q.Attachments {
-		if a.Image != nil {
-			m.Images = append(m.Images, *a.Image)
-			parts = append(parts, "Attached: "+a.Label)
+	attached := t.attachments(q)
+	for _, id := range attached {
+		text, images, err := t.Session.Present(id, room/3/len(attached))
+		if err != nil {
+			return m, err
 		}
-		add("Attached: "+a.Label, clip(a.Text, room/3/len(q.Attachments)))
+		m.Images = append(m.Images, images...)
+		add("The user has attached:", text)
 	}
 	for _, name := range q.Skills {
 		s, err := t.Skills.Get(name)
@@ -78,6 +82,20 @@ func (t *Turn) message(ctx context.Context, q Question, room int, schemaIsWhole 
 	return m, nil
 }
 
+func (t *Turn) attachments(q Question) []string {
+	ids := slices.Clone(q.Attachments)
+	var since time.Time
+	if turns := t.Session.Turns(); len(turns) > 0 {
+		since = turns[len(turns)-1].Time
+	}
+	for _, o := range t.Session.Objects() {
+		if t.agent.parent == nil && o.Kind == session.KindAttachment && o.Created.After(since) && !slices.Contains(ids, o.ID) {
+			ids = append(ids, o.ID)
+		}
+	}
+	return ids
+}
+
 // SkillText is a skill as the model is given it.
 func SkillText(s skill.Skill) string {
 	text := "Follow the skill " + s.Name + ":\n" + s.Body
@@ -87,11 +105,11 @@ func SkillText(s skill.Skill) string {
 	return text
 }
 
-// topic is the text by which tables are chosen. A follow-up may name none, so the last cell and question count too.
+// topic is the text by which tables are chosen. A follow-up may name none, so the last statement and question count too.
 func (t *Turn) topic(q Question) string {
 	topic := q.Text
-	if n := len(q.Cells); n > 0 {
-		topic += " " + clip(q.Cells[n-1].Source, 200)
+	if n := len(q.Statements); n > 0 {
+		topic += " " + clip(q.Statements[n-1].SQL, 200)
 	}
 	if turns := t.Session.Turns(); len(turns) > 0 {
 		topic += " " + turns[len(turns)-1].Question
@@ -118,33 +136,44 @@ func (t *Turn) variables(ctx context.Context) string {
 }
 
 const (
-	maxCells      = 5
-	maxCellTokens = 1500
+	maxStatements      = 5
+	maxStatementTokens = 1500
 )
 
-// cells gives the newest cells that fit in budget, and the columns of the last result.
-func (t *Turn) cells(ctx context.Context, cells []Cell, budget int) string {
+// statements gives the newest statements that fit in budget, each with what came of it.
+func (t *Turn) statements(ctx context.Context, all []Statement, budget int) string {
+	const briefTokens = 30
 	var entries []string
-	for _, c := range slices.Backward(cells[max(0, len(cells)-maxCells):]) {
-		entry := clip(strings.TrimSpace(c.Source), budget*2/3)
-		if c.Error != "" {
-			entry += "\n-- It failed: " + clip(c.Error, budget/3)
+	described := false
+	for _, s := range slices.Backward(all[max(0, len(all)-maxStatements):]) {
+		limit := budget * 2 / 3
+		if s.Err == nil && s.Columns == nil {
+			// It made or changed something, and the list of tables shows the outcome.
+			limit = briefTokens
+		}
+		entry := clip(strings.TrimSpace(s.SQL), limit)
+		switch {
+		case s.Err != nil:
+			entry += "\n-- It failed: " + clip(s.Err.Error(), budget/3)
+		case s.Name != "":
+			entry += "\n-- Its result is the table " + t.DB.Quote(ctx, s.Name) + "."
+		case s.Columns != nil && !described:
+			entry += "\n-- It gave the columns " + clip(t.columns(ctx, s.Columns), budget/3)
+			described = true
 		}
 		if len(entries) > 0 && llm.EstimateTokens(strings.Join(entries, "")+entry) > budget {
 			break
 		}
 		entries = append(entries, entry)
 	}
-	if len(entries) == 0 {
-		return ""
-	}
 	slices.Reverse(entries)
-	if last, err := t.Catalog.Find(ctx, duck.LastResult); err == nil && cells[len(cells)-1].Error == "" {
-		columns := make([]string, len(last.Columns))
-		for i, column := range last.Columns {
-			columns[i] = t.DB.Quote(ctx, column.Name) + " " + column.Type
-		}
-		entries = append(entries, "-- The last result has the columns "+clip(strings.Join(columns, ", "), budget/4)+". SELECT * FROM _ reads it.")
-	}
 	return strings.Join(entries, "\n\n")
+}
+
+func (t *Turn) columns(ctx context.Context, columns []display.Column) string {
+	parts := make([]string, len(columns))
+	for i, column := range columns {
+		parts[i] = t.DB.Quote(ctx, column.Name) + " " + column.Type
+	}
+	return strings.Join(parts, ", ")
 }

@@ -61,10 +61,11 @@ func runSaveQuery(ctx context.Context, t *agent.Turn, a saveQueryArgs) (agent.Re
 	if _, err := a.check(ctx, t); err != nil {
 		return agent.Result{}, err
 	}
-	table := duck.OwnDatabase + ".main." + sqltext.Ident(a.Name)
-	err := t.DB.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TABLE %[1]s AS FROM %[2]s; COMMENT ON TABLE %[1]s IS %[3]s",
-		table, sqltext.Subquery(a.SQL), sqltext.Literal(savedComment)))
+	table, err := t.DB.Store(ctx, a.Name, a.SQL)
 	if err != nil {
+		return agent.Result{}, err
+	}
+	if err := t.DB.Exec(context.WithoutCancel(ctx), "COMMENT ON TABLE "+table+" IS "+sqltext.Literal(savedComment)); err != nil {
 		return agent.Result{}, err
 	}
 	t.Evidence.AddSaved(a.SQL, a.Name)

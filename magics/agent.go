@@ -1,0 +1,93 @@
+package magics
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"scaup/agent"
+	"scaup/internal/llm"
+)
+
+var (
+	modelFlag   = Flag{Name: "model", Value: "NAME", Help: "Use another of the profile's models for this cell."}
+	profileFlag = Flag{Name: "profile", Value: "NAME", Help: "Use another profile for this cell."}
+	allowFlag   = Flag{Name: "allow", Value: "TOOL,...", Help: "Run these tools without asking. Patterns such as sandbox_* work. It never lifts a deny."}
+	skillFlag   = Flag{Name: "skill", Value: "NAME", Help: "Have the model follow a skill. %skills lists them."}
+)
+
+var agentMagic = Magic{
+	Name:    "agent",
+	Usage:   "%agent QUESTION",
+	Summary: "Have a model answer a question by querying the tables.",
+	Help: "The question runs to the end of the cell, and flags stand before it. Later questions continue the conversation, " +
+		"and the model sees the SQL that you ran in between, so \"fix that query\" and \"chart this\" work.",
+	Extent: ToCellEnd,
+	Flags: []Flag{
+		modelFlag, profileFlag, allowFlag, skillFlag,
+		{Name: "attach", Value: "FILE", Help: "Send a Markdown, text or image file with the question."},
+		{Name: "vote", Value: "N", Help: "Make N attempts and keep the result that most agree on."},
+	},
+	Run: runAgent,
+}
+
+func runAgent(ctx context.Context, c *Call) error {
+	if strings.TrimSpace(c.Body) == "" {
+		return c.Misuse("the question is missing")
+	}
+	a, err := c.agent()
+	if err != nil {
+		return err
+	}
+	q, err := c.question(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := a.Answer(ctx, q, c.Out); err != nil {
+		return err
+	}
+	c.history = nil // The conversation holds it now.
+	return nil
+}
+
+// agent builds the agent that the call's flags ask for.
+func (c *Call) agent() (*agent.Agent, error) {
+	return c.agents.Build(agent.Options{Session: c.Session, Profile: c.Flag("profile"), Model: c.Flag("model"), Allow: c.list("allow")})
+}
+
+// list returns the values of a flag that may be repeated and may hold commas.
+func (c *Call) list(flag string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(c.Flags(flag), " "), ",", " "))
+}
+
+// currentModel connects to the model that %agent would use.
+func (in *Interpreter) currentModel(ctx context.Context) (llm.Model, error) {
+	a, err := in.agents.Build(agent.Options{Session: in.Session})
+	if err != nil {
+		return nil, err
+	}
+	return a.Model(ctx)
+}
+
+func (c *Call) question(ctx context.Context) (q agent.Question, err error) {
+	q = agent.Question{Typed: strings.TrimSpace(c.Body), Skills: c.list("skill")}
+	if c.Has("vote") {
+		if q.Votes, err = strconv.Atoi(c.Flag("vote")); err != nil || q.Votes < 1 || q.Votes > agent.MaxVotes {
+			return q, c.Misuse("--vote takes a number from 1 to %d", agent.MaxVotes)
+		}
+	}
+	if q.Text, q.Variables, err = c.Expand(ctx, q.Typed); err != nil {
+		return q, err
+	}
+	for _, past := range c.history {
+		q.Statements = append(q.Statements, agent.Statement(past))
+	}
+	for _, path := range c.Flags("attach") {
+		object, err := c.Session.Attach(path)
+		if err != nil {
+			return q, err
+		}
+		q.Attachments = append(q.Attachments, object.ID)
+	}
+	return q, nil
+}
