@@ -34,8 +34,8 @@ type Builder struct {
 	OpenModel llm.Opener
 	Tools     Toolset
 
-	mu           sync.Mutex
-	models       map[string]openModel
+	mu     sync.Mutex
+	models map[string]openModel
 	// chosen holds, by profile, the model that the user has switched to.
 	chosen       map[string]string
 	conversation *conversation

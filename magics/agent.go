@@ -83,7 +83,7 @@ func (c *Call) question(ctx context.Context) (q agent.Question, err error) {
 		q.Statements = append(q.Statements, agent.Statement(past))
 	}
 	for _, path := range c.Flags("attach") {
-		object, err := c.Session.Attach(path)
+		object, err := c.Session.Attach(c.userPath(path))
 		if err != nil {
 			return q, err
 		}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 
+	"scaup/agent"
+	"scaup/agent/tools"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/profile"
@@ -25,6 +27,8 @@ type Interpreter struct {
 	options  Options
 	magics   []*Magic
 	settings settings
+	tools    *tools.Set
+	agents   *agent.Builder
 	// Session is replaced by %session open, so ask each time.
 	Session *session.Session
 	// parameters are the variables that were set before a durable session was opened. Each later one starts with them.
@@ -48,7 +52,8 @@ func New(options Options) (*Interpreter, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings()}
+	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New()}
+	in.agents = &agent.Builder{Home: options.Home, Dir: ".", Getenv: options.Getenv, OpenModel: options.OpenModel, Tools: in.tools}
 	if err := in.adopt(s); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -65,4 +70,4 @@ func (in *Interpreter) adopt(s *session.Session) error {
 func (in *Interpreter) DB() *duck.DB { return in.Session.DB }
 
 // Close ends the session. An ephemeral one leaves nothing behind.
-func (in *Interpreter) Close() error { return in.Session.Close() }
+func (in *Interpreter) Close() error { return errors.Join(in.tools.Close(), in.Session.Close()) }

@@ -6,6 +6,14 @@ func allMagics() []*Magic {
 		&sqlLine,
 		&sqlCell,
 
+		&agentMagic,
+		&modelMagic,
+		&profileMagic,
+		&toolsMagic,
+		&skillsMagic,
+		&rulesMagic,
+		&contextMagic,
+
 		&sessionMagic,
 		&memoryMagic,
 		&findingsMagic,

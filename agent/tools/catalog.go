@@ -3,9 +3,12 @@ package tools
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"scaup/agent"
+	"scaup/display"
+	"scaup/internal/describe"
 	"scaup/internal/llm"
 )
 
@@ -33,10 +36,7 @@ func runListTables(ctx context.Context, t *agent.Turn, a listTablesArgs) (agent.
 	var lines []string
 	budget := t.ResultTokens() - footerTokens
 	for i, r := range relations {
-		line := fmt.Sprintf("%s(%s)", r.SQL, columnNames(ctx, t, r))
-		if r.Comment != "" {
-			line += " -- " + strings.Join(strings.Fields(r.Comment), " ")
-		}
+		line := withComment(fmt.Sprintf("%s(%s)", r.SQL, columnNames(ctx, t, r)), r.Comment)
 		if budget -= llm.EstimateTokens(line) + 1; budget < 0 && i > 0 {
 			lines = append(lines, fmt.Sprintf("(%d more. Give search words to narrow the list.)", len(relations)-i))
 			break
@@ -44,4 +44,48 @@ func runListTables(ctx context.Context, t *agent.Turn, a listTablesArgs) (agent.
 		lines = append(lines, line)
 	}
 	return agent.Result{Text: strings.Join(lines, "\n")}, nil
+}
+
+var describeData = agent.Tool{
+	Name:        "describe_data",
+	Description: "Get a table's columns with their ranges, missing shares and commonest values.",
+	Default:     agent.Allow, Core: true, ReadOnly: true,
+	Handler: agent.Func(runDescribeData),
+}
+
+type describeDataArgs struct {
+	TableName string `json:"table_name"`
+}
+
+func runDescribeData(ctx context.Context, t *agent.Turn, a describeDataArgs) (agent.Result, error) {
+	r, err := t.Catalog.Find(ctx, a.TableName)
+	if err != nil {
+		return agent.Result{}, err
+	}
+	// A view from an imported archive may read what the model must not.
+	if err := t.DB.Guard(ctx, "FROM "+r.SQL); err != nil {
+		return agent.Result{}, err
+	}
+	profile, err := describe.Relation(ctx, t.DB, "FROM "+r.SQL)
+	if err != nil {
+		return agent.Result{}, err
+	}
+	lines := []string{withComment(r.SQL+": "+display.Count(profile.Rows, "row"), r.Comment)}
+	for i, c := range profile.Columns {
+		facts := []string{c.DistinctText() + " distinct", c.RangeText(), c.TopText(profile.Rows)}
+		if c.Missing > 0 {
+			facts = append(facts, display.Share(c.Missing, profile.Rows)+" NULL")
+		}
+		facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+		lines = append(lines, withComment(fmt.Sprintf("%s %s: %s", t.DB.Quote(ctx, c.Name), c.Type, strings.Join(facts, "; ")), r.Columns[i].Comment))
+	}
+	return agent.Result{Text: strings.Join(lines, "\n")}, nil
+}
+
+// withComment adds a comment from the catalog, which holds a business definition.
+func withComment(line, comment string) string {
+	if comment == "" {
+		return line
+	}
+	return line + " -- " + strings.Join(strings.Fields(comment), " ")
 }
