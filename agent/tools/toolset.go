@@ -17,8 +17,16 @@ func builtIn() []agent.Tool {
 		describeData,
 		resolveDate,
 		saveQuery,
+		rememberFact,
+		listObjects,
+		getObject,
+		grepText,
+		getText,
 		useSkill,
 		delegate,
+		analyzeData,
+		analyzeText,
+		registerObject,
 		resetAnalysis,
 	}
 }

@@ -3,7 +3,6 @@ package duck
 import (
 	"context"
 	"errors"
-	"os"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
@@ -13,9 +12,6 @@ import (
 // OwnDatabase names the database that a DB opened in memory starts with. Mount keeps the name, so
 // queries and views mean the same before and after.
 const OwnDatabase = "memory"
-
-// storageVersion is older than the engine's own, so that older DuckDB tools can read the file too.
-const storageVersion = "v1.5.0"
 
 // Mount makes the file at path the own database, in place of the present one. An empty path mounts an
 // empty database in memory. The connection, with its variables, settings and temporary tables, stays.
@@ -42,22 +38,6 @@ func (db *DB) Mount(ctx context.Context, path string) error {
 
 // Query returns the query that defines the view.
 func (v View) Query() string { return viewQuery(v.SQL) }
-
-// Snapshot copies the own database into a new file, which holds no trace of deleted rows and needs no log.
-func (db *DB) Snapshot(ctx context.Context, path string) error {
-	err := db.Exec(ctx, "ATTACH "+sqltext.Literal(path)+" AS scaup_snapshot (STORAGE_VERSION '"+storageVersion+"')")
-	if err != nil {
-		return err
-	}
-	if err = db.Exec(ctx, "COPY FROM DATABASE "+OwnDatabase+" TO scaup_snapshot"); err == nil {
-		err = db.Exec(ctx, "CHECKPOINT scaup_snapshot")
-	}
-	detachErr := db.Exec(context.WithoutCancel(ctx), "DETACH scaup_snapshot")
-	if err != nil {
-		return err
-	}
-	return errors.Join(detachErr, os.Chmod(path, 0o600))
-}
 
 // ExecAside runs statements on a connection of their own, so they neither join nor break the user's transaction.
 func (db *DB) ExecAside(ctx context.Context, statements ...string) error {

@@ -41,6 +41,12 @@ func vetDatabase(ctx context.Context, path string) (views []importedView, notes 
 	if _, err := os.Stat(path); err != nil {
 		return nil, nil, db.Snapshot(ctx, path)
 	}
+	// The checks below must know the notebook's own functions by name.
+	for _, name := range []string{"llm", storesFunction} {
+		if err := db.RegisterText(name, func(context.Context, []string) ([]string, error) { return nil, errors.ErrUnsupported }); err != nil {
+			return nil, nil, err
+		}
+	}
 	literal := sqltext.Literal(path)
 	for _, sql := range []string{
 		fmt.Sprintf("SET allowed_paths = [%s, %[1]s || '.wal', %[1]s || '.wal.checkpoint', %[1]s || '.wal.recovery']", literal),
@@ -72,9 +78,8 @@ func vetDatabase(ctx context.Context, path string) (views []importedView, notes 
 func dropImpostors(ctx context.Context, db *duck.DB) (notes []string, err error) {
 	found, err := db.Query(ctx, `WITH f AS MATERIALIZED (FROM duckdb_functions())
 		SELECT DISTINCT schema_name, function_name, if(function_type = 'table_macro', 'TABLE', '') FROM f
-		WHERE database_name = 'imported' AND lower(function_name) IN
-			(SELECT function_name FROM f WHERE database_name = 'system' UNION VALUES ('llm'), (?::VARCHAR))
-		ORDER BY ALL`, storesFunction)
+		WHERE database_name = 'imported' AND lower(function_name) IN (SELECT function_name FROM f WHERE database_name = 'system')
+		ORDER BY ALL`)
 	if err != nil {
 		return nil, err
 	}
