@@ -92,7 +92,7 @@ type Query struct {
 	Earlier bool `json:"earlier,omitempty"`
 	// Result is what the model was shown. It is nil for a query that only fed a chart.
 	Result *Table `json:"-"`
-	// Excerpt is set where an answer or its findings quote the result.
+	// Excerpt is set in an answer, for the results that freezing may need.
 	Excerpt *Excerpt `json:"excerpt,omitempty"`
 }
 

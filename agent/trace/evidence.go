@@ -11,26 +11,32 @@ import (
 	"scaup/display"
 )
 
-// keptQueries bounds how many queries of earlier turns a follow-up can rest on.
-const keptQueries = 50
+// Bounds on how much of earlier turns a follow-up can rest on.
+const (
+	keptQueries       = 50
+	keptQuestionBytes = 4000
+)
 
-// Parser runs the query that gives a statement's parse tree. The session's database is one.
+// Parser gives a query's parse tree. The session's database is one.
 type Parser interface {
-	Query(ctx context.Context, sql string, args ...any) (*display.Table, error)
+	ParseTree(ctx context.Context, query string) (map[string]any, error)
 }
 
 // Evidence is what the tools of one conversation have recorded. It is safe for concurrent use.
 type Evidence struct {
 	parser Parser
 
-	mu        sync.Mutex
-	question  string
+	mu       sync.Mutex
+	question string
+	// asked holds this question and the earlier ones, whose numbers a follow-up may repeat.
+	asked     string
 	variables map[string]string
 	lastID    int
 	queries   []display.Query
 	sources   []display.Source
 	charts    []display.Plot
 	findings  []display.Finding
+	doubted   []string
 }
 
 // NewEvidence starts the record of a conversation.
@@ -43,7 +49,8 @@ func (e *Evidence) Begin(question string, variables map[string]string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.question, e.variables = question, variables
-	e.charts, e.findings = nil, nil
+	e.asked = e.asked[max(0, len(e.asked)-keptQuestionBytes):] + "\n" + question
+	e.charts, e.findings, e.doubted = nil, nil, nil
 	e.queries = slices.Clone(e.queries[max(0, len(e.queries)-keptQueries):])
 	for i := range e.queries {
 		e.queries[i].Earlier = true
@@ -55,7 +62,7 @@ func (e *Evidence) Fork() *Evidence {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return &Evidence{
-		parser: e.parser, question: e.question, variables: e.variables, lastID: e.lastID,
+		parser: e.parser, question: e.question, asked: e.asked, variables: e.variables, lastID: e.lastID,
 		queries: slices.Clone(e.queries), sources: slices.Clone(e.sources),
 		charts: slices.Clone(e.charts), findings: slices.Clone(e.findings),
 	}
@@ -127,11 +134,8 @@ func (e *Evidence) restingOn(prose ...display.Prose) []display.Query {
 func citedQueries(prose ...display.Prose) map[string]bool {
 	cited := map[string]bool{}
 	for _, p := range prose {
-		for _, n := range p.Numbers {
-			cited[n.Query] = true
-		}
-		for _, n := range p.Names {
-			cited[n.Query] = true
+		for _, m := range p.Cited() {
+			cited[m.Query] = true
 		}
 	}
 	return cited
@@ -140,14 +144,42 @@ func citedQueries(prose ...display.Prose) map[string]bool {
 // Complete traces the answer's text and fills in the question and all that the answer rests on.
 func (e *Evidence) Complete(ctx context.Context, a *display.Answer) {
 	seen := e.Fork()
-	a.Prose = seen.Trace(ctx, a.Text)
+	results := seen.results(ctx)
+	a.Prose = seen.trace(a.Text, results)
 	prose := []display.Prose{a.Prose}
 	for _, f := range seen.findings {
 		prose = append(prose, f.Prose())
 	}
+	cited := citedQueries(prose...)
+	for _, r := range results {
+		// A later query may have copied the value of an aggregate.
+		if cited[r.ID] || len(r.Result.Cells) == 1 {
+			seen.queries[r.order].Excerpt = r.excerpt()
+		}
+	}
 	a.Question, a.Variables = seen.question, seen.variables
 	a.Queries, a.Sources = seen.restingOn(prose...), seen.sources
 	a.Charts, a.Findings = seen.charts, seen.findings
+}
+
+// Finding traces a finding's content and gives it the queries that it quotes or, failing that, this turn's.
+func (e *Evidence) Finding(ctx context.Context, content string) display.Finding {
+	prose := e.Trace(ctx, content)
+	queries := e.Fork().restingOn(prose)
+	if cited := citedQueries(prose); len(cited) > 0 {
+		queries = slices.DeleteFunc(queries, func(q display.Query) bool { return !cited[q.ID] })
+	}
+	return display.Finding{Content: content, Numbers: prose.Numbers, Names: prose.Names, Queries: queries}
+}
+
+// FirstDoubt reports whether this is the first time in the turn that it is asked about a kind of text.
+// Untraced numbers go back to the model once, and after that are only marked.
+func (e *Evidence) FirstDoubt(kind string) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	first := !slices.Contains(e.doubted, kind)
+	e.doubted = append(e.doubted, kind)
+	return first
 }
 
 // Correction returns the message that sends untraced numbers back to the model, or "" if there are none.
