@@ -2,25 +2,137 @@ package magics
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"scaup/display"
+	"scaup/internal/complete"
+	"scaup/internal/duck"
+	"scaup/internal/sqltext"
+	"scaup/internal/words"
 )
 
 // Completion offers Matches for the bytes of the cell from Start to End.
 type Completion struct {
-	Matches    []Match
+	Matches    []complete.Match
 	Start, End int
 }
 
-// Match is one completion. Kind is a word such as keyword, table or column.
-type Match struct{ Text, Kind string }
-
 // Complete offers what may stand at the cursor, a byte offset.
-func (in *Interpreter) Complete(_ context.Context, _ string, cursor int) Completion {
-	return Completion{Start: cursor, End: cursor}
+func (in *Interpreter) Complete(ctx context.Context, cell string, cursor int) Completion {
+	defer in.DB().RecomputedLast()
+	here := in.placeAt(cell, cursor)
+	typed := cell[strings.LastIndexAny(cell[:cursor], " \t\n")+1 : cursor]
+	var matches []complete.Match
+	switch opening := strings.LastIndex(typed, "{{"); {
+	case opening >= 0 && !strings.Contains(typed[opening:], "}}"):
+		typed = typed[opening:]
+		matches = complete.Filter(typed, complete.Variables(ctx, in.DB(), "{{", "}}"))
+	case strings.HasPrefix(typed, "%") && strings.TrimSpace(cell[strings.LastIndex(cell[:cursor], "\n")+1:cursor]) == typed:
+		matches = in.magicNames(typed)
+	case here.inHead:
+		matches, typed = in.completeArgument(ctx, here)
+	case here.inSQL():
+		matches, start := complete.SQL(ctx, in.DB(), here.text, cursor-here.start)
+		return Completion{Matches: matches, Start: here.start + start, End: cursor}
+	default:
+		matches = complete.Filter(typed, complete.Relations(ctx, in.DB()))
+	}
+	return Completion{Matches: matches, Start: cursor - len(typed), End: cursor}
 }
 
-// Inspect explains the name at the cursor, a byte offset.
-func (in *Interpreter) Inspect(context.Context, string, int) (display.Bundle, bool) {
-	return display.Bundle{}, false
+func (in *Interpreter) magicNames(typed string) []complete.Match {
+	var matches []complete.Match
+	for _, m := range in.magics {
+		if strings.HasPrefix(m.spelling(), typed) || strings.HasPrefix(m.spelling(), "%"+typed) {
+			matches = append(matches, complete.Match{Text: m.spelling(), Kind: "magic"})
+		}
+	}
+	return matches
+}
+
+// completeArgument returns the matches for the last word of a magic's line, and that word as typed.
+func (in *Interpreter) completeArgument(ctx context.Context, here place) (matches []complete.Match, typed string) {
+	var before []string
+	typed = here.line
+	for {
+		word, found, _ := words.Next(typed, 0)
+		if !found || word.End == len(typed) {
+			break
+		}
+		before, typed = append(before, word.Text), typed[word.End:]
+	}
+	typed = strings.TrimLeft(typed, " \t")
+	if strings.HasPrefix(typed, "-") {
+		return complete.Filter(typed, complete.As("flag", here.magic.flagNames()...)), typed
+	}
+	prefix := strings.TrimLeft(typed, `"'`)
+	matches = complete.Filter(prefix, in.argumentCandidates(ctx, here.magic, before, prefix))
+	for i, m := range matches {
+		if m.Kind != "table" {
+			matches[i].Text = words.Quote(m.Text)
+		}
+	}
+	return matches, typed
+}
+
+func (in *Interpreter) argumentCandidates(ctx context.Context, m *Magic, before []string, prefix string) []complete.Match {
+	if len(before) == 0 {
+		return nil
+	}
+	wanted := m.Usage
+	var candidates []complete.Match
+	if i := slices.Index(m.flagNames(), before[len(before)-1]); i >= 0 && m.Flags[i].Value != "" {
+		if wanted = m.Flags[i].Value; strings.Contains(wanted, "|") {
+			return complete.As("value", strings.Split(wanted, "|")...)
+		}
+	} else if m == &help {
+		for _, known := range in.magics {
+			candidates = append(candidates, complete.Match{Text: known.Name, Kind: "magic"})
+		}
+	} else if len(before) == 1 {
+		candidates = complete.As("value", m.Choices...)
+	}
+	if wanted == "COLUMN" {
+		return in.columnsNamedBy(ctx, append(before[1:], duck.LastResult))
+	}
+	if strings.Contains(wanted, "RELATION") {
+		candidates = append(candidates, complete.Relations(ctx, in.DB())...)
+	}
+	if strings.Contains(wanted, "FILE") {
+		candidates = append(candidates, complete.Files(prefix)...)
+	}
+	return candidates
+}
+
+// columnsNamedBy offers the columns of the first of args that is a relation.
+func (in *Interpreter) columnsNamedBy(ctx context.Context, args []string) []complete.Match {
+	for _, arg := range args {
+		query := "FROM " + sqltext.Name(arg)
+		if in.DB().Guard(ctx, query) != nil {
+			continue
+		}
+		if columns, err := in.DB().Columns(ctx, query); err == nil {
+			matches := make([]complete.Match, len(columns))
+			for i, column := range columns {
+				matches[i] = complete.Match{Text: column.Name, Kind: "column"}
+			}
+			return matches
+		}
+	}
+	return nil
+}
+
+// Inspect explains the name at the cursor, a byte offset, or else the magic that the cursor is in.
+func (in *Interpreter) Inspect(ctx context.Context, cell string, cursor int) (display.Bundle, bool) {
+	defer in.DB().RecomputedLast()
+	here := in.placeAt(cell, cursor)
+	var text string
+	if !here.inHead || strings.Contains(here.line, " ") {
+		text = complete.Explain(ctx, in.DB(), here.text, cursor-here.start)
+	}
+	if text == "" && here.magic != nil {
+		text = in.helpFor(here.magic.Name)
+	}
+	return display.Bundle{Data: map[string]any{"text/plain": text}}, text != ""
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/internal/jupysql"
 	"scaup/internal/pyliteral"
 	"scaup/internal/sqltext"
 )
@@ -18,11 +19,14 @@ func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sin
 	if len(cell) > maxCellBytes {
 		return present(fmt.Errorf("the cell is larger than %d MiB. Put data in a file and use %%load", maxCellBytes>>20))
 	}
-	cell = strings.ReplaceAll(cell, "\r\n", "\n")
+	cell, err := jupysql.Cell(strings.ReplaceAll(cell, "\r\n", "\n"))
+	if err != nil {
+		return present(err)
+	}
 	if pyliteral.Detect(cell) {
 		return present(in.setParameters(ctx, cell))
 	}
-	steps, err := parseCell(in.magics, cell)
+	steps, cell, err := parseCell(in.magics, cell)
 	if err != nil {
 		return present(err)
 	}
@@ -40,6 +44,10 @@ func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sin
 func (in *Interpreter) run(ctx context.Context, s step, out display.Sink, last bool) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	if s.hint != "" {
+		out.Show(display.Note(s.hint))
+		return nil
 	}
 	c := &Call{Interpreter: in, Out: out, Body: s.body, magic: s.magic, flags: map[string][]string{}, last: last}
 	defer c.noteRecomputed()
@@ -65,13 +73,15 @@ func (c *Call) noteRecomputed() {
 
 // IsComplete reports whether a console should run the text when Enter is pressed.
 func (in *Interpreter) IsComplete(cell string) bool {
-	steps, err := parseCell(in.magics, cell)
+	steps, cell, err := parseCell(in.magics, cell)
 	if err != nil || len(steps) == 0 || pyliteral.Detect(cell) {
 		return true
 	}
 	last := steps[len(steps)-1]
 	blankLine := strings.HasSuffix(strings.TrimRight(cell, " \t"), "\n")
 	switch {
+	case last.hint != "":
+		return true
 	case last.magic == nil || last.magic.Extent == ToStatementEnd:
 		return statementComplete(cell[last.bodyStart:], blankLine)
 	case last.magic.Extent == WholeCell:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"scaup/internal/jupysql"
 	"scaup/internal/sqltext"
 	"scaup/internal/suggest"
 	"scaup/internal/words"
@@ -19,6 +20,8 @@ type step struct {
 	args             []string
 	flags            map[string][]string
 	body             string
+	// hint is all that a step does if it stands for a JupySQL command with no counterpart.
+	hint string
 }
 
 type cellParser struct {
@@ -27,27 +30,48 @@ type cellParser struct {
 }
 
 // parseCell reads the whole cell before any of it runs, so that a mistyped magic does no half of its work.
-func parseCell(magics []*Magic, cell string) ([]step, error) {
+// The steps' offsets are in the text that it returns, in which JupySQL's commands are translated.
+func parseCell(magics []*Magic, cell string) (steps []step, text string, err error) {
 	p := cellParser{magics: magics, cell: cell}
-	var steps []step
+	translatedTo := 0
 	for t := p.next(0); t.Kind != sqltext.End; {
 		s, end := step{start: t.Start, bodyStart: t.Start}, t.End
 		switch {
 		case t.Is(";"):
 			t = p.next(end)
 			continue
+		case t.Is("%") && t.Start >= translatedTo:
+			if translatedTo, s.hint, err = p.translate(t.Start); err != nil {
+				return nil, "", err
+			}
+			if end = t.Start; s.hint == "" {
+				t = p.next(end)
+				continue
+			}
 		case t.Is("%"):
-			var err error
 			if end, err = p.readMagic(&s, len(steps) == 0); err != nil {
-				return steps, err
+				return nil, "", err
 			}
 		default:
 			end = p.statementEnd(t.Start)
-			s.body = cell[t.Start:end]
+			s.body = p.cell[t.Start:end]
 		}
 		steps, t = append(steps, s), p.next(end)
 	}
-	return steps, nil
+	return steps, p.cell, nil
+}
+
+// translate replaces the magic's line at start if it is JupySQL's, and returns where the line now ends.
+func (p *cellParser) translate(start int) (end int, hint string, err error) {
+	_, _, nameEnd := p.nameAt(start)
+	line, _, _ := strings.Cut(p.cell[nameEnd:], "\n")
+	end = nameEnd + len(line)
+	translation, foreign, err := jupysql.Line(p.cell[start:nameEnd], line)
+	if !foreign || err != nil {
+		return end, "", err
+	}
+	p.cell = p.cell[:start] + translation.Text + p.cell[end:]
+	return start + len(translation.Text), translation.Hint, nil
 }
 
 func (p cellParser) next(from int) sqltext.Token {
@@ -64,7 +88,7 @@ func (p cellParser) statementEnd(from int) int {
 	end := from
 	for t := p.next(from); t.Kind != sqltext.End && !t.Is(";"); t = p.next(end) {
 		if t.Is("%") && strings.Contains(p.cell[end:t.Start], "\n") {
-			if name, _, _ := p.nameAt(t.Start); p.find(name, false) != nil {
+			if name, _, _ := p.nameAt(t.Start); p.find(name, false) != nil || jupysql.Has(name) {
 				break
 			}
 		}

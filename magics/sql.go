@@ -7,6 +7,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/jupysql"
 	"scaup/internal/sqltext"
 )
 
@@ -31,7 +32,7 @@ var sqlCell = Magic{
 }
 
 func runSQL(ctx context.Context, c *Call) error {
-	statements, err := parseCell(nil, c.Body)
+	statements, _, err := parseCell(nil, c.Body)
 	if err != nil || len(statements) == 0 {
 		return c.Misuse("it takes SQL and nothing else")
 	}
@@ -39,6 +40,15 @@ func runSQL(ctx context.Context, c *Call) error {
 	for i, s := range statements {
 		final := i == len(statements)-1
 		c.last = lastOfCell && final
+		if jupysql.MayUseVariables(s.body) {
+			variables, err := c.DB().Variables(ctx)
+			if err != nil {
+				return err
+			}
+			if s.body, err = jupysql.Bind(s.body, variables); err != nil {
+				return err
+			}
+		}
 		if final && c.Has("save") {
 			s.body = sqltext.Ident(c.Flag("save")) + " << " + s.body
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	capi "github.com/duckdb/duckdb-go-bindings"
 
 	"scaup/internal/sqltext"
@@ -81,7 +82,10 @@ func (in *arrowInput) fill(out capi.DataChunk) error {
 		in.done, in.total = 0, in.reader.RecordBatch().NumRows()
 	}
 	end := min(in.done+int64(capi.VectorSize()), in.total)
-	slice := in.reader.RecordBatch().NewSlice(in.done, end)
+	slice, err := compactSlice(in.reader.RecordBatch(), in.done, end)
+	if err != nil {
+		return err
+	}
 	defer slice.Release()
 	in.done = end
 	chunk, err := in.convert(slice)
@@ -91,4 +95,22 @@ func (in *arrowInput) fill(out capi.DataChunk) error {
 	defer capi.DestroyDataChunk(&chunk)
 	copyTop(out, chunk, rowsIn(chunk))
 	return nil
+}
+
+// compactSlice copies nested columns, since arrow-go exports a sliced struct with its offset applied twice.
+func compactSlice(batch arrow.RecordBatch, from, to int64) (arrow.RecordBatch, error) {
+	columns := make([]arrow.Array, batch.NumCols())
+	for i, column := range batch.Columns() {
+		columns[i] = array.NewSlice(column, from, to)
+		defer columns[i].Release()
+		if arrow.IsNested(column.DataType().ID()) && columns[i].Data().Offset() > 0 {
+			copied, err := array.Concatenate(columns[i:i+1], memory.DefaultAllocator)
+			if err != nil {
+				return nil, err
+			}
+			defer copied.Release()
+			columns[i] = copied
+		}
+	}
+	return array.NewRecordBatch(batch.Schema(), columns, to-from), nil
 }

@@ -67,3 +67,15 @@ func QualifiedName(text string) ([]string, bool) {
 	}
 	return parts, len(tokens)%2 == 1
 }
+
+// Name quotes text as the name of a table or column, part by part if it is qualified.
+func Name(text string) string {
+	parts, qualified := QualifiedName(text)
+	if !qualified {
+		return Ident(text)
+	}
+	for i, part := range parts {
+		parts[i] = Ident(part)
+	}
+	return strings.Join(parts, ".")
+}

@@ -1,0 +1,188 @@
+package complete
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"scaup/display"
+	"scaup/internal/duck"
+	"scaup/internal/sqltext"
+)
+
+// source is something that a statement reads, and the name by which its columns are qualified.
+type source struct{ sql, alias string }
+
+// scope is what a statement reads. It comes from tokens, since a statement being typed does not parse.
+type scope struct {
+	statement string
+	tokens    []sqltext.Token
+	sources   []source
+	ctes      []source
+}
+
+func scopeOf(statement string) *scope {
+	s := &scope{statement: statement, tokens: sqltext.Tokens(statement)}
+	for i, t := range s.tokens {
+		if t.Name() != "" && tokenAt(s.tokens, i+1).Is("AS") && tokenAt(s.tokens, i+2).Is("(") {
+			s.ctes = append(s.ctes, source{sql: s.text(i, s.closing(i+2)), alias: t.Name()})
+		} else if introducesRelation(s.tokens[:i]) {
+			s.readSource(i)
+		}
+	}
+	return s
+}
+
+// introducesRelation reports whether a table comes after these tokens.
+func introducesRelation(before []sqltext.Token) bool {
+	if !last(before, 0).Is(",") {
+		return last(before, 0).Is("FROM", "JOIN", "INTO", "UPDATE", "TABLE", "DESCRIBE", "SUMMARIZE", "PIVOT", "UNPIVOT")
+	}
+	depth := 0
+	for _, t := range slices.Backward(before) {
+		switch {
+		case t.Is(")"):
+			depth++
+		case t.Is("(") && depth == 0:
+			return false
+		case t.Is("("):
+			depth--
+		case depth == 0 && t.Is("FROM", "SELECT", "BY", "SET", "WITH", "USING", "VALUES"):
+			return t.Is("FROM")
+		}
+	}
+	return false
+}
+
+var clauseWords = []string{"WHERE", "GROUP", "ORDER", "HAVING", "LIMIT", "QUALIFY", "WINDOW", "SELECT", "SET", "ON", "USING", "JOIN",
+	"INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "ASOF", "ANTI", "SEMI", "POSITIONAL", "UNION", "EXCEPT", "INTERSECT", "VALUES"}
+
+func (s *scope) readSource(first int) {
+	end := first
+	for tokenAt(s.tokens, end+1).Is(".") && tokenAt(s.tokens, end+2).Name() != "" {
+		end += 2
+	}
+	alias := s.tokens[end].Name()
+	if s.tokens[first].Is("(") {
+		end = s.closing(first)
+	} else if tokenAt(s.tokens, end+1).Is("(") && !tokenAt(s.tokens, first-1).Is("INTO") {
+		end = s.closing(end + 1)
+	}
+	next := tokenAt(s.tokens, end+1)
+	if next.Is("AS") {
+		next = tokenAt(s.tokens, end+2)
+	}
+	if next.Name() != "" && !next.Is(clauseWords...) {
+		alias = next.Name()
+	}
+	s.sources = append(s.sources, source{sql: s.text(first, end), alias: alias})
+}
+
+// closing finds the parenthesis that matches the one at open, or the last token.
+func (s *scope) closing(open int) int {
+	depth := 0
+	for i := open; i < len(s.tokens); i++ {
+		if s.tokens[i].Is("(") {
+			depth++
+		} else if s.tokens[i].Is(")") {
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return len(s.tokens) - 1
+}
+
+func (s *scope) text(first, last int) string {
+	return s.statement[s.tokens[first].Start:s.tokens[last].End]
+}
+
+func names(sources []source) []string {
+	var all []string
+	for _, from := range sources {
+		if from.alias != "" {
+			all = append(all, from.alias)
+		}
+	}
+	return all
+}
+
+func (s *scope) aliases() []string  { return names(s.sources) }
+func (s *scope) cteNames() []string { return names(s.ctes) }
+
+// maxSources bounds the queries that one key press may cost.
+const maxSources = 32
+
+// columnsOf binds a source, if that is harmless: a key press must not have effects or reach the network.
+func (s *scope) columnsOf(ctx context.Context, db *duck.DB, from source) []display.Column {
+	query := "FROM " + from.sql
+	if _, err := os.Stat(strings.Trim(from.sql, "'")); err == nil && strings.HasPrefix(from.sql, "'") && !db.InTransaction(ctx) {
+		columns, _ := db.Columns(ctx, query)
+		return columns
+	}
+	// The CTE under the cursor is unfinished, so try without the last ones too.
+	for count := min(len(s.ctes), maxSources); count >= 0; count-- {
+		whole := query
+		for _, cte := range slices.Backward(s.ctes[:count]) {
+			whole = "WITH " + cte.sql + " FROM (" + whole + ")"
+		}
+		if db.Guard(ctx, whole) != nil {
+			continue
+		}
+		if columns, err := db.Columns(ctx, whole); err == nil {
+			return columns
+		}
+	}
+	return nil
+}
+
+func columnMatches(ctx context.Context, db *duck.DB, columns []display.Column) []Match {
+	matches := make([]Match, len(columns))
+	for i, column := range columns {
+		matches[i] = Match{Text: db.Quote(ctx, column.Name), Kind: "column"}
+	}
+	return matches
+}
+
+// columns offers those of the statement's sources or, before it has any, those of every table.
+func (s *scope) columns(ctx context.Context, db *duck.DB) []Match {
+	var columns []display.Column
+	for _, from := range s.sources[:min(len(s.sources), maxSources)] {
+		columns = append(columns, s.columnsOf(ctx, db, from)...)
+	}
+	if len(s.sources) == 0 && len(s.tokens) > 1 {
+		relations, _ := db.Relations(ctx)
+		for _, r := range relations {
+			for _, column := range r.Columns {
+				columns = append(columns, display.Column{Name: column.Name})
+			}
+		}
+	}
+	return columnMatches(ctx, db, columns)
+}
+
+// find returns the source that name stands for: an alias, or else a table.
+func (s *scope) find(name string) source {
+	for _, from := range s.sources {
+		if strings.EqualFold(from.alias, name) {
+			return from
+		}
+	}
+	return source{sql: sqltext.Ident(name), alias: name}
+}
+
+// members offers what may follow "qualifier.".
+func (s *scope) members(ctx context.Context, db *duck.DB, qualifier string) []Match {
+	matches := columnMatches(ctx, db, s.columnsOf(ctx, db, s.find(qualifier)))
+	relations, _ := db.Relations(ctx)
+	for _, r := range relations {
+		switch {
+		case strings.EqualFold(r.Schema, qualifier), strings.EqualFold(r.Database, qualifier) && r.Schema == "main":
+			matches = append(matches, Match{Text: db.Quote(ctx, r.Name), Kind: "table"})
+		case strings.EqualFold(r.Database, qualifier):
+			matches = append(matches, Match{Text: db.Quote(ctx, r.Schema), Kind: "schema"})
+		}
+	}
+	return matches
+}

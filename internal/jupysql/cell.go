@@ -1,0 +1,111 @@
+// Package jupysql translates cells written for JupySQL into scaup's own magics.
+package jupysql
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Translation is what stands in for one line.
+type Translation struct {
+	Text string
+	// Hint says what became of a command that scaup has no use for.
+	Hint string
+}
+
+var translators = map[string]func(args string) (Translation, error){
+	"load_ext":   loadExtension,
+	"reload_ext": loadExtension,
+	"sqlplot":    plot,
+	"sqlcmd":     command,
+	"sqlrender": func(string) (Translation, error) {
+		return Translation{}, errors.New("%sqlrender has nothing to show: a saved query is a table or a view here. %tables lists them")
+	},
+}
+
+// Has reports whether name is a magic that only JupySQL has.
+func Has(name string) bool { return translators[name] != nil }
+
+// Line translates the line of a magic, which is written as magic, such as %%sql, and then args.
+// It reports false if the line is scaup's own.
+func Line(magic, args string) (Translation, bool, error) {
+	name := strings.TrimLeft(magic, "%")
+	switch {
+	case name == "sql":
+		return sql(magic, args)
+	case name == "config" && strings.HasPrefix(strings.TrimSpace(args), "SqlMagic"):
+		return configure(args), true, nil
+	case Has(name):
+		translation, err := translators[name](args)
+		return translation, true, err
+	default:
+		return Translation{}, false, nil
+	}
+}
+
+func loadExtension(args string) (Translation, error) {
+	if strings.TrimSpace(args) == "sql" {
+		return Translation{}, nil
+	}
+	return Translation{Hint: "%load_ext does nothing here: scaup runs no Python."}, nil
+}
+
+func configure(args string) Translation {
+	key, value, _ := strings.Cut(args, "=")
+	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+	switch {
+	case key != "SqlMagic.displaylimit":
+		return Translation{Hint: key + " does nothing here. %config lists scaup's settings."}
+	case value == "":
+		return Translation{Text: "%config max_rows"}
+	case slices.Contains([]string{"0", "None"}, value):
+		return Translation{Text: "%config max_rows=10000", Hint: "A result shows at most 10,000 rows. %export writes them all."}
+	default:
+		return Translation{Text: "%config max_rows=" + value}
+	}
+}
+
+var (
+	assignedMagic = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+) *= *%sql\b`) })
+	pythonImport  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(import [\w.]+( as \w+|(, *[\w.]+)*)|from [\w.]+ import .*)$`)
+	})
+)
+
+// Cell translates the Python around line magics: # comments, and name = %sql QUERY.
+// It leaves alone any cell that does not start with JupySQL's magics.
+func Cell(cell string) (string, error) {
+	if !strings.Contains(cell, "%") && !strings.Contains(cell, "import ") {
+		return cell, nil
+	}
+	lines := strings.Split(cell, "\n")
+	for i, line := range lines {
+		line = strings.TrimSpace(line)
+		switch {
+		case strings.HasPrefix(line, "#"):
+			lines[i] = "--" + line
+		case strings.Contains(line, "%sql") && assignedMagic().MatchString(line):
+			lines[i] = assignedMagic().ReplaceAllString(line, "%sql $1 <<")
+		case strings.Contains(line, "import ") && line != "import database" && pythonImport().MatchString(line):
+			return "", errors.New("scaup runs no Python, and DuckDB is ready without an import. Remove the line: " + line)
+		case line == "" || isWholeLineMagic(line):
+		case strings.HasPrefix(line, "%") || slices.ContainsFunc(lines[:i], func(l string) bool { return strings.HasPrefix(l, "%") }):
+			return strings.Join(lines, "\n"), nil
+		default:
+			return cell, nil
+		}
+	}
+	if !slices.ContainsFunc(lines, func(l string) bool { return strings.HasPrefix(l, "%") }) {
+		return cell, nil
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+// isWholeLineMagic is true where the next line cannot be inside a string that this one opened.
+func isWholeLineMagic(line string) bool {
+	name, _, _ := strings.Cut(strings.TrimPrefix(line, "%"), " ")
+	return strings.HasPrefix(line, "%") && (Has(name) || name == "config" || name == "sql" && strings.Count(line, "'")%2 == 0)
+}
