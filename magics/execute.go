@@ -30,6 +30,7 @@ func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sin
 	if err != nil {
 		return present(err)
 	}
+	defer func() { in.Session.ProtectLog() }()
 	watched := newProgressSink(out)
 	defer watched.finish()
 	for i, s := range steps {

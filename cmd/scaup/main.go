@@ -19,6 +19,7 @@ type commands struct {
 }
 
 func main() {
+	startLogging()
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}

@@ -14,7 +14,8 @@ import (
 	"time"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
-	"github.com/google/uuid"
+
+	"scaup/internal/folder"
 )
 
 // DB is one database and the one connection to it. Its methods take turns, and each stops when its context ends.
@@ -22,8 +23,9 @@ type DB struct {
 	mu       sync.Mutex
 	database capi.Database
 	conn     capi.Connection
-	spillDir string
-	name     string
+	// spill is nil where there is no temporary folder to write to.
+	spill *folder.Held
+	name  string
 
 	inTransaction bool
 	// readOnly is set while the open transaction is the guard's own.
@@ -51,10 +53,11 @@ type activity struct {
 
 // Open opens the database file at path, or a database in memory if path is empty.
 func Open(path string) (*DB, error) {
-	// DuckDB makes the folder when it first spills, so a kernel that is killed before then leaves nothing.
-	db := &DB{name: "memory", spillDir: filepath.Join(os.TempDir(), "scaup-spill-"+uuid.NewString()), feeds: map[string]*feed{}}
+	db := &DB{name: OwnDatabase, feeds: map[string]*feed{}}
+	// Without the folder, only a query that outgrows memory fails, and DuckDB says why.
+	db.spill, _ = folder.Temp("", "spill")
 	if err := db.connect(path); err != nil {
-		return nil, err
+		return nil, errors.Join(err, db.removeSpill())
 	}
 	db.definitions.staleViews, db.definitions.staleMacros = path != "", path != ""
 	db.registerFeeds()
@@ -83,11 +86,14 @@ SET progress_bar_time = 0`
 
 func (db *DB) connect(path string) error {
 	options := map[string]string{
-		"temp_directory": db.spillDir,
+		"temp_directory": "",
 		// People and models write x -> x.
 		"lambda_syntax": "ENABLE_SINGLE_ARROW",
 		// A typo should not cost the open transaction.
 		"default_transaction_invalidation_policy": "SYNTACTIC_ERRORS_DO_NOT_INVALIDATE",
+	}
+	if db.spill != nil {
+		options["temp_directory"] = filepath.Join(db.spill.Dir, "blocks")
 	}
 	if os.Getenv("SCAUP_OFFLINE") != "" {
 		options["autoinstall_known_extensions"] = "false"
@@ -118,7 +124,14 @@ func (db *DB) Close() error {
 	db.results.clear()
 	capi.Disconnect(&db.conn)
 	capi.Close(&db.database)
-	return os.RemoveAll(db.spillDir)
+	return db.removeSpill()
+}
+
+func (db *DB) removeSpill() error {
+	if db.spill == nil {
+		return nil
+	}
+	return db.spill.Remove()
 }
 
 // Version is DuckDB's version.

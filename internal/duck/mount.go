@@ -39,8 +39,8 @@ func (db *DB) Mount(ctx context.Context, path string) error {
 // Query returns the query that defines the view.
 func (v View) Query() string { return viewQuery(v.SQL) }
 
-// ExecAside runs statements on a connection of their own, so they neither join nor break the user's transaction.
-func (db *DB) ExecAside(ctx context.Context, statements ...string) error {
+// ExecApart runs statements on a connection of their own, so they neither join nor break the user's transaction.
+func (db *DB) ExecApart(ctx context.Context, statements ...string) error {
 	if err := db.enter(ctx, ""); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"scaup/internal/archive"
+	"scaup/internal/folder"
 	"scaup/internal/store"
 )
 
@@ -34,23 +35,23 @@ func (s *Session) Export(ctx context.Context, path string) (size int64, notes []
 	if err := s.Memory.Wait(ctx); err != nil {
 		return 0, nil, err
 	}
-	staged, err := claimTemp(os.TempDir(), ephemeralPrefix)
+	staged, err := folder.Temp("", "export")
 	if err != nil {
 		return 0, nil, err
 	}
-	defer func() { err = errors.Join(err, staged.remove()) }()
+	defer func() { err = errors.Join(err, staged.Remove()) }()
 
 	m := s.meta.Get()
 	m.Profile = "" // it names a part of this machine's config
-	if err := s.copyTo(ctx, staged.dir, m); err != nil {
+	if err := s.copyTo(ctx, staged.Dir, m); err != nil {
 		return 0, nil, fmt.Errorf("%s was not written: %w", path, err)
 	}
-	if err := store.Write(filepath.Join(staged.dir, manifestFile), manifest{"scaup", s.Name(), now()}); err != nil {
+	if err := store.Write(filepath.Join(staged.Dir, manifestFile), manifest{"scaup", s.Name(), now()}); err != nil {
 		return 0, nil, err
 	}
-	contents, names := os.DirFS(staged.dir), []string{manifestFile}
+	contents, names := os.DirFS(staged.Dir), []string{manifestFile}
 	err = fs.WalkDir(contents, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && name != manifestFile && name != lockFile {
+		if err == nil && !entry.IsDir() && name != manifestFile && name != folder.LockFile {
 			names = append(names, name)
 		}
 		return err

@@ -12,14 +12,12 @@ import (
 	"time"
 	"unicode"
 
+	"scaup/internal/folder"
 	"scaup/internal/store"
 	"scaup/internal/suggest"
 )
 
-const (
-	stagingPrefix = ".staging-"
-	maxNameBytes  = 100
-)
+const maxNameBytes = 100
 
 // Home is the folder that holds the durable sessions, global memory and the audit log.
 type Home string
@@ -77,24 +75,33 @@ func (h Home) vacant(name string) (string, error) {
 	return h.dirOf(name)
 }
 
-func (h Home) claim(name string) (*claim, error) {
+func (h Home) claim(name string) (*folder.Held, error) {
 	dir, err := h.Find(name)
 	if err != nil {
 		return nil, err
 	}
-	return claimFolder(dir)
+	held, err := folder.Hold(dir)
+	if _, inUse := errors.AsType[folder.InUseError](err); inUse {
+		return nil, fmt.Errorf("session %s is %w. Shut that kernel down, or run %%session close there", name, err)
+	}
+	return held, err
 }
 
 // stage returns a hidden folder beside the sessions.
-func (h Home) stage() (*claim, error) {
-	if err := os.MkdirAll(h.sessionsDir(), store.DirMode); err != nil {
+func (h Home) stage() (*folder.Held, error) {
+	var held *folder.Held
+	err := os.MkdirAll(h.sessionsDir(), store.DirMode)
+	if err == nil {
+		held, err = folder.Temp(h.sessionsDir(), "new")
+	}
+	if err != nil {
 		return nil, store.WriteFailed(h.sessionsDir(), err)
 	}
-	return claimTemp(h.sessionsDir(), stagingPrefix)
+	return held, nil
 }
 
 // create has fill build a session out of sight, so that it appears whole or not at all.
-func (h Home) create(name string, fill func(dir string) error) (*claim, error) {
+func (h Home) create(name string, fill func(dir string) error) (*folder.Held, error) {
 	dir, err := h.vacant(name)
 	if err != nil {
 		return nil, err
@@ -103,13 +110,13 @@ func (h Home) create(name string, fill func(dir string) error) (*claim, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = fill(held.dir); err == nil {
-		if err = held.moveTo(dir); errors.Is(err, fs.ErrExist) {
+	if err = fill(held.Dir); err == nil {
+		if err = held.MoveTo(dir); errors.Is(err, fs.ErrExist) {
 			_, err = h.vacant(name) // another kernel was quicker
 		}
 	}
-	if held.dir != dir {
-		return nil, errors.Join(err, held.remove())
+	if held.Dir != dir {
+		return nil, errors.Join(err, held.Remove())
 	}
 	return held, nil
 }
@@ -142,14 +149,14 @@ func (s *Session) reopen(ctx context.Context, name string, private bool) error {
 	if err != nil {
 		return err
 	}
-	if err = s.loadStores(held.dir); err == nil {
-		err = s.mount(ctx, held.dir)
+	if err = s.loadStores(held.Dir); err == nil {
+		err = s.mount(ctx, held.Dir)
 	}
 	if err == nil && private {
 		err = s.MakePrivate()
 	}
 	if err != nil {
-		return errors.Join(err, held.release())
+		return errors.Join(err, held.Release())
 	}
 	s.home.auditSession(name, "opened")
 	return s.hold(name, held)
@@ -194,7 +201,7 @@ func describeFolder(dir string) Info {
 	info := Info{Name: filepath.Base(dir), Title: m.Title, Private: m.Private, Err: err}
 	// Files come and go while another kernel works, so those that cannot be read are passed over.
 	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-		if file, err := os.Lstat(path); err == nil && file.Mode().IsRegular() && file.Name() != lockFile {
+		if file, err := os.Lstat(path); err == nil && file.Mode().IsRegular() && file.Name() != folder.LockFile {
 			info.Size += file.Size()
 			if file.ModTime().After(info.Modified) {
 				info.Modified = file.ModTime()
@@ -211,11 +218,9 @@ func (h Home) Delete(name string) error {
 	if err != nil {
 		return err
 	}
-	// Once it is out of sight, a crash cannot leave half a session.
-	hidden := filepath.Join(h.sessionsDir(), fmt.Sprint(stagingPrefix, "deleted-", os.Getpid(), "-", time.Now().UnixNano()))
-	if err := held.moveTo(hidden); err != nil {
-		return errors.Join(err, held.release())
+	if err := held.Remove(); err != nil {
+		return err
 	}
 	h.auditSession(name, "deleted")
-	return held.remove()
+	return nil
 }

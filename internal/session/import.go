@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"scaup/internal/archive"
+	"scaup/internal/folder"
 	"scaup/internal/memory"
 	"scaup/internal/store"
 )
@@ -64,7 +65,7 @@ func (h Home) importFile(ctx context.Context, path, name string) (Imported, erro
 	if err != nil {
 		return result, err
 	}
-	return result, held.release()
+	return result, held.Release()
 }
 
 // archiveFormat is how to read one kind of archive.
@@ -121,7 +122,7 @@ func restoreScaup(h Home, z *zip.Reader, dir string) (*Session, error) {
 	if err := s.loadStores(dir); err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), dir+"/", "its "))
 	}
-	s.held = &claim{dir: dir}
+	s.held = &folder.Held{Dir: dir}
 	for _, o := range s.Objects() {
 		name := objectsDir + "/" + o.ID
 		if err := copyFile(z, name, filepath.Join(dir, name)); err != nil {

@@ -84,7 +84,7 @@ func (s *Session) AddObject(name, kind string, data []byte) (Object, error) {
 	if len(data) > maxObjectBytes {
 		return Object{}, tooLarge(name)
 	}
-	dir, err := s.folder(objectsDir)
+	dir, err := s.subfolder(objectsDir)
 	if err != nil {
 		return Object{}, err
 	}
@@ -183,7 +183,7 @@ func (s *Session) ReadObject(idOrName string) (Object, []byte, error) {
 	if err != nil {
 		return o, nil, err
 	}
-	dir, err := s.folder(objectsDir)
+	dir, err := s.subfolder(objectsDir)
 	if err != nil {
 		return o, nil, err
 	}
@@ -208,7 +208,7 @@ func (s *Session) DeleteObjects(idsOrNames ...string) error {
 		}
 		ids[i] = o.ID
 	}
-	dir, err := s.folder(objectsDir)
+	dir, err := s.subfolder(objectsDir)
 	if err != nil {
 		return err
 	}

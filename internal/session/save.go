@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"scaup/internal/folder"
 )
 
 var errInTransaction = errors.New("a transaction is open. COMMIT or ROLLBACK first")
@@ -19,18 +21,18 @@ func (s *Session) Save(ctx context.Context, name string) error {
 		return fmt.Errorf("the session was not saved: %w", err)
 	}
 	if err := s.settle(context.WithoutCancel(ctx), name, held); err != nil {
-		return errors.Join(err, held.release())
+		return errors.Join(err, held.Release())
 	}
 	s.home.auditSession(name, "saved")
 	return nil
 }
 
 // settle carries on in a folder that holds all that the session does.
-func (s *Session) settle(ctx context.Context, name string, held *claim) error {
-	if err := s.mount(ctx, held.dir); err != nil {
+func (s *Session) settle(ctx context.Context, name string, held *folder.Held) error {
+	if err := s.mount(ctx, held.Dir); err != nil {
 		return err
 	}
-	return errors.Join(s.Memory.MoveTo(held.dir), s.loadStores(held.dir), s.hold(name, held))
+	return errors.Join(s.Memory.MoveTo(held.Dir), s.loadStores(held.Dir), s.hold(name, held))
 }
 
 // copyTo writes the whole session into an empty folder.
@@ -62,9 +64,9 @@ func (s *Session) Rename(ctx context.Context, old, name string) error {
 	if old != "" && old == s.Name() {
 		err = s.move(context.WithoutCancel(ctx), dir)
 	} else {
-		var held *claim
+		var held *folder.Held
 		if held, err = s.home.claim(old); err == nil {
-			err = errors.Join(held.moveTo(dir), held.release())
+			err = errors.Join(held.MoveTo(dir), held.Release())
 		}
 	}
 	if err == nil {
@@ -83,6 +85,6 @@ func (s *Session) move(ctx context.Context, dir string) error {
 	if err := s.DB.Mount(ctx, ""); err != nil {
 		return err
 	}
-	err := s.held.moveTo(dir)
-	return errors.Join(err, s.settle(ctx, filepath.Base(s.held.dir), s.held))
+	err := s.held.MoveTo(dir)
+	return errors.Join(err, s.settle(ctx, filepath.Base(s.held.Dir), s.held))
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"scaup/internal/duck"
+	"scaup/internal/folder"
 	"scaup/internal/memory"
 	"scaup/internal/store"
 )
@@ -46,8 +47,8 @@ type Session struct {
 	objects  store.Doc[store.List[Object]]
 
 	mu   sync.Mutex
-	name string // empty while ephemeral
-	held *claim // nil until an ephemeral session needs a folder
+	name string       // empty while ephemeral
+	held *folder.Held // nil until an ephemeral session needs a folder
 	root *os.Root
 }
 
@@ -89,7 +90,7 @@ func (s *Session) Dir() string {
 	if s.held == nil {
 		return ""
 	}
-	return s.held.dir
+	return s.held.Dir
 }
 
 // Title is the first question that was answered.
@@ -183,16 +184,16 @@ func (s *Session) Close() error {
 }
 
 // hold gives up the session's folder for another.
-func (s *Session) hold(name string, next *claim) (err error) {
+func (s *Session) hold(name string, next *folder.Held) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closeRoot()
 	switch {
 	case s.held == nil || s.held == next:
 	case s.name == "":
-		err = s.held.remove()
+		err = s.held.Remove()
 	default:
-		err = s.held.release()
+		err = s.held.Release()
 	}
 	s.name, s.held = name, next
 	return err

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"scaup/display"
+	"scaup/internal/folder"
 	"scaup/internal/memory"
 	"scaup/internal/store"
 )
@@ -34,7 +35,7 @@ func (manifest shellAgentManifest) restore(h Home, z *zip.Reader, dir string) (*
 		return nil, err
 	}
 	s := h.blank()
-	s.held = &claim{dir: dir}
+	s.held = &folder.Held{Dir: dir}
 	err := s.meta.Update(func(m *meta) error {
 		m.Title, m.Private = cmp.Or(manifest.Session.Title, chat.Title), manifest.Session.Private || chat.Private
 		return nil

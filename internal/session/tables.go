@@ -31,7 +31,7 @@ func (s *Session) offerStores() error {
 		if defined.Load() {
 			return nil
 		}
-		err := s.DB.ExecAside(ctx, storeViews()...)
+		err := s.DB.ExecApart(ctx, storeViews()...)
 		defined.Store(err == nil)
 		return err
 	})

@@ -8,23 +8,22 @@ import (
 	"path/filepath"
 	"time"
 
+	"scaup/internal/folder"
 	"scaup/internal/store"
 )
 
-const ephemeralPrefix = "scaup-session-"
-
-// folder returns a folder inside the session's. An ephemeral session gets a temporary one on first use.
-func (s *Session) folder(name string) (string, error) {
+// subfolder returns a folder inside the session's. An ephemeral session gets a temporary one on first use.
+func (s *Session) subfolder(name string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.held == nil {
-		held, err := claimTemp(os.TempDir(), ephemeralPrefix)
+		held, err := folder.Temp("", "session")
 		if err != nil {
 			return "", err
 		}
 		s.held = held
 	}
-	dir := filepath.Join(s.held.dir, name)
+	dir := filepath.Join(s.held.Dir, name)
 	if err := os.MkdirAll(dir, store.DirMode); err != nil {
 		return "", store.WriteFailed(dir, err)
 	}
@@ -32,7 +31,7 @@ func (s *Session) folder(name string) (string, error) {
 }
 
 // WorkDir returns the folder for the files that tools make. Saving or renaming the session moves it, so ask each time.
-func (s *Session) WorkDir() (string, error) { return s.folder(workDir) }
+func (s *Session) WorkDir() (string, error) { return s.subfolder(workDir) }
 
 // WorkRoot confines paths to the work folder. The session closes it.
 func (s *Session) WorkRoot() (*os.Root, error) {
