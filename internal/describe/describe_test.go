@@ -44,7 +44,7 @@ func TestColumns(t *testing.T) {
 		{values: "[1, 1, 3, NULL]", missing: 1, distinct: 2, span: "1 to 3", bins: []int64{2, 0, 1}},
 		{values: "range(34)", distinct: 34, span: "0 to 33", bins: []int64{3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 1}},
 		{values: "[7, 7]", distinct: 1, span: "7 to 7", top: "7 (100%)"},
-		{values: "[0, 16, 'inf', 'nan']::DOUBLE[]", distinct: 4, span: "0.0 to nan", bins: []int64{0: 1, 15: 1}},
+		{values: "['0', '16', 'inf', 'nan']::DOUBLE[]", distinct: 4, span: "0.0 to nan", bins: []int64{0: 1, 15: 1}},
 		{values: "['2024-02-28', '2024-03-01', 'infinity']::DATE[]", distinct: 3, span: "2024-02-28 to infinity", bins: []int64{1, 0, 1}},
 		{values: "['b', 'NULL', 'b', '', 'z']", distinct: 4, span: "'' to z", top: "b (40%), '' (20%), 'NULL' (20%)"},
 		{values: "[true, false, true]", distinct: 2, span: "false to true", top: "true (66.7%), false (33.3%)"},

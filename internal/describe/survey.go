@@ -44,6 +44,8 @@ func newSurvey(column display.Column) *survey {
 		s.whole = kind != "FLOAT" && kind != "DOUBLE" && (kind != "DECIMAL" || strings.HasSuffix(column.Type, ",0)"))
 	case kind == "DATE":
 		s.position, s.whole = "(epoch("+name+") / 86400)", true
+	case kind == "TIMESTAMPTZ_NS":
+		s.position = "epoch(" + name + "::TIMESTAMPTZ)"
 	case strings.HasPrefix(kind, "TIME"), kind == "INTERVAL":
 		s.position = "epoch(" + name + ")"
 	case kind == "VARCHAR", kind == "ENUM", kind == "BOOLEAN", kind == "UUID":
