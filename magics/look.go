@@ -1,0 +1,121 @@
+package magics
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scaup/display"
+	"scaup/internal/describe"
+	"scaup/internal/duck"
+)
+
+var tablesMagic = Magic{
+	Name:    "tables",
+	Usage:   "%tables [TEXT]",
+	Summary: "List the tables and views, or those with TEXT in their name or a column's.",
+	Run:     runTables,
+}
+
+var describeMagic = Magic{
+	Name:    "describe",
+	Usage:   "%describe [RELATION]",
+	Summary: "Show each column's type, missing share, distinct count, range and distribution.",
+	Help:    "RELATION is a table, a view or a file. Without one it is _, the last result. A ~ marks an estimate.",
+	Run:     runDescribe,
+}
+
+// listedColumns is how many of a relation's columns %tables names.
+const listedColumns = 8
+
+func runTables(ctx context.Context, c *Call) error {
+	if len(c.Args) > 1 {
+		return c.Misuse("it takes one text to look for")
+	}
+	relations, err := c.DB().Relations(ctx)
+	if err != nil {
+		return err
+	}
+	wanted := strings.Join(c.Args, "")
+	var rows [][]string
+	headers := []string{"name", "kind", "rows", "columns"}
+	for _, r := range relations {
+		if !mentions(r, wanted) {
+			continue
+		}
+		kind, count, err := sizeOf(ctx, c.DB(), r)
+		if err != nil {
+			return err
+		}
+		if r.Comment != "" && !slices.Contains(headers, "comment") {
+			headers = append(headers, "comment")
+		}
+		rows = append(rows, []string{r.SQL, kind, count, columnNames(r), r.Comment})
+	}
+	switch {
+	case len(rows) > 0:
+		c.ShowResult(display.Listing(headers, rows))
+	case len(relations) > 0:
+		c.ShowResult(display.Note(fmt.Sprintf("No table or column has %q in its name.", wanted)))
+	default:
+		c.ShowResult(display.Note("There are no tables yet. Make one with %load FILE or name << QUERY."))
+	}
+	return nil
+}
+
+func mentions(r duck.Relation, text string) bool {
+	has := func(name string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(text)) }
+	return has(r.SQL) || slices.ContainsFunc(r.Columns, func(c duck.RelationColumn) bool { return has(c.Name) })
+}
+
+// sizeOf counts a table, since the catalog's figure includes deleted rows. A view could take any time to count,
+// as could a table in another kind of database, for which the catalog has no figure.
+func sizeOf(ctx context.Context, db *duck.DB, r duck.Relation) (kind, count string, err error) {
+	switch {
+	case r.View:
+		return "view", "", nil
+	case r.Rows < 0:
+		return "table", "", nil
+	}
+	counted, err := db.Query(ctx, "SELECT count(*) FROM "+r.SQL)
+	if err != nil {
+		return "", "", err
+	}
+	rows, err := strconv.ParseInt(counted.Cells[0][0].Text, 10, 64)
+	return "table", display.Thousands(rows), err
+}
+
+func columnNames(r duck.Relation) string {
+	var names []string
+	for _, column := range r.Columns[:min(len(r.Columns), listedColumns)] {
+		names = append(names, column.Name)
+	}
+	if more := len(r.Columns) - listedColumns; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	}
+	return strings.Join(names, ", ")
+}
+
+func runDescribe(ctx context.Context, c *Call) error {
+	name := duck.LastResult
+	switch len(c.Args) {
+	case 0:
+	case 1:
+		name = c.Args[0]
+	default:
+		return c.Misuse("it takes one table. To describe a query, run it and then %%describe _")
+	}
+	relation, err := c.Relation(ctx, name)
+	if err != nil {
+		return err
+	}
+	profile, err := describe.Relation(ctx, c.DB(), "FROM "+relation)
+	if err != nil {
+		return err
+	}
+	c.noteRecomputed()
+	c.ShowResult(profile.Bundle())
+	return nil
+}
