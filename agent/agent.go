@@ -30,6 +30,8 @@ type Toolset interface {
 type Builder struct {
 	// Home is SCAUP_HOME, and Dir the notebook's folder.
 	Home, Dir string
+	// Encoding is the one that the user has named for data files, if any.
+	Encoding  string
 	Getenv    func(string) string
 	OpenModel llm.Opener
 	Tools     Toolset
@@ -151,7 +153,7 @@ func (a *Agent) Skills() (skill.Set, []error) {
 func (a *Agent) begin(ctx context.Context, model llm.Model, out display.Sink) (*Turn, toolbox, error) {
 	skills, skillProblems := a.Skills()
 	t := &Turn{
-		Session: a.session, DB: a.session.DB, Catalog: a.catalog, Profile: a.Profile, Dir: a.builder.Dir,
+		Session: a.session, DB: a.session.DB, Catalog: a.catalog, Profile: a.Profile, Dir: a.builder.Dir, Encoding: a.builder.Encoding,
 		Skills: skills, Model: model, Out: out, Evidence: a.evidence, Now: time.Now(), agent: a,
 	}
 	tools, problems := a.builder.Tools.Tools(ctx, t)

@@ -20,6 +20,8 @@ type Turn struct {
 	Catalog *schema.Catalog
 	// Profile is the one that the user chose, also inside a subagent, whose own may grant nothing more.
 	Profile *profile.Profile
+	// Encoding is the one that the user has named for data files, if any.
+	Encoding string
 	// Dir is the notebook's folder.
 	Dir    string
 	Skills skill.Set

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/internal/ingest"
 	"scaup/internal/suggest"
 )
 
@@ -22,10 +23,11 @@ var config = Magic{
 
 // settings last as long as the kernel.
 type settings struct {
-	maxRows int
+	maxRows  int
+	encoding string
 }
 
-func defaultSettings() settings { return settings{maxRows: 50} }
+func defaultSettings() settings { return settings{encoding: "utf-8", maxRows: 50} }
 
 type setting struct {
 	key, help string
@@ -48,6 +50,15 @@ var settingTable = []setting{
 			}
 			s.maxRows = rows
 			return nil
+		},
+	},
+	{
+		key:  "encoding",
+		help: "How %load reads text files that have no byte-order mark.",
+		get:  func(s *settings) string { return s.encoding },
+		set: func(s *settings, value string) error {
+			s.encoding = value
+			return ingest.CheckEncoding(value)
 		},
 	},
 }
@@ -81,7 +92,7 @@ func runConfig(_ context.Context, c *Call) error {
 			}
 		}
 	}
-	c.settings = changed
+	c.settings, c.agents.Encoding = changed, changed.encoding
 	if shown != nil {
 		c.ShowResult(display.Listing([]string{"Setting", "Value", "Meaning"}, shown))
 	}

@@ -5,6 +5,8 @@ func allMagics() []*Magic {
 	return []*Magic{
 		&sqlLine,
 		&sqlCell,
+		&loadMagic,
+		&exportMagic,
 		&tablesMagic,
 		&describeMagic,
 

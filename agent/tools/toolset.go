@@ -14,6 +14,7 @@ func builtIn() []agent.Tool {
 		querySQL,
 		findValues,
 		listTables,
+		loadData,
 		describeData,
 		resolveDate,
 		saveQuery,

@@ -21,6 +21,8 @@ type Options struct {
 	Table string
 	// Replace lets the load replace a table that no load made.
 	Replace bool
+	// Careful, for a model's load, replaces a table only if the very same load made it.
+	Careful bool
 
 	Encoding   string // such as windows-1252
 	Delimiter  string // any text, or tab
@@ -211,18 +213,26 @@ func (a area) crop(all records) records {
 	}
 }
 
-// checkUse refuses a flag that would do nothing to any of the files.
-func (s *settings) checkUse(files []file) error {
+// flag is an option as it is typed, and the formats that it applies to.
+type flag struct {
+	name, value string
+	formats     []format
+}
+
+// flags lists the options given that change what is read.
+func (s *settings) flags() []flag {
 	text, rows, values := []format{delimitedFormat}, []format{delimitedFormat, workbookFormat}, []format{delimitedFormat, workbookFormat, jsonFormat}
-	for _, flag := range []struct {
-		name, value string
-		formats     []format
-	}{
+	return slices.DeleteFunc([]flag{
 		{"sheet", s.Sheet, []format{workbookFormat}}, {"delimiter", s.Delimiter, text}, {"quote", s.Quote, text},
 		{"range", s.Range, rows}, {"skip", s.Skip, rows}, {"header", s.Header, rows},
 		{"decimal", s.Decimal, values}, {"date-format", s.DateFormat, values}, {"text", s.Text, values},
-	} {
-		if flag.value != "" && !slices.ContainsFunc(files, func(f file) bool { return slices.Contains(flag.formats, f.format) }) {
+	}, func(f flag) bool { return f.value == "" })
+}
+
+// checkUse refuses a flag that would do nothing to any of the files.
+func (s *settings) checkUse(files []file) error {
+	for _, flag := range s.flags() {
+		if !slices.ContainsFunc(files, func(f file) bool { return slices.Contains(flag.formats, f.format) }) {
 			return fmt.Errorf("--%s does not apply to %s, which is %s", flag.name, files[0].path, files[0].format)
 		}
 	}

@@ -33,8 +33,8 @@ func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
 		return t, errors.New("_ is the last result. Give the table another name")
 	}
 	t.sql = l.db.Quote(ctx, t.name)
-	if l.settings.Sheet != "" {
-		t.comment += ", sheet " + l.settings.Sheet
+	for _, f := range l.settings.flags() {
+		t.comment += " --" + f.name + " " + f.value
 	}
 	relations, err := l.db.Relations(ctx)
 	for _, old := range relations {
@@ -44,6 +44,8 @@ func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
 		case old.View || !own:
 			return t, fmt.Errorf("%s already names a view, or a table in another database. Nothing was loaded.\nLoad under another name with `as NAME`", t.sql)
 		case old.Comment == t.comment:
+		case l.settings.Careful:
+			return t, fmt.Errorf("the user already has a table %s, which is left as it is. Query it, or choose another name", t.sql)
 		case strings.HasPrefix(old.Comment, loadedFrom):
 			l.note("Replaced the table that was loaded from %s.", strings.TrimPrefix(old.Comment, loadedFrom))
 		case l.settings.Replace:

@@ -1,0 +1,41 @@
+package tools
+
+import (
+	"context"
+	"strings"
+
+	"scaup/agent"
+	"scaup/display"
+	"scaup/internal/ingest"
+)
+
+var loadData = agent.Tool{
+	Name:        "load_data",
+	Description: "Load a local CSV, JSON, Parquet, Arrow or xlsx file into a new table.",
+	Default:     agent.Ask,
+	Core:        true,
+	Handler:     agent.Func(runLoadData),
+}
+
+type loadDataArgs struct {
+	FilePath  string `json:"file_path"`
+	TableName string `json:"table_name"`
+}
+
+// runLoadData takes no flags: what a file leaves open is for the user to settle, not for a model to guess.
+func runLoadData(ctx context.Context, t *agent.Turn, a loadDataArgs) (agent.Result, error) {
+	report, err := ingest.Load(ctx, t.DB, a.FilePath, ingest.Options{Table: a.TableName, Encoding: t.Encoding, Careful: true})
+	if err != nil {
+		return agent.Result{}, err
+	}
+	t.Evidence.AddLoad(a.FilePath, report.Table)
+	t.Progress(display.Count(report.Rows, "row"))
+	t.Out.Show(display.Note(strings.Join(append([]string{report.Summary()}, report.Notes...), "\n")))
+	for _, warning := range report.Warnings {
+		t.Out.Show(display.Warning(warning))
+	}
+	if len(report.Warnings) > 0 {
+		return agent.Textf("%s\nOnly the user can pass flags, with %%load. Mention a warning that bears on the answer.", report), nil
+	}
+	return agent.Textf("%s", report), nil
+}

@@ -1,0 +1,37 @@
+package magics
+
+import (
+	"context"
+
+	"scaup/display"
+	"scaup/internal/ingest"
+)
+
+var exportMagic = Magic{
+	Name:    "export",
+	Usage:   "%export RELATION FILE",
+	Summary: "Write every row of a table, a view or _ to a file.",
+	Help: "The file's name gives the format: .csv, .tsv, .json or .jsonl (each also with .gz), .parquet, .arrow or .xlsx. " +
+		"A file of that name is replaced, and only once the new one is whole.",
+	Flags: []Flag{{Name: "formulas", Help: "Leave CSV text such as =1+1 for a spreadsheet to run. Otherwise it gets an apostrophe."}},
+	Run:   runExport,
+}
+
+func runExport(ctx context.Context, c *Call) error {
+	if len(c.Args) != 2 {
+		return c.Misuse("name a table, or _ for the last result, and then a file")
+	}
+	relation, err := c.Relation(ctx, c.Args[0])
+	if err != nil {
+		return err
+	}
+	written, err := ingest.Export(ctx, c.DB(), "FROM "+relation, c.Args[1], ingest.ExportOptions{Formulas: c.Has("formulas")})
+	if err != nil {
+		return err
+	}
+	c.notef("Wrote %s to %s.", display.Count(written.Rows, "row"), c.Args[1])
+	for _, note := range written.Notes {
+		c.Out.Show(display.Warning(note))
+	}
+	return nil
+}
