@@ -24,6 +24,7 @@ type Answer struct {
 	Sources   []Source          `json:"sources,omitempty"`
 	Charts    []Plot            `json:"charts,omitempty"`
 	Findings  []Finding         `json:"findings,omitempty"`
+	Reports   []Prose           `json:"reports,omitempty"`
 	// Notes are the kernel's remarks, such as the count of a vote.
 	Notes   []string      `json:"notes,omitempty"`
 	Steps   []Step        `json:"-"`

@@ -29,8 +29,14 @@ const maxMarkdown = 100_000
 // Bundle renders the prose as an output of its own. Hovering over a value shows which of the queries gave it.
 func (p Prose) Bundle(queries []Query) Bundle { return p.render(queries).bundle() }
 
-// Markdown is the prose with its marks, rewritten so that it holds no HTML, image or formula.
-func (p Prose) Markdown() string { return p.render(nil).markdown }
+// Document is the prose as a Markdown file with no HTML, image or formula, its marks kept and its queries appended.
+func (p Prose) Document(queries []Query) string {
+	parts := []forms{p.render(nil)}
+	for _, q := range queries {
+		parts = append(parts, forms{markdown: escapeInline("Query "+q.ID) + "\n\n" + Fence("sql", q.SQL)})
+	}
+	return stack(parts...).markdown + "\n"
+}
 
 // Plain is the prose with its marks and without markup.
 func (p Prose) Plain() string { return p.render(nil).plain }

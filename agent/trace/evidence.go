@@ -36,6 +36,7 @@ type Evidence struct {
 	sources   []display.Source
 	charts    []display.Plot
 	findings  []display.Finding
+	reports   []display.Prose
 	doubted   []string
 }
 
@@ -50,7 +51,7 @@ func (e *Evidence) Begin(question string, variables map[string]string) {
 	defer e.mu.Unlock()
 	e.question, e.variables = question, variables
 	e.asked = e.asked[max(0, len(e.asked)-keptQuestionBytes):] + "\n" + question
-	e.charts, e.findings, e.doubted = nil, nil, nil
+	e.charts, e.findings, e.reports, e.doubted = nil, nil, nil, nil
 	e.queries = slices.Clone(e.queries[max(0, len(e.queries)-keptQueries):])
 	for i := range e.queries {
 		e.queries[i].Earlier = true
@@ -64,7 +65,7 @@ func (e *Evidence) Fork() *Evidence {
 	return &Evidence{
 		parser: e.parser, question: e.question, asked: e.asked, variables: e.variables, lastID: e.lastID,
 		queries: slices.Clone(e.queries), sources: slices.Clone(e.sources),
-		charts: slices.Clone(e.charts), findings: slices.Clone(e.findings),
+		charts: slices.Clone(e.charts), findings: slices.Clone(e.findings), reports: slices.Clone(e.reports),
 	}
 }
 
@@ -113,11 +114,22 @@ func (e *Evidence) addSource(s display.Source) {
 	e.sources = append(e.sources, s)
 }
 
-// AddFinding records a finding of this turn.
-func (e *Evidence) AddFinding(f display.Finding) {
+// AddFinding records a finding of this turn, and reports whether it is new in it.
+func (e *Evidence) AddFinding(f display.Finding) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if slices.ContainsFunc(e.findings, func(old display.Finding) bool { return old.Content == f.Content }) {
+		return false
+	}
 	e.findings = append(e.findings, f)
+	return true
+}
+
+// AddReport records a report of this turn.
+func (e *Evidence) AddReport(report display.Prose) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.reports = append(e.reports, report)
 }
 
 // Queries returns this turn's queries in the order that they ran.
@@ -146,7 +158,7 @@ func (e *Evidence) Complete(ctx context.Context, a *display.Answer) {
 	seen := e.Fork()
 	results := seen.results(ctx)
 	a.Prose = seen.trace(a.Text, results)
-	prose := []display.Prose{a.Prose}
+	prose := append([]display.Prose{a.Prose}, seen.reports...)
 	for _, f := range seen.findings {
 		prose = append(prose, f.Prose())
 	}
@@ -159,17 +171,19 @@ func (e *Evidence) Complete(ctx context.Context, a *display.Answer) {
 	}
 	a.Question, a.Variables = seen.question, seen.variables
 	a.Queries, a.Sources = seen.restingOn(prose...), seen.sources
-	a.Charts, a.Findings = seen.charts, seen.findings
+	a.Charts, a.Findings, a.Reports = seen.charts, seen.findings, seen.reports
 }
 
-// Finding traces a finding's content and gives it the queries that it quotes or, failing that, this turn's.
+// Finding traces a finding's content and gives it the queries that support it.
 func (e *Evidence) Finding(ctx context.Context, content string) display.Finding {
 	prose := e.Trace(ctx, content)
-	queries := e.Fork().restingOn(prose)
-	if cited := citedQueries(prose); len(cited) > 0 {
-		queries = slices.DeleteFunc(queries, func(q display.Query) bool { return !cited[q.ID] })
-	}
-	return display.Finding{Content: content, Numbers: prose.Numbers, Names: prose.Names, Queries: queries}
+	return display.Finding{Content: content, Numbers: prose.Numbers, Names: prose.Names, Queries: e.Support(prose)}
+}
+
+// Support returns the queries that the prose quotes or, if it quotes none, this turn's.
+func (e *Evidence) Support(prose display.Prose) []display.Query {
+	cited := citedQueries(prose)
+	return slices.DeleteFunc(e.Fork().restingOn(prose), func(q display.Query) bool { return len(cited) > 0 && !cited[q.ID] })
 }
 
 // FirstDoubt reports whether this is the first time in the turn that it is asked about a kind of text.
@@ -191,5 +205,5 @@ func Correction(p display.Prose) string {
 	slices.Sort(untraced)
 	return "No query result contains these numbers: " + strings.Join(slices.Compact(untraced), "; ") +
 		". Compute each from the tables with query_sql, without typing it into the SQL, or leave it out." +
-		" Then write the whole text again."
+		" Write the whole text again."
 }

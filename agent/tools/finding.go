@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"scaup/agent"
+	"scaup/agent/trace"
+	"scaup/display"
+	"scaup/internal/session"
+)
+
+var promoteFinding = agent.Tool{
+	Name:        "promote_finding",
+	Description: "Record an insight worth keeping, in a sentence or two, with numbers from query results.",
+	Default:     agent.Allow, Core: true,
+	Handler: agent.Func(runPromoteFinding),
+}
+
+type findingArgs struct {
+	Content  string   `json:"content"`
+	Severity string   `json:"severity,omitempty" enum:"info,low,medium,high,critical"`
+	Tags     []string `json:"tags,omitempty"`
+}
+
+func runPromoteFinding(ctx context.Context, t *agent.Turn, a findingArgs) (agent.Result, error) {
+	f := t.Evidence.Finding(ctx, strings.TrimSpace(a.Content))
+	if retry, doubted := sendBack(t, "finding", f.Prose()); doubted {
+		return retry, nil
+	}
+	f.Severity, f.Tags, f.Source = a.Severity, a.Tags, "promote_finding"
+	f, err := t.Session.AddFinding(f)
+	if err != nil {
+		return agent.Result{}, err
+	}
+	if t.Evidence.AddFinding(f) {
+		t.Out.Show(f.Bundle())
+	}
+	return agent.Textf("Recorded as %s and shown to the user.", f.ID), nil
+}
+
+var createReport = agent.Tool{
+	Name:        "create_report",
+	Description: "Show and save a Markdown report, when the user asks for one. Query first: its numbers must come from results.",
+	Default:     agent.Allow,
+	Handler:     agent.Func(runCreateReport),
+}
+
+type reportArgs struct {
+	Title   string `json:"title"`
+	Content string `json:"content"`
+}
+
+func runCreateReport(ctx context.Context, t *agent.Turn, a reportArgs) (agent.Result, error) {
+	title, text := strings.Join(strings.Fields(a.Title), " "), strings.TrimSpace(a.Content)
+	if title == "" || text == "" {
+		return agent.Result{}, errors.New("a report needs a title and content")
+	}
+	if !strings.HasPrefix(text, "# ") {
+		text = "# " + title + "\n\n" + text
+	}
+	prose := t.Evidence.Trace(ctx, text)
+	if retry, doubted := sendBack(t, "report", prose); doubted {
+		return retry, nil
+	}
+	queries := t.Evidence.Support(prose)
+	object, err := t.Session.AddObject(title+".md", session.KindReport, []byte(prose.Document(queries)))
+	if err != nil {
+		return agent.Result{}, err
+	}
+	t.Evidence.AddReport(prose)
+	t.Out.Show(prose.Bundle(queries))
+	return agent.Textf("Saved as %s and shown to the user. Do not repeat it.", object.ID), nil
+}
+
+// sendBack gives the model one chance in a turn to compute the untraced numbers of a kind of text.
+func sendBack(t *agent.Turn, kind string, prose display.Prose) (agent.Result, bool) {
+	correction := trace.Correction(prose)
+	if correction == "" || !t.Evidence.FirstDoubt(kind) {
+		return agent.Result{}, false
+	}
+	t.Progress("sent back: " + strings.Join(prose.Untraced(), "; ") + " untraced")
+	return agent.Textf("The %s was not saved. %s Then call this tool again.", kind, correction), true
+}

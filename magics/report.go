@@ -1,0 +1,50 @@
+package magics
+
+import (
+	"context"
+	"strings"
+
+	"scaup/display"
+	"scaup/internal/report"
+)
+
+var reportMagic = Magic{
+	Name:    "report",
+	Usage:   "%%report",
+	Summary: "Show Markdown with live values, tables and charts.",
+	Help: "A block fenced as ```sql top defines the query top. {{top.total}} is a value of its first row, {{top[2].total}} " +
+		"of its second, {{top[region=\"EU\"].total}} of the row for EU, {{count(top)}} the number of rows and {{top}} the table. " +
+		"{{top.total:,.2f}}, :.1% and :%B %Y are formats. \\{{ is plain braces.\n\n" +
+		"A ```chart block holds the words of %chart, a ```load block those of %load, and a ```finding SEVERITY block a finding.",
+	Extent: WholeCell,
+	Run:    runReport,
+}
+
+func runReport(ctx context.Context, c *Call) error {
+	if strings.TrimSpace(c.Body) == "" {
+		return c.Misuse("the report is empty. Write Markdown on the lines below")
+	}
+	env := report.Env{DB: c.DB(), TableRows: c.settings.maxRows, Load: c.loadForReport, Keep: c.Session.AddFinding}
+	outputs, err := report.Run(ctx, env, c.Body)
+	for _, output := range outputs {
+		c.Out.Show(output)
+	}
+	return err
+}
+
+func (c *Call) loadForReport(ctx context.Context, line string) error {
+	load := step{magic: &loadMagic}
+	if _, err := load.readWords(withoutTerminator(line)); err != nil {
+		return err
+	}
+	return c.run(ctx, load, withoutTables{c.Out}, false)
+}
+
+// withoutTables keeps a load's guesses and warnings, and leaves out its preview.
+type withoutTables struct{ display.Sink }
+
+func (s withoutTables) Show(b display.Bundle) {
+	if _, isTable := b.Data[display.TableMIME]; !isTable {
+		s.Sink.Show(b)
+	}
+}
