@@ -22,7 +22,7 @@ var freezeMagic = Magic{
 }
 
 func runFreeze(_ context.Context, c *Call) error {
-	if len(c.Args) > 0 || !c.alone {
+	if len(c.Args) > 0 || !c.first || !c.last {
 		return c.Misuse("it replaces its cell, so it must be all that the cell holds")
 	}
 	for _, turn := range slices.Backward(c.Session.Turns()) {
@@ -47,7 +47,7 @@ func runFreeze(_ context.Context, c *Call) error {
 
 // BeforeQuestion returns what a cell holds before its %agent line, and whether it has one.
 func BeforeQuestion(cell string) (string, bool) {
-	steps, err := parseCell(allMagics(), cell)
+	steps, _, err := parseCell(allMagics(), cell)
 	if err != nil || len(steps) == 0 || steps[len(steps)-1].magic != &agentMagic {
 		return "", false
 	}

@@ -66,8 +66,8 @@ type Call struct {
 
 	magic *Magic
 	flags map[string][]string
-	// last is set if nothing follows in the cell.
-	last bool
+	// first and last are set if nothing comes before, and nothing after, in the cell.
+	first, last bool
 }
 
 // Flag returns a flag's value, the last if it was given twice, or "".

@@ -20,6 +20,7 @@ type step struct {
 	args             []string
 	flags            map[string][]string
 	body             string
+	first            bool
 	// hint is all that a step does if it stands for a JupySQL command with no counterpart.
 	hint string
 }
@@ -35,7 +36,7 @@ func parseCell(magics []*Magic, cell string) (steps []step, text string, err err
 	p := cellParser{magics: magics, cell: cell}
 	translatedTo := 0
 	for t := p.next(0); t.Kind != sqltext.End; {
-		s, end := step{start: t.Start, bodyStart: t.Start}, t.End
+		s, end := step{start: t.Start, bodyStart: t.Start, first: len(steps) == 0}, t.End
 		switch {
 		case t.Is(";"):
 			t = p.next(end)
@@ -49,7 +50,7 @@ func parseCell(magics []*Magic, cell string) (steps []step, text string, err err
 				continue
 			}
 		case t.Is("%"):
-			if end, err = p.readMagic(&s, len(steps) == 0); err != nil {
+			if end, err = p.readMagic(&s); err != nil {
 				return nil, "", err
 			}
 		default:
@@ -120,13 +121,13 @@ func (p cellParser) find(name string, doubled bool) *Magic {
 	return found
 }
 
-func (p cellParser) readMagic(s *step, first bool) (end int, err error) {
+func (p cellParser) readMagic(s *step) (end int, err error) {
 	name, doubled, nameEnd := p.nameAt(s.start)
 	s.magic = p.find(name, doubled)
 	switch m := s.magic; {
 	case m == nil:
 		return 0, p.unknownMagic(name)
-	case m.Extent == WholeCell && (!doubled || !first):
+	case m.Extent == WholeCell && (!doubled || !s.first):
 		return 0, fmt.Errorf("%s takes a whole cell. Put it on the first line of a cell of its own", m.spelling())
 	case doubled && m.Extent < ToCellEnd:
 		return 0, m.misuse("write it with one %%")

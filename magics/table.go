@@ -9,8 +9,11 @@ func allMagics() []*Magic {
 		&exportMagic,
 		&tablesMagic,
 		&describeMagic,
+		&reportMagic,
+		&checkMagic,
 
 		&agentMagic,
+		&freezeMagic,
 		&modelMagic,
 		&profileMagic,
 		&toolsMagic,

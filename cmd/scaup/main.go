@@ -14,6 +14,7 @@ type commands struct {
 	Uninstall uninstallCommand `cmd:"" help:"Remove what install wrote."`
 	Kernel    kernelCommand    `cmd:"" help:"Serve a notebook. Jupyter starts this."`
 	Run       runCommand       `cmd:"" help:"Run a notebook, with no Python."`
+	Freeze    freezeCommand    `cmd:"" help:"Turn a notebook's answers into reports that rerun with no model."`
 	Doctor    doctorCommand    `cmd:"" help:"Say what was found and what is missing."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
