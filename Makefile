@@ -5,6 +5,7 @@ VENV ?= .venv
 # MODEL=none makes `make demo` and `make lab` do without a language model.
 MODEL ?=
 BENCH_FLAGS ?=
+LAB_FLAGS ?=
 
 TAGS := -tags duckdb_arrow
 TOOLS := $(abspath $(VENV))/bin
@@ -14,7 +15,9 @@ GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),.cache/bin/golangci-lint
 ACTIONLINT ?= $(or $(shell command -v actionlint),.cache/bin/actionlint)
 
 # The checkout's own kernelspec, so that nothing is written to the user's Jupyter folders.
-JUPYTER := JUPYTER_PATH="$(CURDIR)/build/share/jupyter"
+JUPYTER := JUPYTER_PATH="$(CURDIR)/build/share/jupyter" PATH="$(TOOLS):$$PATH"
+WITH_MODEL := MODEL="$(MODEL)" SCAUP_BIN="$(CURDIR)/bin/scaup" scripts/with-model.sh
+SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.remove_cell_tags=agent)
 
 .PHONY: build kernelspec demo lab test test-go test-python lint bench dist clean
 
@@ -23,6 +26,15 @@ build:
 
 kernelspec: build
 	@bin/scaup install --prefix build >/dev/null
+
+demo: kernelspec $(VENV)/.jupyter
+	$(JUPYTER) "$(TOOLS)/jupyter" nbconvert notebooks/tour.ipynb --to notebook --output-dir build/demo $(SKIP_AGENT)
+	$(JUPYTER) $(WITH_MODEL) "$(TOOLS)/papermill" build/demo/tour.ipynb build/demo/tour.ipynb --cwd notebooks
+	$(JUPYTER) "$(TOOLS)/jupyter" nbconvert build/demo/tour.ipynb --to html
+	@echo "The report is $(CURDIR)/build/demo/tour.html"
+
+lab: kernelspec $(VENV)/.jupyter
+	$(JUPYTER) $(WITH_MODEL) "$(TOOLS)/jupyter" lab notebooks/tour.ipynb $(LAB_FLAGS)
 
 test: lint test-go test-python
 
@@ -39,8 +51,9 @@ lint: $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
 	"$(TOOLS)/mypy"
 	$(ACTIONLINT)
 
-bench: kernelspec $(VENV)/.bench
-	$(JUPYTER) "$(TOOLS)/python" -m bench $(BENCH_FLAGS)
+bench: build $(VENV)/.bench
+	go build $(TAGS) -o bin/floor ./bench/floor
+	"$(TOOLS)/python" -m bench $(BENCH_FLAGS)
 
 dist: $(VENV)/.dist
 	"$(TOOLS)/python" -m build --wheel
@@ -52,7 +65,7 @@ $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv "$(VENV)"
 
 # One stamp for each file in requirements/.
-$(VENV)/.%: requirements/%.txt requirements/jupyter.txt | $(VENV)/pyvenv.cfg
+$(VENV)/.%: requirements/%.txt $(wildcard requirements/*.txt) | $(VENV)/pyvenv.cfg
 	"$(TOOLS)/python" -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 

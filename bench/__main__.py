@@ -1,0 +1,68 @@
+"""Prints a Markdown table of medians, ratios and targets."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from bench.contenders import CONTENDERS, JUPYSQL, SCAUP
+from bench.measures import GROUPS, Row
+
+SCALES = {"ms": 1e3, "MB": 1e-6}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("--repeats", type=int, default=5, help="of the slowest work; quicker work gets more")
+    parser.add_argument("--only", choices=GROUPS, action="append", help="a group of rows")
+    options = parser.parse_args()
+
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.", end=" ")
+    print(f"JupySQL {version('jupysql')} on ipykernel {version('ipykernel')} and DuckDB {version('duckdb')}.\n")
+    print_line("Work", *(c.name for c in CONTENDERS), "Ratio", "Target", "Met")
+    print_line("---", *["---:"] * (len(CONTENDERS) + 3))
+    with tempfile.TemporaryDirectory(prefix="scaup-bench-") as folder:
+        isolate(Path(folder))
+        for name in options.only or GROUPS:
+            for row in GROUPS[name](options.repeats):
+                print_row(row)
+
+
+def isolate(folder: Path) -> None:
+    """Work in the folder, away from the user's configuration and the network."""
+    os.chdir(folder)
+    os.environ.update(
+        JUPYTER_PATH=str(folder),
+        IPYTHONDIR=str(folder / "ipython"),
+        SCAUP_HOME=str(folder / "home"),
+        SCAUP_DISCOVER="off",
+        SCAUP_OFFLINE="1",
+        PLOOMBER_STATS_ENABLED="false",
+        PLOOMBER_VERSION_CHECK_DISABLED="true",
+    )
+    for contender in CONTENDERS:
+        contender.install(folder)
+
+
+def print_row(row: Row) -> None:
+    ratio = row.medians[JUPYSQL.name] / row.medians[SCAUP.name]
+    figures = (quantity(row.medians.get(c.name), row.unit) for c in CONTENDERS)
+    print_line(row.work, *figures, f"{ratio:.1f}x", f"{row.target:g}x", "yes" if ratio >= row.target else "no")
+
+
+def quantity(value: float | None, unit: str) -> str:
+    if value is None:
+        return ""
+    value *= SCALES[unit]
+    return f"{value:,.{2 if value < 10 else 0}f} {unit}"
+
+
+def print_line(work: str, *columns: str) -> None:
+    print(f"| {work:<40} | " + " | ".join(f"{column:>9}" for column in columns) + " |", flush=True)
+
+
+main()

@@ -1,0 +1,89 @@
+"""The three kernels, and the cells with which each does the same work."""
+
+from __future__ import annotations
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SCAUP_BIN = ROOT / "bin" / "scaup"
+
+ROWS = 10_000_000
+CREATE_TABLE = f"""CREATE TABLE events AS
+SELECT range AS id, range % 10 AS kind, 'user ' || (range % 1000) AS name, (hash(range) % 100000) / 100 AS amount
+FROM range({ROWS})"""
+FILTERED = "FROM events WHERE kind = 3"
+FILTERED_ROWS = ROWS // 10
+BINS = 50
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Code, and text that its outputs must hold for its time to count."""
+
+    code: str
+    expect: str = ""
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    argv: list[str]
+    setup: list[str]
+    sql_prefix: str
+    page: Cell
+    histogram: Cell
+    shows_values: bool = True
+
+    @property
+    def kernel_name(self) -> str:
+        return f"bench-{self.name.lower()}"
+
+    def sql(self, query: str, expect: str = "") -> Cell:
+        return Cell(self.sql_prefix + query, expect if self.shows_values else "")
+
+    def install(self, data_dir: Path) -> None:
+        folder = data_dir / "kernels" / self.kernel_name
+        folder.mkdir(parents=True)
+        spec = {"argv": [*self.argv, "{connection_file}"], "display_name": self.name, "language": "sql"}
+        (folder / "kernel.json").write_text(json.dumps(spec))
+
+
+SCAUP = Contender(
+    name="scaup",
+    argv=[str(SCAUP_BIN), "kernel", "-f"],
+    setup=[],
+    sql_prefix="",
+    page=Cell(f"SELECT * {FILTERED}", f'"rows": {FILTERED_ROWS},'),
+    histogram=Cell(f"%chart histogram events --x amount --bins {BINS}", "image/png"),
+)
+
+JUPYSQL = Contender(
+    name="JupySQL",
+    argv=[sys.executable, "-m", "ipykernel_launcher", "-f"],
+    setup=["%load_ext sql\n%sql duckdb://\n%config SqlMagic.displaylimit = 50"],
+    sql_prefix="%%sql\n",
+    # JupySQL shows no total, so it gets its quickest way to both: a LIMIT and a count.
+    page=Cell(
+        f"rows = %sql SELECT * {FILTERED} LIMIT 50\ntotal = %sql SELECT count(*) {FILTERED}\ndisplay(rows, total)",
+        f"<td>{FILTERED_ROWS}</td>",
+    ),
+    histogram=Cell(f"%sqlplot histogram --table events --column amount --bins {BINS}", "image/png"),
+)
+
+FLOOR = Contender(
+    name="floor",
+    argv=[str(ROOT / "bin" / "floor")],
+    setup=[],
+    sql_prefix="",
+    page=Cell(f"SELECT * {FILTERED} LIMIT 50; SELECT count(*) {FILTERED}"),
+    histogram=Cell(
+        "SELECT min(amount), max(amount) FROM events;"
+        f"SELECT floor(amount / {1000 / BINS}), count(*) FROM events GROUP BY 1"
+    ),
+    shows_values=False,
+)
+
+CONTENDERS = (SCAUP, JUPYSQL, FLOOR)

@@ -1,0 +1,98 @@
+"""The work that is measured. Contenders take turns within each repeat, so that drift hits all alike."""
+
+from __future__ import annotations
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+
+from bench.client import Session, launched
+from bench.contenders import CONTENDERS, CREATE_TABLE, JUPYSQL, SCAUP, SCAUP_BIN, Contender
+
+SMALL_QUERIES = 20
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    medians: dict[str, float]
+    # How many times better than JupySQL scaup should be.
+    target: float
+    unit: str = "ms"
+
+
+def medians(repeats: int, sample: Callable[[Contender], float]) -> dict[str, float]:
+    """The median of each contender's samples, after one that warms caches and is dropped."""
+    rounds = [{c.name: sample(c) for c in CONTENDERS} for _ in range(repeats + 1)][1:]
+    return {c.name: statistics.median(samples[c.name] for samples in rounds) for c in CONTENDERS}
+
+
+@contextmanager
+def all_launched() -> Iterator[dict[str, Session]]:
+    with ExitStack() as stack:
+        yield {c.name: stack.enter_context(launched(c)) for c in CONTENDERS}
+
+
+def launch(repeats: int) -> Iterator[Row]:
+    peaks: dict[str, list[float]] = {c.name: [] for c in CONTENDERS}
+
+    def first_result(contender: Contender) -> float:
+        start = time.perf_counter()
+        with launched(contender) as session:
+            session.time(contender.sql("SELECT 41 + 1", "42"))
+            seconds = time.perf_counter() - start
+            peaks[contender.name].append(session.peak_bytes())
+        return seconds
+
+    yield Row("Launch to first result", medians(repeats, first_result), 15)
+    yield Row("Peak memory after the first query", {name: statistics.median(p) for name, p in peaks.items()}, 2, "MB")
+
+
+def cells(repeats: int) -> Iterator[Row]:
+    with all_launched() as sessions:
+        round_trip = medians(40 * repeats, lambda c: sessions[c.name].time(c.sql("SELECT 41 + 1", "42")))
+        yield Row("SELECT 41 + 1, round trip", round_trip, 5)
+        for contender in CONTENDERS:
+            sessions[contender.name].time(contender.sql(CREATE_TABLE))
+        page = medians(6 * repeats, lambda c: sessions[c.name].time(c.page))
+        yield Row("50 rows and the count, 10M rows filtered", page, 4)
+        histogram = medians(2 * repeats, lambda c: sessions[c.name].time(c.histogram))
+        yield Row("Histogram of 10M values, with PNG", histogram, 2.5)
+
+
+def notebooks(repeats: int) -> Iterator[Row]:
+    papermill = Path(sys.executable).with_name("papermill")
+    for contender in CONTENDERS:
+        write_small_queries(contender)
+    under_papermill = medians(repeats, lambda c: time_program(papermill, f"{c.name}.ipynb", "out.ipynb"))
+    yield Row(f"{SMALL_QUERIES} small queries under papermill", under_papermill, 1.4)
+    alone = statistics.median(time_program(SCAUP_BIN, "run", "scaup.ipynb", "out.ipynb") for _ in range(repeats))
+    yield Row("The same under scaup run", {SCAUP.name: alone, JUPYSQL.name: under_papermill[JUPYSQL.name]}, 20)
+
+
+def write_small_queries(contender: Contender) -> None:
+    query = "SELECT range % 5 AS bucket, sum(range) AS total FROM range({}) GROUP BY 1 ORDER BY 1"
+    queries = [contender.sql(query.format(1000 + n)).code for n in range(SMALL_QUERIES)]
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(code) for code in contender.setup + queries],
+        metadata={"kernelspec": {"name": contender.kernel_name, "display_name": contender.name, "language": "sql"}},
+    )
+    nbformat.write(notebook, f"{contender.name}.ipynb")
+
+
+def time_program(*argv: str | Path) -> float:
+    start = time.perf_counter()
+    done = subprocess.run(argv, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(done.stderr)
+    return time.perf_counter() - start
+
+
+GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks}
