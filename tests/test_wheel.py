@@ -1,0 +1,94 @@
+"""`pip install` of the wheel, or of a git URL, into a fresh environment outside the checkout."""
+
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import pytest
+from nbformat.v4 import new_code_cell
+
+from harness import ROOT, needs, plain_text, read_notebook, write_notebook
+
+PARAMETERS = """\
+SET VARIABLE region = 'a;b -- c'; -- Where to look
+-- How many to show
+SET VARIABLE "top n" TO 10;
+SET VARIABLE since = current_date - 7
+"""
+
+
+def run(*arguments, **options):
+    done = subprocess.run(arguments, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def environment_with(requirement, folder):
+    """Install into a new venv, and return a command that runs its papermill."""
+    venv.create(folder, symlinks=True)
+    python = folder / "bin" / "python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", requirement)
+    # It borrows papermill from the tests' environment, where scaup is not installed, to spare a download.
+    (next(folder.glob("lib/*/site-packages")) / "clients.pth").write_text(sysconfig.get_path("purelib"))
+    return [python, "-m", "papermill"]
+
+
+@pytest.fixture(scope="module")
+def from_wheel(tmp_path_factory):
+    needs("go")
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, ROOT)
+    (wheel,) = folder.glob("*.whl")
+    assert not wheel.name.endswith("-any.whl")
+    return environment_with(wheel, folder / "my env")
+
+
+@pytest.fixture(scope="module")
+def from_git(tmp_path_factory):
+    needs("go")
+    git, folder = needs("git"), tmp_path_factory.mktemp("git")
+    # A commit of the working tree, so that the test sees uncommitted changes and needs no history.
+    repository = folder / "scaup.git"
+    run(git, "init", "--bare", repository)
+    tree = [git, f"--git-dir={repository}", f"--work-tree={ROOT}", "-c", "user.name=test", "-c", "user.email=test@test"]
+    run(*tree, "add", "--all", cwd=ROOT)
+    run(*tree, "commit", "--no-gpg-sign", "--message", "Test", cwd=ROOT)
+    return environment_with(f"git+{repository.as_uri()}", folder / "env")
+
+
+@pytest.fixture(autouse=True)
+def only_the_installed_kernel(private_environment, monkeypatch):
+    monkeypatch.delenv("JUPYTER_PATH")
+    parameters = new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]})
+    write_notebook("in.ipynb", parameters, """SELECT concat_ws('/', $region, $"top n", typeof($since)) AS seen""")
+
+
+@pytest.mark.parametrize("source", ["from_wheel", "from_git"])
+def test_papermill_passes_parameters(request, command, source):
+    command(*request.getfixturevalue(source), "in.ipynb", "out.ipynb", "-p", "region", "O'Neil ü", "-p", "top n", "-3")
+    _, injected, query = read_notebook("out.ipynb").cells
+    assert "SET VARIABLE" in injected.source
+    assert "O'Neil ü/-3/DATE" in plain_text(query.outputs)
+
+
+@pytest.mark.parametrize(
+    ("yaml", "seen"),
+    [("[a, null, b]", "[a, NULL, b]"), ("{k: 1.5, on_: true}", "{'k': 1.5, 'on_': true}")],
+)
+def test_papermill_passes_yaml(from_wheel, command, yaml, seen):
+    command(*from_wheel, "in.ipynb", "out.ipynb", "-y", f"{{region: {yaml}, since: 2025-12-31 10:00:00}}")
+    assert f"{seen}/10/TIMESTAMP" in plain_text(read_notebook("out.ipynb").cells[-1].outputs)
+
+
+def test_help_notebook_lists_the_parameters(from_wheel, command):
+    listing = " ".join(command(*from_wheel, "--help-notebook", "in.ipynb").stdout.split())
+    assert listing.endswith(
+        "region: VARCHAR (default 'a;b -- c') Where to look top n: INTEGER (default 10) How many to show"
+        " since: Unknown type (default current_date - 7)"
+    )
+
+
+def test_doctor_finds_the_wheels_kernel(from_wheel, command):
+    report = command(from_wheel[0].with_name("scaup"), "doctor").stdout
+    assert "my env/share/jupyter/kernels/scaup" in report
+    assert "another copy" not in report
