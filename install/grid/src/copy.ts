@@ -1,0 +1,41 @@
+import { Clipboard } from '@jupyterlab/apputils';
+
+import type { Row } from './protocol';
+import type { Result, Span } from './result';
+import { tabSeparated } from './value';
+
+/** The most that the kernel sends in one answer. */
+const MAX_COPIED_CELLS = 200_000;
+
+/** Copies a rectangle under its column names, or one value as it is. It returns what to tell the user. */
+export async function copyCells(result: Result, rows: Span, columns: Span): Promise<string> {
+  const limit = Math.floor(MAX_COPIED_CELLS / result.table.columns.length);
+  const wanted = Math.min(rows.to, result.total) - rows.from;
+  const count = Math.min(wanted, limit);
+  if (count <= 0) {
+    return 'There are no rows to copy.';
+  }
+  const held = Array.from({ length: count }, (_, i) => result.row(rows.from + i));
+  const whole = held.every((row): row is Row => row !== undefined)
+    ? held
+    : await result.read({ from: rows.from, to: rows.from + count });
+  const names = result.table.columns.map(column => column.name);
+  const lines = [names, ...whole].map(line => line.slice(columns.from, columns.to));
+  if (count === 1 && lines[0].length === 1) {
+    await copyText(lines[1][0] ?? '');
+    return 'Copied the value.';
+  }
+  await copyText(tabSeparated(lines));
+  const copied = count.toLocaleString('en');
+  return count < wanted
+    ? `Copied only the first ${copied} rows. %export writes them all.`
+    : `Copied ${copied} ${count === 1 ? 'row' : 'rows'}.`;
+}
+
+export async function copyText(text: string): Promise<void> {
+  if (window.isSecureContext) {
+    await navigator.clipboard.writeText(text);
+  } else {
+    Clipboard.copyToSystem(text);
+  }
+}

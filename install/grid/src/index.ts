@@ -1,0 +1,32 @@
+import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
+import type { ISessionContext } from '@jupyterlab/apputils';
+import type { NotebookPanel } from '@jupyterlab/notebook';
+
+import { Connection } from './connection';
+import { TABLE_MIME } from './protocol';
+import { TableRenderer } from './renderer';
+
+/** Ahead of text/html, which has rank 50. */
+const RANK = 40;
+
+/** Several views of one notebook share its session, and so its connection. */
+const connections = new WeakMap<ISessionContext, Connection>();
+
+function addGrid({ content: { rendermime }, sessionContext }: NotebookPanel): undefined {
+  const connection = connections.get(sessionContext) ?? new Connection(sessionContext);
+  connections.set(sessionContext, connection);
+  // Safe in an untrusted notebook: values become text nodes, and the saved HTML is sanitised as usual.
+  const createRenderer = (): TableRenderer => new TableRenderer(rendermime, connection);
+  rendermime.addFactory({ safe: true, mimeTypes: [TABLE_MIME], createRenderer }, RANK);
+}
+
+const plugin: JupyterFrontEndPlugin<void> = {
+  id: 'scaup-grid:plugin',
+  description: 'Scrolls, sorts and filters whole results of the scaup kernel.',
+  autoStart: true,
+  activate: app => {
+    app.docRegistry.addWidgetExtension('Notebook', { createNew: addGrid });
+  }
+};
+
+export default plugin;

@@ -1,0 +1,138 @@
+package grid
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"scaup/display"
+	"scaup/internal/duck"
+)
+
+const (
+	// maxScannedRows is the size up to which a result is sorted and filtered anew for each page.
+	maxScannedRows = 10_000
+	// topRows is how many rows of a larger one are put in order at first. That takes one scan, and few scroll further.
+	topRows = 2000
+)
+
+// ordering is a copy of one reading's rows, filtered and sorted.
+type ordering struct {
+	of      *reading
+	clauses string
+	table   string
+	// whole is set if it goes on past topRows.
+	whole bool
+}
+
+func (s *Server) page(ctx context.Context, origin duck.Origin, req request) (a answer, err error) {
+	names := positionalNames(origin)
+	if req.Offset < 0 || req.Limit < 1 || req.Limit > maxPageCells/int64(len(names)) {
+		return a, fmt.Errorf("a page starts at row 0 or later and holds 1 to %d values", maxPageCells)
+	}
+	where, keys, err := req.clauses(origin.First.Columns, names)
+	if err != nil {
+		return a, err
+	}
+	r, err := s.read(ctx, origin)
+	if err != nil {
+		return a, err
+	}
+	if a.Total, err = s.matches(ctx, r, where); err != nil {
+		return a, err
+	}
+	if a.SQL, err = s.exportSQL(ctx, origin, req.view); err != nil {
+		return a, err
+	}
+	a.Reading, a.Notice, a.Footer = r.number, notice(origin, r), footer(origin.First, a.Total, r.total, !r.cut)
+	if req.Offset >= a.Total {
+		return a, nil
+	}
+
+	list, from, end := strings.Join(names, ", "), r.from, req.Offset+req.Limit
+	clauses := fmt.Sprintf(" WHERE rowid >= %d AND rowid < %d ORDER BY rowid", req.Offset, end)
+	if where != "" || len(keys) > 0 {
+		// With rowid to break ties, a row is on exactly one page.
+		ordered := where + " ORDER BY " + strings.Join(append(keys, "rowid"), ", ")
+		if r.total <= maxScannedRows {
+			clauses = fmt.Sprintf("%s LIMIT %d OFFSET %d", ordered, req.Limit, req.Offset)
+		} else if from, err = s.order(ctx, r, list, ordered, end > topRows); err != nil {
+			return a, err
+		}
+	}
+	table, err := s.db.Query(ctx, "SELECT "+list+" FROM "+from+clauses)
+	if err != nil {
+		return a, err
+	}
+	a.rows = table.Cells
+	return a, nil
+}
+
+func (s *Server) matches(ctx context.Context, r *reading, where string) (int64, error) {
+	if where == "" {
+		return r.total, nil
+	}
+	if where != r.counted {
+		matches, err := s.count(ctx, "SELECT count(*) FROM "+r.from+where)
+		if err != nil {
+			return 0, err
+		}
+		r.counted, r.matches = where, matches
+	}
+	return r.matches, nil
+}
+
+// order returns a table of r's rows in the order that clauses give. Only the latest is kept.
+func (s *Server) order(ctx context.Context, r *reading, list, clauses string, whole bool) (string, error) {
+	if o := s.ordering; o.of == r && o.clauses == clauses && (o.whole || !whole) {
+		return o.table, nil
+	}
+	if old := s.ordering.table; old != "" {
+		s.ordering = ordering{}
+		if err := s.db.DropAside(ctx, old); err != nil {
+			return "", err
+		}
+	}
+	query := "SELECT " + list + " FROM " + r.from + clauses
+	if !whole {
+		query += fmt.Sprint(" LIMIT ", topRows)
+	}
+	table, err := s.db.CopyAside(ctx, query)
+	if err == nil {
+		s.ordering = ordering{r, clauses, table, whole}
+	}
+	return table, err
+}
+
+// encodeRows writes text rather than typed values, so that the browser spells nothing differently from DuckDB.
+func encodeRows(rows [][]display.Cell) ([]byte, error) {
+	fields := make([]arrow.Field, len(rows[0]))
+	for i := range fields {
+		fields[i] = arrow.Field{Name: fmt.Sprint("c", i), Type: arrow.BinaryTypes.String, Nullable: true}
+	}
+	builder := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(fields, nil))
+	defer builder.Release()
+	for _, row := range rows {
+		for i, cell := range row {
+			if column := builder.Field(i).(*array.StringBuilder); cell.Null {
+				column.AppendNull()
+			} else {
+				kept, mark := display.Shorten(cell.Text)
+				column.Append(kept + mark)
+			}
+		}
+	}
+	batch := builder.NewRecordBatch()
+	defer batch.Release()
+	var stream bytes.Buffer
+	writer := ipc.NewWriter(&stream, ipc.WithSchema(batch.Schema()))
+	err := errors.Join(writer.Write(batch), writer.Close())
+	return stream.Bytes(), err
+}
