@@ -19,7 +19,7 @@ JUPYTER := JUPYTER_PATH="$(CURDIR)/build/share/jupyter" PATH="$(TOOLS):$$PATH"
 WITH_MODEL := MODEL="$(MODEL)" SCAUP_BIN="$(CURDIR)/bin/scaup" scripts/with-model.sh
 SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.remove_cell_tags=agent)
 
-.PHONY: build kernelspec demo lab test test-go test-python lint bench dist clean
+.PHONY: build kernelspec demo lab test test-go test-python lint bench dist clean grid lint-grid
 
 build:
 	go build $(TAGS) -o bin/scaup ./cmd/scaup
@@ -44,12 +44,31 @@ test-go:
 test-python: build $(VENV)/.dev
 	"$(TOOLS)/pytest"
 
-lint: $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
+lint: lint-grid $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
 	$(GOLANGCI_LINT) run ./...
 	"$(TOOLS)/ruff" check .
 	"$(TOOLS)/ruff" format --check .
 	"$(TOOLS)/mypy"
 	$(ACTIONLINT)
+
+# The JupyterLab extension is committed as built, so only these two targets need Node.
+grid: install/grid/node_modules/.package-lock.json
+	cd install/grid && npm run --silent build
+
+ifeq ($(shell command -v npm)$(CI),)
+lint-grid:
+	@echo "SKIPPED: checking the JupyterLab extension needs npm"
+else
+lint-grid: install/grid/node_modules/.package-lock.json
+	cd install/grid && npm run --silent lint
+	rm -rf build/labextension && mkdir -p build && cp -R install/grid/labextension build/
+	$(MAKE) --no-print-directory grid
+	@diff -rq build/labextension install/grid/labextension || \
+		{ echo "install/grid/labextension did not match its source. It does now: commit it."; exit 1; }
+endif
+
+install/grid/node_modules/.package-lock.json: install/grid/package-lock.json
+	cd install/grid && npm ci --ignore-scripts
 
 bench: build $(VENV)/.bench
 	go build $(TAGS) -o bin/floor ./bench/floor

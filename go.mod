@@ -2,6 +2,9 @@ module scaup
 
 go 1.26.8
 
+// Some npm packages carry Go files.
+ignore node_modules
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/alecthomas/kong v1.17.0

@@ -16,7 +16,7 @@ const KernelName = "scaup"
 
 const specFile = "kernel.json"
 
-//go:embed kernelspec
+//go:embed kernelspec grid/labextension
 var assets embed.FS
 
 // spec is the content of kernel.json.
@@ -31,8 +31,13 @@ type spec struct {
 // KernelDir is the folder of the kernelspec.
 func (d DataDir) KernelDir() string { return filepath.Join(string(d), "kernels", KernelName) }
 
-// Install writes a kernelspec that starts binary, in place of any earlier one.
+func (d DataDir) gridDir() string { return filepath.Join(string(d), "labextensions", "scaup-grid") }
+
+// Install writes a kernelspec that starts binary, and the JupyterLab extension, in place of any earlier ones.
 func (d DataDir) Install(binary string) error {
+	if err := replaceDir(d.gridDir(), assets, "grid/labextension"); err != nil {
+		return err
+	}
 	if err := replaceDir(d.KernelDir(), assets, "kernelspec"); err != nil {
 		return err
 	}
@@ -53,7 +58,7 @@ func (d DataDir) Uninstall() error {
 	if _, err := os.Stat(d.KernelDir()); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no kernel in %s; `scaup doctor` lists where it is installed", d.KernelDir())
 	}
-	return os.RemoveAll(d.KernelDir())
+	return errors.Join(os.RemoveAll(d.KernelDir()), os.RemoveAll(d.gridDir()))
 }
 
 func (d DataDir) readSpec() (spec, error) {

@@ -1,4 +1,4 @@
-"""Puts the compiled kernel and its kernelspec into the wheel."""
+"""Puts the compiled kernel, its kernelspec and the JupyterLab extension into the wheel."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 KERNEL_DIR = "share/jupyter/kernels/scaup"
+GRID_DIR = "share/jupyter/labextensions/scaup-grid"
 # Jupyter fills in {resource_dir}, so the kernel starts whether or not its environment is on PATH.
 BINARY_FROM_KERNEL_DIR = "{resource_dir}/../../../../bin/scaup"
 # The oldest macOS that Go supports.
@@ -27,6 +28,7 @@ class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
         staged = Path(self.staging.name)
         build_data["shared_scripts"][str(self.compile(staged / "scaup"))] = "scaup"
         build_data["shared_data"][str(self.kernelspec(staged / "kernelspec"))] = KERNEL_DIR
+        build_data["shared_data"][str(Path(self.root, "install", "grid", "labextension"))] = GRID_DIR
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{platform_tag()}"
 

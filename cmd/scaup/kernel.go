@@ -38,7 +38,7 @@ func (c kernelCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	k.Serve(ctx, kernelInfo(), handler{interpreter})
+	k.Serve(ctx, kernelInfo(), &gridHandler{handler: handler{interpreter}})
 	time.AfterFunc(closeTimeout, func() { os.Exit(1) })
 	return interpreter.Close()
 }
