@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from browser import lab, page  # noqa: F401
 from harness import ROOT, TIMEOUT, Kernel, ScriptedModel
 
 
