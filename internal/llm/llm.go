@@ -1,4 +1,4 @@
-// Package llm is the one interface to language models, and the retry layer around every provider.
+// Package llm is the one interface to language models.
 // It imports no vendor's SDK: those live in its subfolders, and only cmd/scaup links them.
 package llm
 

@@ -51,7 +51,7 @@ func compatibleModels(ctx context.Context, base string) []string {
 
 // Served lists the chat models of the OpenAI-compatible server that cfg names.
 func Served(ctx context.Context, cfg llm.Config) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	models, err := list(ctx, cfg.BaseURL, cfg.APIKey)
 	names := make([]string, len(models))
@@ -63,7 +63,7 @@ func Served(ctx context.Context, cfg llm.Config) ([]string, error) {
 
 // Window is the context that an OpenAI-compatible server gives the model, or zero if it does not say.
 func Window(ctx context.Context, cfg llm.Config) int {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	models, _ := list(ctx, cfg.BaseURL, cfg.APIKey)
 	// llama-server answers to any name, so a server's only model stands for the one asked for.
@@ -78,7 +78,7 @@ func Window(ctx context.Context, cfg llm.Config) int {
 				Window int `json:"n_ctx"`
 			} `json:"default_generation_settings"`
 		}
-		_ = fetch(ctx, root(cfg.BaseURL)+"/props", cfg.APIKey, nil, &props)
+		_ = fetch(ctx, Root(cfg.BaseURL)+"/props", cfg.APIKey, nil, &props)
 		return props.Settings.Window
 	case lmStudio:
 		return lmStudioWindow(ctx, cfg.BaseURL, cfg.APIKey, m.ID)
@@ -91,7 +91,7 @@ func Window(ctx context.Context, cfg llm.Config) int {
 }
 
 func lmStudioWindow(ctx context.Context, base, key, model string) int {
-	models, _ := list(ctx, root(base)+"/api/v0", key)
+	models, _ := list(ctx, Root(base)+"/api/v0", key)
 	for _, m := range models {
 		if m.ID == model {
 			return m.LoadedContext

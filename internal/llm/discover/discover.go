@@ -18,10 +18,10 @@ import (
 // DefaultAddresses are where Ollama, LM Studio and llama-server listen unless told otherwise.
 const DefaultAddresses = "http://127.0.0.1:11434,http://127.0.0.1:1234,http://127.0.0.1:8080"
 
-const (
-	probeTimeout = 3 * time.Second
-	maxListBytes = 8 << 20
-)
+// Timeout is how long a server has to say what it serves.
+const Timeout = 3 * time.Second
+
+const maxListBytes = 8 << 20
 
 // Local lists the chat models at the addresses, likeliest first. It leaves out any model that is not
 // known to run on this machine: Ollama's cloud models, and all that a gateway on the same port offers.
@@ -29,14 +29,14 @@ func Local(ctx context.Context, addresses []string) []llm.Config {
 	found := make([][]llm.Config, len(addresses))
 	var probes sync.WaitGroup
 	for i, address := range addresses {
-		probes.Go(func() { found[i] = at(ctx, root(address)) })
+		probes.Go(func() { found[i] = at(ctx, Root(address)) })
 	}
 	probes.Wait()
 	return slices.DeleteFunc(slices.Concat(found...), func(c llm.Config) bool { return !c.Local() })
 }
 
 func at(ctx context.Context, address string) []llm.Config {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	provider, base, names := llm.Ollama, address, ollamaModels(ctx, address)
 	if names == nil {
@@ -50,8 +50,8 @@ func at(ctx context.Context, address string) []llm.Config {
 	return configs
 }
 
-// root is a server's address without the path of its OpenAI-compatible API.
-func root(address string) string {
+// Root is a server's address without the path of its OpenAI-compatible API.
+func Root(address string) string {
 	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1")
 }
 

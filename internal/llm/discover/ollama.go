@@ -56,9 +56,9 @@ func showOllama(ctx context.Context, address, key, model string) (details ollama
 
 // OllamaWindow is the longest context that a model was trained for, or zero if Ollama does not say.
 func OllamaWindow(ctx context.Context, cfg llm.Config) int {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	info := showOllama(ctx, root(cfg.BaseURL), cfg.APIKey, cfg.Model).Info
+	info := showOllama(ctx, Root(cfg.BaseURL), cfg.APIKey, cfg.Model).Info
 	family, _ := info["general.architecture"].(string)
 	tokens, _ := info[family+".context_length"].(float64)
 	return int(tokens)

@@ -1,0 +1,139 @@
+// Package client turns a provider's single attempt into an llm.Model: it holds the one retry layer,
+// the idle timeout, and the clean-up of requests and replies that every provider needs.
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"scaup/internal/llm"
+)
+
+// Attempt sends one request, with no retry, and passes each piece of the reply's text to emit.
+// It returns the rest of the reply, or ErrSevered if the stream ends without a finish reason.
+// Images come only with user messages, and the arguments of earlier calls are JSON objects.
+type Attempt func(ctx context.Context, req llm.Request, emit func(piece string)) (llm.Reply, error)
+
+const (
+	// maxTextBytes is past any model's output limit, so only a runaway server reaches it.
+	maxTextBytes = 1 << 20
+	// maxRetryAfter is the longest that a cell waits because a server asked it to.
+	maxRetryAfter = 2 * time.Minute
+)
+
+type model struct {
+	cfg     llm.Config
+	info    llm.Info
+	attempt Attempt
+}
+
+// New makes a model. served is the context window that its server reports, or zero.
+func New(cfg llm.Config, served int, attempt Attempt) llm.Model {
+	return &model{cfg, cfg.Info(served), attempt}
+}
+
+func (m *model) Info() llm.Info { return m.info }
+
+func (m *model) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+	req.Temperature = cmp.Or(req.Temperature, m.cfg.Temperature)
+	req, toolNames := prepare(req)
+	reply, attempts, err := m.retry(ctx, req, onText)
+	if req.Temperature != nil && rejectsTemperature(err) {
+		req.Temperature = nil
+		reply, attempts, err = m.retry(ctx, req, onText)
+	}
+	switch {
+	case err == nil:
+		nameCalls(reply.Message.ToolCalls, req.Messages, toolNames)
+		return reply, nil
+	case ctx.Err() != nil:
+		return llm.Reply{}, ctx.Err()
+	default:
+		return llm.Reply{}, Explain(m.cfg, err, attempts)
+	}
+}
+
+func (m *model) retry(ctx context.Context, req llm.Request, onText func(string)) (reply llm.Reply, attempts int, err error) {
+	delays := backoff.ExponentialBackOff{
+		InitialInterval:     seconds(cmp.Or(m.cfg.RetryBackoffBaseSeconds, 1)),
+		MaxInterval:         seconds(cmp.Or(m.cfg.RetryBackoffMaxSeconds, 30)),
+		Multiplier:          2,
+		RandomizationFactor: 0.25,
+	}
+	wasEmpty := false
+	for attempts = 1; ; attempts++ {
+		reply, err = m.once(ctx, req, onText)
+		// An empty reply is retried once only: a second one is no accident.
+		empty := errors.Is(err, errEmpty)
+		if err == nil || ctx.Err() != nil || !transient(err) || empty && wasEmpty ||
+			attempts >= cmp.Or(m.cfg.RetryMaxAttempts, 3) {
+			return reply, attempts, err
+		}
+		wasEmpty = empty
+		delay := max(delays.NextBackOff(), retryAfter(err))
+		slog.Debug("retrying a model request", "model", m.info.Name, "attempt", attempts, "delay", delay)
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return reply, attempts, ctx.Err()
+		}
+	}
+}
+
+func (m *model) once(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var text strings.Builder
+	shown := ""
+	show := func(visible string) {
+		if onText != nil && visible != shown {
+			shown = visible
+			onText(visible)
+		}
+	}
+	reply, err := m.attempt(ctx, req, func(piece string) {
+		if text.WriteString(piece); text.Len() > maxTextBytes {
+			stop()
+			return
+		}
+		show(visibleSoFar(text.String()))
+	})
+	if text.Len() > maxTextBytes {
+		err = errTooLong
+	}
+	if err == nil {
+		reply.Message.Role, reply.Message.Text = llm.RoleAssistant, strings.TrimSpace(withoutThinking(text.String()))
+		err = checkWhole(&reply)
+	}
+	if err != nil {
+		show("")
+		return llm.Reply{}, err
+	}
+	show(reply.Message.Text)
+	return reply, nil
+}
+
+// checkWhole drops a call that the token limit cut short, since half a query may still run,
+// and requires that something is left.
+func checkWhole(reply *llm.Reply) error {
+	m := &reply.Message
+	if n := len(m.ToolCalls); reply.Truncated && n > 0 && !isObject(m.ToolCalls[n-1].Arguments) {
+		m.ToolCalls = m.ToolCalls[:n-1]
+	}
+	switch {
+	case m.Text != "" || len(m.ToolCalls) > 0:
+		return nil
+	case reply.Truncated:
+		return errOutOfTokens
+	default:
+		return errEmpty
+	}
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

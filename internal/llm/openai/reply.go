@@ -1,0 +1,165 @@
+package openai
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/openai/openai-go/v3/packages/ssestream"
+
+	"scaup/internal/llm"
+	"scaup/internal/llm/client"
+)
+
+// chunk is one event of a stream, or a whole completion. Reasoning fields are left unread.
+type chunk struct {
+	Error   any
+	Choices []struct {
+		Delta, Message *delta
+		FinishReason   string `json:"finish_reason"`
+	}
+	Usage *struct {
+		Input   int `json:"prompt_tokens"`
+		Output  int `json:"completion_tokens"`
+		Details struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
+	}
+}
+
+type delta struct {
+	Content, Refusal string
+	ToolCalls        []callPiece `json:"tool_calls"`
+}
+
+type callPiece struct {
+	Index    int
+	ID       string
+	Function struct {
+		Name      string
+		Arguments client.Arguments
+	}
+}
+
+// assembly is a reply while its chunks arrive.
+type assembly struct {
+	emit   func(string)
+	calls  []*partialCall
+	usage  llm.Usage
+	finish string
+}
+
+type partialCall struct {
+	index     int
+	id, name  string
+	arguments []byte
+}
+
+func readReply(resp *http.Response, emit func(string)) (llm.Reply, error) {
+	a := assembly{emit: emit}
+	var err error
+	switch kind := resp.Header.Get("Content-Type"); {
+	case strings.HasPrefix(kind, "text/html"):
+		return llm.Reply{}, errors.New("the server sent a web page; the address of its API usually ends in /v1")
+	case strings.HasPrefix(kind, "application/json"):
+		err = a.readWhole(resp.Body)
+	default:
+		err = a.readStream(ssestream.NewDecoder(resp))
+	}
+	switch a.finish {
+	case "", "error", "abort":
+		return llm.Reply{}, cmp.Or(err, client.ErrSevered)
+	case "content_filter":
+		return llm.Reply{}, client.Withheld(a.finish)
+	}
+	// Past the finish reason, a failure costs only the count of tokens.
+	reply := llm.Reply{Usage: a.usage, Truncated: a.finish == "length"}
+	for _, call := range a.calls {
+		reply.Message.ToolCalls = append(reply.Message.ToolCalls,
+			llm.ToolCall{ID: call.id, Name: call.name, Arguments: string(call.arguments)})
+	}
+	return reply, nil
+}
+
+// readWhole serves the servers that ignore the request to stream.
+func (a *assembly) readWhole(body io.Reader) error {
+	data, err := io.ReadAll(body)
+	if err != nil || len(data) == 0 {
+		return err
+	}
+	return a.add(data)
+}
+
+func (a *assembly) readStream(events ssestream.Decoder) error {
+	for events.Next() {
+		data := bytes.TrimSpace(events.Event().Data)
+		if string(data) == "[DONE]" {
+			break
+		}
+		if len(data) == 0 {
+			continue
+		}
+		if err := a.add(data); err != nil {
+			return err
+		}
+	}
+	return events.Err()
+}
+
+func (a *assembly) add(data []byte) error {
+	var c chunk
+	if err := json.Unmarshal(data, &c); err != nil {
+		return fmt.Errorf("the reply is not in OpenAI's format: %w", err)
+	}
+	if c.Error != nil {
+		return client.ParseError(0, data)
+	}
+	if u := c.Usage; u != nil {
+		a.usage = llm.Usage{InputTokens: u.Input, OutputTokens: u.Output, CachedTokens: u.Details.Cached}
+	}
+	if len(c.Choices) == 0 {
+		return nil
+	}
+	choice := c.Choices[0]
+	d := cmp.Or(choice.Delta, choice.Message, &delta{})
+	a.emit(d.Content + d.Refusal)
+	for _, piece := range d.ToolCalls {
+		call := a.callFor(piece)
+		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
+		call.arguments = append(call.arguments, piece.Function.Arguments...)
+	}
+	a.finish = cmp.Or(choice.FinishReason, a.finish)
+	return nil
+}
+
+// callFor finds the call that a piece continues, or starts one. The index alone cannot tell:
+// some servers number every call 0, some of those give no ids, and some repeat the name in each piece.
+func (a *assembly) callFor(piece callPiece) *partialCall {
+	for _, call := range slices.Backward(a.calls) {
+		if call.index == piece.Index {
+			if call.continuedBy(piece) {
+				return call
+			}
+			break
+		}
+	}
+	a.calls = append(a.calls, &partialCall{index: piece.Index})
+	return a.calls[len(a.calls)-1]
+}
+
+func (c *partialCall) continuedBy(piece callPiece) bool {
+	switch f := piece.Function; {
+	case f.Name == "" || c.name == "":
+		return true
+	case f.Name != c.name || piece.ID != "" && piece.ID != c.id:
+		return false
+	default:
+		return !json.Valid(c.arguments) || piece.ID != "" && f.Arguments == ""
+	}
+}
