@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"scaup/internal/llm"
+	"scaup/internal/suggest"
+	"scaup/internal/textfile"
 )
 
 // DefaultName is the profile that exists even if the config does not define it.
@@ -46,11 +48,11 @@ func Home() (string, error) {
 // is cheap, so call it for each use, and edits take effect at once. getenv is os.Getenv outside tests.
 func Load(home string, getenv func(string) string) (*Config, error) {
 	c := &Config{Home: home, Getenv: getenv}
-	text, err := os.ReadFile(c.Path())
+	text, err := textfile.Read(c.Path())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if err := decode(string(text), c); err != nil {
+	if err := decode(text, c); err != nil {
 		return nil, fmt.Errorf("%s, %w", c.Path(), err)
 	}
 	c.fillDefaults()
@@ -73,7 +75,7 @@ func (c *Config) Profile(name string) (*Profile, error) {
 		return p, nil
 	}
 	return nil, fmt.Errorf("there is no profile %q in %s.%s\nProfiles: %s",
-		name, c.Path(), suggestHint(name, c.Names()), strings.Join(c.Names(), ", "))
+		name, c.Path(), suggest.Hint(name, c.Names()), strings.Join(c.Names(), ", "))
 }
 
 func (c *Config) fillDefaults() {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"scaup/internal/suggest"
 )
 
 // decode never quotes the file in an error, since a key may have been pasted into it.
@@ -29,7 +31,7 @@ func unknownKey(err *toml.DecodeError) error {
 	table, rest := follow(err.Key())
 	hint := ""
 	if len(rest) > 0 && table.Kind() == reflect.Struct {
-		hint = suggestHint(rest[0], keysOf(table))
+		hint = suggest.Hint(rest[0], keysOf(table))
 		if rest[0] == "api_key" {
 			hint = " Keys never stand in the file: put it in a variable, and name that in api_key_env."
 		} else if hint == "" {
@@ -94,5 +96,3 @@ func keysOf(table reflect.Type) (keys []string) {
 	}
 	return keys
 }
-
-func suggestHint(string, []string) string { return "" }

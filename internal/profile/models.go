@@ -11,6 +11,7 @@ import (
 
 	"scaup/internal/llm"
 	"scaup/internal/llm/discover"
+	"scaup/internal/suggest"
 )
 
 // ErrNoModel means that the profile lists no model, the environment names none and none is running.
@@ -52,7 +53,7 @@ func (p *Profile) Model(ctx context.Context, name string) (llm.Config, error) {
 		}
 		names[i] = choice.Name
 	}
-	hint := suggestHint(name, names)
+	hint := suggest.Hint(name, names)
 	if _, defined := p.Config.Models[name]; defined {
 		hint = fmt.Sprintf(" To allow it, add it to models under [profiles.%s] in %s.", p.Name, p.Config.Path())
 	}

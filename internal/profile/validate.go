@@ -11,11 +11,12 @@ import (
 	"strings"
 
 	"scaup/internal/llm"
+	"scaup/internal/suggest"
 )
 
 func (c *Config) validate() error {
 	if c.Profiles[c.Default] == nil {
-		return fmt.Errorf("profile: there is no [profiles.%s].%s", c.Default, suggestHint(c.Default, c.Names()))
+		return fmt.Errorf("profile: there is no [profiles.%s].%s", c.Default, suggest.Hint(c.Default, c.Names()))
 	}
 	return cmp.Or(
 		checkEach("models", c.Models, validateModel),
@@ -50,7 +51,7 @@ func (p *Profile) validate() error {
 	for _, name := range p.Models {
 		if _, ok := c.Models[name]; !ok {
 			return fmt.Errorf("models lists %q, but there is no [models.%s].%s",
-				name, name, suggestHint(name, slices.Sorted(maps.Keys(c.Models))))
+				name, name, suggest.Hint(name, slices.Sorted(maps.Keys(c.Models))))
 		}
 	}
 	if !slices.Contains([]string{"auto", "bubblewrap", "podman", "docker"}, p.Sandbox.Engine) {
@@ -62,7 +63,7 @@ func (p *Profile) validate() error {
 		checkEach("mcp", p.MCP, MCPServer.validate),
 		checkEach("subagents", p.Subagents, func(name string) error {
 			if c.Profiles[name] == nil {
-				return fmt.Errorf("there is no [profiles.%s].%s", name, suggestHint(name, c.Names()))
+				return fmt.Errorf("there is no [profiles.%s].%s", name, suggest.Hint(name, c.Names()))
 			}
 			return nil
 		}),

@@ -36,15 +36,16 @@ func (p *provider) params(req llm.Request) sdk.MessageNewParams {
 		}})
 	}
 	for _, m := range req.Messages {
-		role := sdk.MessageParamRoleUser
-		if m.Role == llm.RoleAssistant {
-			role = sdk.MessageParamRoleAssistant
-		}
-		// The results of parallel calls must share one message.
-		if blocks, n := p.blocks(m), len(params.Messages); n > 0 && params.Messages[n-1].Role == role {
-			params.Messages[n-1].Content = append(params.Messages[n-1].Content, blocks...)
-		} else if len(blocks) > 0 {
-			params.Messages = append(params.Messages, sdk.MessageParam{Role: role, Content: blocks})
+		switch blocks, n := p.blocks(m), len(params.Messages); {
+		case len(blocks) == 0:
+		case m.Role == llm.RoleAssistant:
+			params.Messages = append(params.Messages, sdk.NewAssistantMessage(blocks...))
+		case n > 0 && params.Messages[n-1].OfUser != nil:
+			// The results of parallel calls must share one message.
+			last := params.Messages[n-1].OfUser
+			last.Content = append(last.Content, blocks...)
+		default:
+			params.Messages = append(params.Messages, sdk.NewUserMessage(blocks...))
 		}
 	}
 	return params
