@@ -9,6 +9,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/llm/providers"
 	"scaup/kernel"
 	"scaup/magics"
 )
@@ -44,7 +45,7 @@ func (c kernelCommand) Run() error {
 }
 
 func newInterpreter() (*magics.Interpreter, error) {
-	return magics.New(magics.Options{})
+	return magics.New(magics.Options{OpenModel: providers.Open})
 }
 
 func kernelInfo() kernel.Info {
