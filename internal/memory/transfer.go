@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"scaup/internal/store"
 	"scaup/internal/textfile"
@@ -13,6 +14,10 @@ const maxImportBytes = 64 << 20
 
 // Export writes global memory to a file and returns the number of entries.
 func (m *Memory) Export(path string) (int, error) {
+	if filepath.Ext(path) != ".json" {
+		// A slip must not replace a notebook or a table.
+		return 0, fmt.Errorf("the name of a memory file ends in .json, as in %s.json", path)
+	}
 	list, err := store.Read[entries](m.globalPath())
 	if err != nil {
 		return 0, err

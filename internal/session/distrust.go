@@ -57,20 +57,38 @@ func vetDatabase(ctx context.Context, path string) (views []importedView, notes 
 			return nil, nil, fmt.Errorf("its database cannot be read: %w", err)
 		}
 	}
-	if notes, err = dropImpostors(ctx, db); err != nil {
+	macroNotes, err := dropImpostors(ctx, db)
+	if err != nil {
+		return nil, nil, err
+	}
+	if views, notes, err = vetViews(ctx, db); err != nil {
 		return nil, nil, err
 	}
 	if err := checkGeneratedColumns(ctx, db); err != nil {
 		return nil, nil, err
 	}
-	found, err := db.Query(ctx, "SELECT view_name, sql FROM duckdb_views() WHERE database_name = 'imported'")
+	return views, append(notes, macroNotes...), db.Exec(ctx, "CHECKPOINT imported")
+}
+
+// vetViews removes the views that have no stored columns. Merely listing the catalog would bind
+// them, and so open whatever file or address they name.
+func vetViews(ctx context.Context, db *duck.DB) (kept []importedView, notes []string, err error) {
+	found, err := db.Query(ctx, "SELECT schema_name, view_name, sql, is_bound FROM duckdb_views() WHERE database_name = 'imported' ORDER BY ALL")
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, row := range found.Cells {
-		views = append(views, identify(duck.View{Name: row[0].Text, SQL: row[1].Text}))
+		view := duck.View{Schema: row[0].Text, Name: row[1].Text, SQL: row[2].Text}
+		if row[3].Text == "true" {
+			kept = append(kept, identify(view))
+			continue
+		}
+		if err := db.Exec(ctx, "DROP VIEW imported."+sqltext.Ident(view.Schema)+"."+sqltext.Ident(view.Name)); err != nil {
+			return nil, nil, err
+		}
+		notes = append(notes, fmt.Sprintf("The view %s was left out, because its binding is deferred, so listing the tables would run it. It was: %.1000s", view.Name, view.SQL))
 	}
-	return views, notes, db.Exec(ctx, "CHECKPOINT imported")
+	return kept, notes, nil
 }
 
 // dropImpostors removes macros with the name of a built-in function, such as sum. They would run,

@@ -29,7 +29,7 @@ type manifest struct {
 // Export writes the session as one archive, all or nothing. It returns the size, and remarks for the user.
 func (s *Session) Export(ctx context.Context, path string) (size int64, notes []string, err error) {
 	if filepath.Ext(path) != Extension {
-		// A slip of the tongue must not replace a notebook or a data file.
+		// A slip must not replace a notebook or a data file.
 		return 0, nil, fmt.Errorf("an archive's name ends in %s, as in %s", Extension, path+Extension)
 	}
 	if err := s.Memory.Wait(ctx); err != nil {
