@@ -66,6 +66,8 @@ type Call struct {
 
 	magic *Magic
 	flags map[string][]string
+	// typed holds the arguments with their quotes, for a magic that takes prose.
+	typed []string
 	// first and last are set if nothing comes before, and nothing after, in the cell.
 	first, last bool
 }

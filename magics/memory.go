@@ -49,7 +49,14 @@ func listMemory(_ context.Context, c *Call) error {
 }
 
 func addMemory(ctx context.Context, c *Call) error {
-	e := memory.Entry{Text: strings.Join(c.Args, " "), Category: memory.Fact, Origin: memory.UserStated}
+	e := memory.Entry{Text: c.Args[0], Category: memory.Fact, Origin: memory.UserStated}
+	if len(c.Args) > 1 {
+		// Quotes inside a sentence are a part of it.
+		var err error
+		if e.Text, _, err = c.Expand(ctx, strings.Join(c.typed[1:], " ")); err != nil {
+			return err
+		}
+	}
 	if c.Has("global") {
 		e.Category = memory.Preference
 	}

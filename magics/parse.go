@@ -17,7 +17,7 @@ type step struct {
 	magic *Magic
 	// start is where the step begins in the cell, and bodyStart where its body does.
 	start, bodyStart int
-	args             []string
+	args, typed      []string
 	flags            map[string][]string
 	body             string
 	first            bool
@@ -188,6 +188,7 @@ func (s *step) readWords(line string) (length int, err error) {
 			}
 		default:
 			s.args, length = append(s.args, word.Text), word.End
+			s.typed = append(s.typed, line[word.Start:word.End])
 		}
 	}
 }

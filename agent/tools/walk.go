@@ -138,7 +138,7 @@ func (w *walk) report() (agent.Result, error) {
 		return slices.Index(display.Severities, b.Severity) - slices.Index(display.Severities, a.Severity)
 	})
 	for _, f := range w.findings {
-		text += fmt.Sprintf("\n%s (%s): %s", f.ID, f.Severity, f.Content)
+		text += fmt.Sprintf("\n%s (%s): %s", f.ID, f.Severity, f.Prose().Plain())
 	}
 	return agent.Result{Text: text}, nil
 }

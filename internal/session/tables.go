@@ -73,7 +73,7 @@ func (s *Session) storeRows(ctx context.Context, name string) (any, error) {
 	switch name {
 	case "findings":
 		for _, f := range s.Findings() {
-			rows = append(rows, map[string]any{"id": f.ID, "severity": f.Severity, "content": f.Content,
+			rows = append(rows, map[string]any{"id": f.ID, "severity": f.Severity, "content": f.Prose().Plain(),
 				"tags": append([]string{}, f.Tags...), "source": f.Source, "queries": f.SQL(), "created": f.Created})
 		}
 		return rows, nil
