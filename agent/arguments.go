@@ -66,15 +66,15 @@ func (s *argSchema) parse(text string) (map[string]any, error) {
 	if text == "" || text == "null" {
 		return map[string]any{}, nil
 	}
-	value, ok := looseJSON(text)
+	value, _ := looseJSON(text)
 	if inner, isText := value.(string); isText {
 		text = inner
-		value, ok = looseJSON(inner)
+		value, _ = looseJSON(inner)
 	}
 	if object, isObject := value.(map[string]any); isObject {
 		return s.unwrap(object), nil
 	}
-	if len(s.Required) == 1 && s.Properties[s.Required[0]].Type == "string" && (ok || !strings.HasPrefix(text, "{")) {
+	if len(s.Required) == 1 && s.Properties[s.Required[0]].Type == "string" && strings.IndexAny(text, "{[") != 0 {
 		return map[string]any{s.Required[0]: text}, nil
 	}
 	return nil, fmt.Errorf("the arguments are not a JSON object. Send %s", s.shape())

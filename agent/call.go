@@ -152,10 +152,15 @@ func (c *call) message(limit int) llm.Message {
 	default:
 		m.Text = asData(clip(c.result.Text, limit))
 	}
-	if len(c.ignored) > 0 {
-		m.Text += "\nThe tool has no argument " + strings.Join(c.ignored, " or ") + ", so that was ignored."
-	}
+	m.Text += c.ignoredNote()
 	return m
+}
+
+func (c *call) ignoredNote() string {
+	if len(c.ignored) == 0 {
+		return ""
+	}
+	return "\nThe tool has no argument " + strings.Join(c.ignored, " or ") + ", so that was ignored."
 }
 
 // Call runs one tool through the gate with no model, as for an outside agent. What the tool shows goes to out.
@@ -164,11 +169,12 @@ func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage, out
 	if err != nil {
 		return Result{}, err
 	}
+	t.Evidence.Begin("", nil)
 	t.live = newLive(nil, display.Answer{})
 	c := box.prepare(llm.ToolCall{Name: name, Arguments: string(args)})
 	if err := t.runCalls(ctx, []*call{c}); err != nil {
 		return Result{}, err
 	}
-	c.result.Text = clip(c.result.Text, t.ResultTokens())
+	c.result.Text = clip(c.result.Text, t.ResultTokens()) + c.ignoredNote()
 	return c.result, c.err
 }

@@ -64,6 +64,7 @@ func (t *Turn) ask(ctx context.Context, tool Tool, args json.RawMessage) error {
 	if err != nil {
 		return err
 	}
+	t.live.draw()
 	reply, err := t.Out.Ask(ctx, approvalPrompt(tool, args, detail))
 	if errors.Is(err, display.ErrNoInput) {
 		t.auditApproval(tool, "no input")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"scaup/agent/trace"
+	"scaup/display"
 	"scaup/internal/llm"
 )
 
@@ -56,7 +57,11 @@ func (l *loop) finish(ctx context.Context) (string, error) {
 		}
 		last := l.next.Message
 		l.messages, l.next = append(l.messages, last), nil
-		if l.corrected || l.rounds >= l.maxRounds() {
+		if l.rounds >= l.maxRounds() {
+			l.live.remark(fmt.Sprintf("The limit of %s was reached, so the answer may be incomplete.", display.Count(int64(l.rounds), "tool round")))
+			return last.Text, nil
+		}
+		if l.corrected {
 			return last.Text, nil
 		}
 		correction := trace.Correction(l.Evidence.Trace(ctx, last.Text))
@@ -172,7 +177,6 @@ func (l *loop) act(ctx context.Context) error {
 	}
 	if l.rounds == l.maxRounds() && stuck == nil {
 		l.messages[len(l.messages)-1].Text += answerNow
-		l.live.remark(fmt.Sprintf("The limit of %d tool rounds was reached, so the answer may be incomplete.", l.rounds))
 	}
 	return stuck
 }

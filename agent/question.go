@@ -107,12 +107,13 @@ func SkillText(s skill.Skill) string {
 
 // topic is the text by which tables are chosen. A follow-up may name none, so the last statement and question count too.
 func (t *Turn) topic(q Question) string {
-	topic := q.Text
+	const topicTokens = 300
+	topic := clip(q.Text, topicTokens)
 	if n := len(q.Statements); n > 0 {
-		topic += " " + clip(q.Statements[n-1].SQL, 200)
+		topic += " " + clip(q.Statements[n-1].SQL, topicTokens)
 	}
 	if turns := t.Session.Turns(); len(turns) > 0 {
-		topic += " " + turns[len(turns)-1].Question
+		topic += " " + clip(turns[len(turns)-1].Question, topicTokens)
 	}
 	return topic
 }
