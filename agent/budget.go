@@ -93,25 +93,27 @@ func (w *window) request(current []llm.Message) (llm.Request, error) {
 // shrink frees over tokens from tool results, and returns how many it could not. The model has yet to
 // read the last round's results, so those are cut short rather than removed.
 func shrink(messages []llm.Message, over int) ([]llm.Message, int) {
-	const leastKept, markTokens = 64, 32
 	messages = slices.Clone(messages)
+	replace := func(i int, text string) {
+		m := messages[i]
+		m.Text, m.Images = text, nil
+		if saved := messageTokens(messages[i]) - messageTokens(m); saved > 0 && m.Role == llm.RoleTool {
+			messages[i], over = m, over-saved
+		}
+	}
 	unread := len(messages)
 	for unread > 0 && messages[unread-1].Role == llm.RoleTool {
 		unread--
 	}
-	for i := 0; i < len(messages) && over > 0; i++ {
-		m, cost := messages[i], messageTokens(messages[i])
-		if m.Role != llm.RoleTool || cost <= leastKept+markTokens {
-			continue
+	for i := 0; i < unread && over > 0; i++ {
+		replace(i, elided)
+	}
+	const leastKept = 24
+	whole := slices.Clone(messages)
+	for limit := messageTokens(whole[unread:]...); limit >= leastKept && over > 0; limit = limit * 3 / 4 {
+		for i := unread; i < len(whole); i++ {
+			replace(i, clipData(whole[i].Text, limit))
 		}
-		m.Images = nil
-		if i < unread {
-			m.Text = elided
-		} else {
-			share := (over + len(messages) - i - 1) / (len(messages) - i)
-			m.Text = clipData(m.Text, max(leastKept, cost-share-markTokens))
-		}
-		messages[i], over = m, over-cost+messageTokens(m)
 	}
 	return messages, over
 }

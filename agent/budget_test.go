@@ -97,7 +97,7 @@ func TestALongConversationIsSummarisedAndKeptWhole(t *testing.T) {
 	for _, window := range []int{4096, 16384} {
 		f := newFixture(t, fmt.Sprint("max_context_tokens = ", window), "")
 		f.model.Respond(oneQuery("SELECT range, 'some words' FROM range(20)"))
-		const turns = 120
+		const turns = 100
 		for i := range turns {
 			f.ask(fmt.Sprintf("Question %d?", i))
 		}

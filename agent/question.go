@@ -84,16 +84,25 @@ func (t *Turn) message(ctx context.Context, q Question, room int, schemaIsWhole 
 
 func (t *Turn) attachments(q Question) []string {
 	ids := slices.Clone(q.Attachments)
-	var since time.Time
-	if turns := t.Session.Turns(); len(turns) > 0 {
-		since = turns[len(turns)-1].Time
-	}
 	for _, o := range t.Session.Objects() {
-		if t.agent.parent == nil && o.Kind == session.KindAttachment && o.Created.After(since) && !slices.Contains(ids, o.ID) {
+		if t.agent.parent == nil && o.Kind == session.KindAttachment && !slices.Contains(ids, o.ID) && isNew(o, t.Session.Turns()) {
 			ids = append(ids, o.ID)
 		}
 	}
 	return ids
+}
+
+// isNew is true if no turn has begun since o was stored. Its time has only whole seconds, so within one the text decides.
+func isNew(o session.Object, turns []session.Turn) bool {
+	for _, turn := range slices.Backward(turns) {
+		switch since := turn.Time.Sub(o.Created); {
+		case since < 0:
+			return true
+		case since >= time.Second || len(turn.Messages) > 0 && strings.Contains(turn.Messages[0].Text, o.String()):
+			return false
+		}
+	}
+	return true
 }
 
 // SkillText is a skill as the model is given it.
