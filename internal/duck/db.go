@@ -38,6 +38,7 @@ type DB struct {
 	results     resultCache
 	definitions definitionCache
 	catalog     catalogCache
+	trees       treeCache
 	hooks       hooks
 	writes      writeLog
 	aside       aside
