@@ -215,6 +215,5 @@ func (w *walk) traced(ctx context.Context, part window.Window, text, content str
 		evidence.Begin(w.task, nil)
 		evidence.AddQuery(sql, rows.Table)
 	}
-	prose := evidence.Trace(ctx, content)
-	return display.Finding{Content: content, Numbers: prose.Numbers, Names: prose.Names, Queries: evidence.Queries()}, nil
+	return evidence.Finding(ctx, content), nil
 }
