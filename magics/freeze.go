@@ -47,7 +47,7 @@ func runFreeze(_ context.Context, c *Call) error {
 
 // BeforeQuestion returns what a cell holds before its %agent line, and whether it has one.
 func BeforeQuestion(cell string) (string, bool) {
-	steps, _, err := parseCell(allMagics(), cell)
+	steps, cell, err := parseCell(allMagics(), cell)
 	if err != nil || len(steps) == 0 || steps[len(steps)-1].magic != &agentMagic {
 		return "", false
 	}

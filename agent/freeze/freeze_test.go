@@ -1,0 +1,265 @@
+package freeze_test
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"scaup/agent/freeze"
+	"scaup/agent/trace"
+	"scaup/display"
+	"scaup/internal/duck"
+	"scaup/internal/report"
+)
+
+func TestMain(m *testing.M) {
+	if flag.Set("rapid.seed", "4") != nil || os.Setenv("SCAUP_OFFLINE", "1") != nil {
+		os.Exit(1)
+	}
+	os.Exit(m.Run())
+}
+
+const (
+	before = `('North', 'DE', 1, 1500.25, DATE '2025-03-01'), ('South', 'FR', 2, 700, DATE '2025-04-01'),
+		('South', 'FR', 2, 111, DATE '2025-04-02'), ('West', 'ES', 3, 90, DATE '2024-05-01')`
+	after = `('North', 'DE', 1, 20, DATE '2025-03-01'), ('South', 'FR', 2, 4000, DATE '2025-04-01'), ('South', 'FR', 2, 1000, DATE '2025-04-02'),
+		('South', 'FR', 2, 1, DATE '2025-04-03'), ('West', 'ES', 3, 300, DATE '2024-05-01'), ('East', 'PL', 4, 7, DATE '2025-06-01')`
+	totals = "SELECT region, sum(amount) AS total FROM sales GROUP BY 1"
+	top    = totals + " ORDER BY 2 DESC"
+)
+
+type failer interface {
+	Fatalf(format string, args ...any)
+}
+
+type bench struct {
+	failer
+	db *duck.DB
+}
+
+func newBench(t *testing.T) bench {
+	db, err := duck.Open("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	return bench{t, db}
+}
+
+func (b bench) exec(sql string) {
+	if err := b.db.Exec(context.Background(), sql); err != nil {
+		b.Fatalf("%s: %v", sql, err)
+	}
+}
+
+func (b bench) fill(rows string) {
+	b.exec("CREATE OR REPLACE TABLE sales AS FROM (VALUES " + rows + ") t(region, country, shop_id, amount, day)")
+}
+
+// answer traces a text and passes it through JSON, as saving a notebook does.
+func (b bench) answer(question string, variables map[string]string, text string, queries ...string) display.Answer {
+	e := trace.NewEvidence(b.db)
+	e.Begin(question, variables)
+	for _, sql := range queries {
+		result, err := b.db.Guarded(context.Background(), sql, 100)
+		if err != nil {
+			b.Fatalf("%s: %v", sql, err)
+		}
+		e.AddQuery(sql, result.Table)
+	}
+	a := display.Answer{Prose: display.Prose{Text: text}, Model: "m", Date: "2026-01-02"}
+	e.Complete(context.Background(), &a)
+	saved, err := json.Marshal(a.Bundle().Data[display.AnswerMIME])
+	var read display.Answer
+	if err != nil || json.Unmarshal(saved, &read) != nil {
+		b.Fatalf("the answer does not survive JSON: %v", err)
+	}
+	return read
+}
+
+func (b bench) freeze(a display.Answer) freeze.Frozen {
+	frozen, err := freeze.Answer(a)
+	if err != nil {
+		b.Fatalf("%v", err)
+	}
+	return frozen
+}
+
+// run returns the report's outputs, less the closing note.
+func (b bench) run(cell string) string {
+	outputs, err := report.Run(context.Background(), report.Env{DB: b.db, TableRows: 50}, strings.TrimPrefix(cell, "%%report\n"))
+	if err != nil {
+		b.Fatalf("%v\n%s", err, cell)
+	}
+	var text string
+	for _, output := range outputs[:len(outputs)-1] {
+		text += output.Data["text/plain"].(string)
+	}
+	return text
+}
+
+func TestNamesAndNumbersStayPaired(t *testing.T) {
+	b := newBench(t)
+	for _, c := range []struct {
+		name, question string
+		queries        []string
+		said, fresh    string
+	}{
+		{"ranked", "", []string{top}, "**North** sold most: $1,500, then south (811).", "South sold most: $5,001, then west (300)."},
+		{"the least is the last", "", []string{top}, "West sold least, 90.", "East sold least, 7."},
+		{"unordered", "", []string{totals}, "North: 1,500. South: 811.", "North: 20. South: 5,001."},
+		{"picked by eye", "", []string{totals}, "North sold most (1.5k), ahead of South (811).", "South sold most (5.0k), ahead of West (300)."},
+		{"a name alone", "", []string{totals + " ORDER BY 1"}, "The best is North.", "The best is South."},
+		{"asked by name", "And South?", []string{top}, "South sold 811.", "South sold 5,001."},
+		{"a code in other words", "", []string{"SELECT country, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1"},
+			"Germany sold most: 1,500.", "Germany sold most: 5,001 [now for country FR, not DE]."},
+		{"a wrong name", "", []string{top}, "Nord sold 1,500.", "Nord sold 5,001 [now for region South, not North]."},
+		{"copied into a filter", "", []string{top + " LIMIT 1", "SELECT count(*) FROM sales WHERE region = 'North'"},
+			"North leads. It has 1 sale.", "South leads. It has 3 sale."},
+		{"copied in part", "", []string{top, "SELECT max(amount) - 1 FROM sales WHERE region SIMILAR TO 'North|x'"},
+			"North has 1,500, and 1,499.25.", "North has 20, and 19.00."},
+		{"looked up in a second result", "", []string{top + " LIMIT 1", "SELECT region, 10 * count(*) AS points FROM sales GROUP BY 1"},
+			"North sold 1,500. It has 10 points.", "South sold 5,001. It has 30 points."},
+		{"an id", "", []string{"SELECT shop_id, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1", "SELECT min(amount) - 5 FROM sales WHERE shop_id = 1"},
+			"Shop #1 sold 1,500, and 1,495.", "Shop #2 sold 5,001, and -4."},
+		{"a date", "", []string{"SELECT date_trunc('month', day) AS month, sum(amount) FROM sales GROUP BY 1 ORDER BY 1"},
+			"Sales peaked in March 2025, at 1,500.", "Sales peaked in April 2025, at 5,001."},
+		{"a copied total", "", []string{"SELECT sum(amount) FROM sales", "SELECT max(amount) / 2401.25 FROM sales"},
+			"The largest is 62.5%.", "The largest is 75.1%."},
+		{"a count", "", []string{top}, "There are 3 regions, and 99 shops.", "There are 4 regions, and 99 [untraced] shops."},
+		{"a fall that turns", "", []string{"SELECT sum(amount) / 3000 - 1 FROM sales"}, "Down 20%.", "Down -78%."},
+		{"repeated column names", "", []string{"SELECT min(amount) AS a, max(amount) AS a FROM sales"}, "90 to 1,500", "1 to 4,000"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			b := bench{t, b.db}
+			b.fill(before)
+			a := b.answer(c.question, nil, c.said, c.queries...)
+			cell := b.freeze(a).Cell
+			if got := b.run(cell); got != a.Plain() {
+				t.Errorf("on the same data: %s\n%s", got, cell)
+			}
+			b.fill(after)
+			if got := b.run(cell); got != c.fresh {
+				t.Errorf("on fresh data: %s\n%s", got, cell)
+			}
+		})
+	}
+}
+
+func TestVariablesStayParameters(t *testing.T) {
+	b := newBench(t)
+	b.fill(before)
+	const sum = "SELECT sum(amount) FROM sales WHERE "
+	for _, c := range []struct{ was, now, sql, said, fresh, remark string }{
+		{"'South'", "'West'", sum + "region = 'South'", "South sold 811.", "West sold 90.", ""},
+		{"'South'", "'West'", sum + "region = $v", "SOUTH sold 811.", "WEST sold 90.", ""},
+		{"'South'", "'West'", sum + "lower(region) LIKE '%south%'", "South sold 811.", "West sold 90.", ""},
+		{"'South'", "'West'", totals + " HAVING region IN ('South', 'North')", "South 811, North 1,500", "West 90, North 1,500", ""},
+		{"'2025-04-02'", "'2025-04-01'", sum + "day >= DATE '2025-04-02'", "111 since April 2, 2025", "811 since April 1, 2025", ""},
+		{"'2025-04-02'", "'2025-04-01'", sum + "day >= '2025-04-02'", "111", "811", ""},
+		{"2025", "2024", sum + "year(day) = 2025", "In 2025: 2,311.", "In 2024: 90.", ""},
+		{"2", "1", "SELECT round(sum(total), 2) FROM (" + top + " LIMIT 2)", "The top 2 sold 2,311.", "The top 1 sold 1,500.", ""},
+		{"2025", "2024", sum + "day >= '2025-01-01'", "In 2025: 2,311.", "In 2025: 2,311.", "cannot safely"},
+		{"2", "1", sum + "shop_id = 2 LIMIT 2", "811", "811", "cannot safely"},
+		{"'South'", "'West'", sum + "country = 'FR'", "South sold 811.", "South sold 811.", "does not follow"},
+	} {
+		b.exec("SET VARIABLE v = " + c.was)
+		value := strings.Trim(c.was, "'")
+		frozen := b.freeze(b.answer("The top "+value+"?", map[string]string{"v": value}, c.said, c.sql))
+		b.exec("SET VARIABLE v = " + c.now)
+		remarks := strings.Join(frozen.Remarks, "")
+		if got := b.run(frozen.Cell); got != c.fresh || !strings.Contains(remarks, c.remark) || c.remark == "" && remarks != "" {
+			t.Errorf("%s: %s %q\n%s", c.sql, got, remarks, frozen.Cell)
+		}
+	}
+}
+
+func TestOnlyWhatTheAnswerRestsOnIsKept(t *testing.T) {
+	b := newBench(t)
+	b.fill(before)
+	b.exec("CREATE TABLE q2 AS " + top)
+	a := b.answer("", nil, "811", "SELECT 'a first look'", "SELECT median(total) FROM q2")
+	a.Sources = []display.Source{{Table: "unused", SQL: "FROM other"}, {Table: "other", File: "o.csv"}, {Table: "q2", SQL: top}}
+	cell := b.freeze(a).Cell
+	b.exec("DROP TABLE q2")
+	if got := b.run(cell); got != "811" || regexp.MustCompile("first look|other").MatchString(cell) {
+		t.Errorf("%s\n%s", got, cell)
+	}
+}
+
+func TestDamagedAndNewerAnswersAreRefused(t *testing.T) {
+	b := newBench(t)
+	b.fill(before)
+	for want, damage := range map[string]func(*display.Answer){
+		"Upgrade":   func(a *display.Answer) { a.Version++ },
+		"lacks":     func(a *display.Answer) { a.Numbers[0].Row = 9 },
+		"malformed": func(a *display.Answer) { a.Queries[0].Excerpt.Cells[0] = nil },
+	} {
+		a := b.answer("", nil, "811", top)
+		damage(&a)
+		if _, err := freeze.Answer(a); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("wanted %q, got %v", want, err)
+		}
+	}
+}
+
+var fragments = []string{
+	" ", " ", " ", "\n", "\n\n", "\r\n", "**", "`", "- ", "# ", "|", "\\", "{", "{{", "}}", "{{sales}}", "\\{{", "$", "<b>", "[", "](", "most ", ". ",
+	"\n```\n", "\n```sql evil\nSELECT error('ran')\n```\n", "\n~~~load\nx.csv\n~~~\n", "\n```chart\n", "\n  \\```note\n", "\n%sql ",
+	"North", "south", "West", "1,500", "$1.5k", "1500.25", "811", "90", "62.5%", "3", "77", "March 2025", "2025-04-01", "DE",
+}
+
+func TestFrozenReadsAsTheAnswerDid(t *testing.T) {
+	b := newBench(t)
+	b.fill(before)
+	queries := []string{top, totals, top + " LIMIT 1", "FROM sales ORDER BY day", "SELECT max(amount) / sum(amount) FROM sales",
+		"SELECT count(*) AS \"a \"\"}}\n```\" FROM sales WHERE region <> 'West' -- ```"}
+	rapid.Check(t, func(rt *rapid.T) {
+		b := bench{rt, b.db}
+		text := "Now " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(fragments), 1, 25).Draw(rt, "text"), "") + " done"
+		a := b.answer("", nil, text, rapid.SliceOfN(rapid.SampledFrom(queries), 1, 3).Draw(rt, "queries")...)
+		cell := b.freeze(a).Cell
+		if got := b.run(cell); got != a.Plain() {
+			rt.Fatalf("the answer read\n%s\nand the report\n%s\n%s", a.Plain(), got, cell)
+		}
+	})
+}
+
+func TestFreshNumbersAreNeverBesideStaleNames(t *testing.T) {
+	b := newBench(t)
+	regions := []string{"North", "South", "West", "East"}
+	pair := regexp.MustCompile(`(North|South|West|East)\D+(\d+)`)
+	fill := func(rt *rapid.T, label string) map[string]string {
+		amounts, rows := map[string]string{}, []string{}
+		for i, amount := range rapid.SliceOfN(rapid.IntRange(11, 16), 4, 4).Draw(rt, label) {
+			amounts[regions[i]] = fmt.Sprint(amount)
+			rows = append(rows, fmt.Sprintf("('%s', '', 0, %d, NULL)", regions[i], amount))
+		}
+		bench{rt, b.db}.fill(strings.Join(rows, ","))
+		return amounts
+	}
+	rapid.Check(t, func(rt *rapid.T) {
+		b := bench{rt, b.db}
+		amounts, text := fill(rt, "before"), ""
+		for _, region := range rapid.SliceOfN(rapid.SampledFrom(regions), 1, 4).Draw(rt, "named") {
+			wording := rapid.SampledFrom([]string{"%s sold %s. ", "%s sold most, %s. ", "%s: %s, ", "\n- **%s** (%s)\n"}).Draw(rt, "wording")
+			text += fmt.Sprintf(wording, region, amounts[region])
+		}
+		queries := rapid.SliceOfN(rapid.SampledFrom([]string{top, totals, totals + " ORDER BY 1", totals + " ORDER BY 2"}), 1, 2).Draw(rt, "queries")
+		cell := b.freeze(b.answer("", nil, text, queries...)).Cell
+		amounts = fill(rt, "after")
+		fresh := b.run(cell)
+		for _, m := range pair.FindAllStringSubmatch(fresh, -1) {
+			if amounts[m[1]] != m[2] {
+				rt.Fatalf("%s, but %v\n%s", fresh, amounts, cell)
+			}
+		}
+	})
+}
