@@ -78,24 +78,20 @@ func (w textWriter) list(list *ast.List, depth int) string {
 }
 
 func (w textWriter) table(table *extast.Table) string {
-	s := sheet{listing: true}
+	var rows [][]string
 	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
-		var cells []Cell
+		var cells []string
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			content := textWriter{document: w.document}.inline(cell)
-			if row.Kind() == extast.KindTableHeader {
-				s.columns = append(s.columns, Column{Name: content})
-			}
-			cells = append(cells, Cell{Text: content})
+			cells = append(cells, textWriter{document: w.document}.inline(cell))
 		}
-		if row.Kind() != extast.KindTableHeader {
-			s.rows = append(s.rows, cells)
-		}
+		rows = append(rows, cells)
 	}
+	form := "text/plain"
 	if w.markup {
-		return strings.Trim(s.markdown(), "\n")
+		form = "text/markdown"
 	}
-	return strings.Trim(s.plain(), "\n")
+	text, _ := Listing(rows[0], rows[1:]).Data[form].(string)
+	return strings.Trim(text, "\n")
 }
 
 func (w textWriter) inline(parent ast.Node) string {

@@ -24,19 +24,19 @@ func runCheck(ctx context.Context, c *Call) error {
 		return c.Misuse("it takes a message and then a query")
 	}
 	message := c.Args[0]
-	if sqltext.Next(message, 0).Is("SELECT", "FROM", "WITH") && !strings.Contains(message, " ") {
+	if startsQuery(message) && !strings.Contains(message, " ") {
 		return c.Misuse("a message in quotes must come before the query")
 	}
-	// A statement that changes data would return no rows, and so would pass.
-	if _, err := c.DB().Columns(ctx, c.Body); err != nil {
-		return err
+	// A statement that changes data returns no rows, and so would pass.
+	if !startsQuery(c.Body) {
+		return c.Misuse("what follows the message must be a query")
 	}
 	result, err := c.DB().Page(ctx, c.Body, c.settings.maxRows)
 	switch {
 	case err != nil:
 		return err
 	case result.Table == nil:
-		return c.Misuse("the statement must be a query")
+		return c.Misuse("what follows the message must be a query")
 	case result.Rows == 0:
 		c.notef("Check passed: %s", message)
 		return nil
@@ -46,7 +46,9 @@ func runCheck(ctx context.Context, c *Call) error {
 	if !result.Exact {
 		count = "at least " + count
 	}
-	return fmt.Errorf("%s: %s (%s)", checkFailed, message, count)
+	return fmt.Errorf("the check failed: %s (%s)", message, count)
 }
 
-const checkFailed = "Check failed"
+func startsQuery(sql string) bool {
+	return sqltext.Next(sqltext.Trim(sql), 0).Is("SELECT", "FROM", "WITH", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(")
+}

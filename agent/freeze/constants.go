@@ -1,128 +1,29 @@
 package freeze
 
 import (
-	"maps"
 	"math/big"
 	"slices"
 	"strings"
 	"time"
 
-	"scaup/display"
-	"scaup/internal/report"
 	"scaup/internal/sqltext"
 )
 
-// keepVariables puts $name back where the SQL holds the value of a variable in the question.
-// It does so everywhere or nowhere: a report that half follows a parameter is wrong.
-func (f *freezer) keepVariables() {
-	variables := f.answer.Variables
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		value := variables[name]
-		shared := slices.ContainsFunc(slices.Collect(maps.Keys(variables)), func(other string) bool {
-			return other != name && variables[other] == value
-		})
-		bound := slices.ContainsFunc(f.queries, func(q *query) bool { return slices.Contains(sqltext.Variables(q.SQL), name) })
-		loaded := slices.ContainsFunc(f.loads, func(s display.Source) bool { return s.File == value })
-		inPath := slices.ContainsFunc(f.loads, func(s display.Source) bool { return s.File != value && strings.Contains(s.File, value) })
-		holders, clean := holding(f.queries, value)
-		switch {
-		case !bound && !loaded && len(holders) == 0:
-			f.remark("No query holds the value of {{%s}}, so the report does not follow that variable.", name)
-		case !clean || inPath && len(value) > 2 || shared && len(holders) > 0 || !report.IsName(name):
-			f.remark("The SQL uses the value of {{%s}} in a way that cannot safely be replaced, so the report keeps %q. Put $%[1]s in by hand.", name, value)
-		default:
-			for _, q := range holders {
-				q.SQL, _ = replace(q.SQL, value, "$"+name)
-			}
-			if loaded {
-				f.variables[value] = name
-			}
-			if !shared {
-				f.anchors[value] = &report.Ref{Name: name}
-			}
-		}
-	}
+// leastDigits is the length below which two numbers are often alike by chance.
+const leastDigits = 3
+
+// constant is a value that the model may have typed into SQL.
+type constant struct {
+	value string
+	// isLabel says that it names a row, as an id does.
+	isLabel bool
 }
 
-// followValues deals with values that the model copied from one result into another query, as when it finds
-// the top region and then filters by it. The copy becomes a reference, or else the name is pinned.
-func (f *freezer) followValues() {
-	for _, t := range f.texts {
-		for _, m := range t.Cited() {
-			if q := f.query(m.Query); m.Row > 0 {
-				f.followRow(q, m.Row)
-			}
-		}
-	}
-	for _, q := range f.queries {
-		if q.Excerpt != nil && len(q.Excerpt.Cells) == 1 {
-			f.followMeasures(q)
-		}
-	}
-}
-
-func (f *freezer) followRow(q *query, row int) {
-	if !f.follows(q, row) {
-		return
-	}
-	labels := slices.DeleteFunc(q.labelsOf(row), func(l label) bool { _, anchored := f.anchors[l.value]; return anchored })
-	at := slices.Index(f.queries, q)
-	for _, l := range labels {
-		earlier, _ := holding(f.quoted(f.queries[:at+1]), l.value)
-		later, clean := holding(f.quoted(f.queries[at+1:]), l.value)
-		// A date may be one end of a range whose other end was worked out by hand.
-		if len(earlier) > 0 || len(later) > 0 && (!clean || isDate(l.value)) {
-			f.anchors[l.value] = nil
-			return
-		}
-	}
-	for _, l := range labels {
-		ref := q.cell(f.place(q, row), l.column)
-		if later, _ := holding(f.quoted(f.queries[at+1:]), l.value); len(later) > 0 {
-			f.anchors[l.value] = &ref
-			f.use(ref)
-			q.lend(later, l.value, ref)
-		}
-	}
-}
-
-// quoted leaves out the queries that the report will not hold, such as a first look at the data.
-func (f *freezer) quoted(queries []*query) []*query {
-	return slices.DeleteFunc(slices.Clone(queries), func(q *query) bool {
-		cites := func(t text) bool {
-			return slices.ContainsFunc(t.Cited(), func(m display.Mention) bool { return m.Query == q.ID })
-		}
-		return q.ID != "" && !slices.ContainsFunc(f.texts, cites) &&
-			!slices.ContainsFunc(f.answer.Charts, func(p display.Plot) bool { return p.Query == q.ID })
-	})
-}
-
-// followMeasures replaces copies of an aggregate, such as a total that a later query divides by.
-func (f *freezer) followMeasures(q *query) {
-	const leastDigits = 3 // shorter numbers are alike by chance
-	later := f.queries[slices.Index(f.queries, q)+1:]
-	for column, cell := range q.Excerpt.Cells[0] {
-		if cell == nil || q.labels[column] || len(strings.Trim(*cell, "-0.")) < leastDigits || occursIn(f.answer.Question, *cell) {
-			continue
-		}
-		if holders, clean := holding(later, *cell); clean {
-			q.lend(holders, *cell, q.cell(report.Ref{Name: q.name}, column))
-		}
-	}
-}
-
-func (q *query) lend(holders []*query, value string, ref report.Ref) {
-	for _, holder := range holders {
-		holder.SQL, _ = replace(holder.SQL, value, "$"+ref.String())
-		holder.needs = append(holder.needs, q)
-	}
-}
-
-// holding returns the queries with a constant that holds the value, and whether all of those can be replaced.
-func holding(queries []*query, value string) (holders []*query, clean bool) {
+// heldBy returns the queries that hold the value, and whether it can be replaced in all of them.
+func (c constant) heldBy(queries []*query) (holders []*query, clean bool) {
 	clean = true
 	for _, q := range queries {
-		replaced, ok := replace(q.SQL, value, "$")
+		replaced, ok := c.replace(q.SQL, "$")
 		if clean = clean && ok; !ok || replaced != q.SQL {
 			holders = append(holders, q)
 		}
@@ -132,13 +33,13 @@ func holding(queries []*query, value string) (holders []*query, clean bool) {
 
 // replace puts an expression for each constant that is the value.
 // It reports false if the value also stands where it cannot be replaced, or in roles that may be unrelated.
-func replace(sql, value, expression string) (string, bool) {
+func (c constant) replace(sql, expression string) (string, bool) {
 	tokens := sqltext.Tokens(sql)
 	var out strings.Builder
 	done, clean := 0, true
 	roles := map[string]bool{}
 	for i, t := range tokens {
-		text, ok := constant(tokens, i, value, expression)
+		text, ok := c.replacement(tokens, i, expression)
 		if clean = clean && ok; text == "" {
 			continue
 		}
@@ -149,7 +50,7 @@ func replace(sql, value, expression string) (string, bool) {
 		case before.Is("INTERVAL"):
 			text = "(" + text + ")"
 		}
-		if t.Kind == sqltext.Number && len(value) < 3 {
+		if t.Kind == sqltext.Number && len(c.value) < leastDigits {
 			roles[role(tokens, i)] = true
 		}
 		out.WriteString(sql[done:start] + text)
@@ -160,10 +61,15 @@ func replace(sql, value, expression string) (string, bool) {
 	return out.String() + sql[done:], clean && len(roles) <= 1 && !pivots
 }
 
-// constant returns what to put for a token, or "" to leave it. It reports false if the token holds the value in part.
-func constant(tokens []sqltext.Token, i int, value, expression string) (string, bool) {
-	t := tokens[i]
+// replacement returns what to put for a token, or "" to leave it. It reports false if the token holds the value in part.
+func (c constant) replacement(tokens []sqltext.Token, i int, expression string) (string, bool) {
+	t, value := tokens[i], c.value
 	if t.Kind == sqltext.Number && role(tokens, i) != "" {
+		// An id of 1 has nothing to do with LIMIT 1 or count(*) > 1.
+		equated := tokens[i-1].Is("(", ",") || tokens[i-1].Is("=") && !tokens[max(0, i-2)].Is("<", ">")
+		if c.isLabel && len(value) < leastDigits && !equated {
+			return "", true
+		}
 		if sameNumber(t.Text, value) {
 			return expression, true
 		}

@@ -213,7 +213,7 @@ func (f *freezer) chart(plot display.Plot) (string, error) {
 func (f *freezer) goesStale(title string) bool {
 	for _, t := range f.texts {
 		for _, m := range t.Cited() {
-			if anchor := f.anchors[m.Value]; (anchor == nil || anchor.Column != "") && occursIn(title, m.Text) {
+			if anchor := f.anchors[m.Value]; (anchor == nil || anchor.IsCell()) && occursIn(title, m.Text) {
 				return true
 			}
 		}

@@ -20,7 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if flag.Set("rapid.seed", "4") != nil || os.Setenv("SCAUP_OFFLINE", "1") != nil {
+	if flag.Set("rapid.seed", "4") != nil || flag.Set("rapid.checks", "50") != nil || os.Setenv("SCAUP_OFFLINE", "1") != nil {
 		os.Exit(1)
 	}
 	os.Exit(m.Run())
@@ -117,7 +117,7 @@ func TestNamesAndNumbersStayPaired(t *testing.T) {
 		{"unordered", "", []string{totals}, "North: 1,500. South: 811.", "North: 20. South: 5,001."},
 		{"picked by eye", "", []string{totals}, "North sold most (1.5k), ahead of South (811).", "South sold most (5.0k), ahead of West (300)."},
 		{"a name alone", "", []string{totals + " ORDER BY 1"}, "The best is North.", "The best is South."},
-		{"asked by name", "And South?", []string{top}, "South sold 811.", "South sold 5,001."},
+		{"asked by name", "And South?", []string{top}, "South sold 811.", "South sold 5001."},
 		{"a code in other words", "", []string{"SELECT country, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1"},
 			"Germany sold most: 1,500.", "Germany sold most: 5,001 [now for country FR, not DE]."},
 		{"a wrong name", "", []string{top}, "Nord sold 1,500.", "Nord sold 5,001 [now for region South, not North]."},

@@ -47,7 +47,7 @@ func (f *freezer) withVariables(t text) display.Prose {
 	p := t.Prose
 	p.Names = slices.Clone(p.Names)
 	for _, value := range slices.Sorted(maps.Keys(f.anchors)) {
-		if f.anchors[value] == nil || f.anchors[value].Column != "" {
+		if f.anchors[value] == nil || f.anchors[value].IsCell() {
 			continue
 		}
 		for _, m := range trace.Occurrences(t.Text, t.wording, value) {
@@ -82,8 +82,9 @@ func (f *freezer) placeholder(t text, n display.Number) (report.Placeholder, boo
 }
 
 func (q *query) cell(row report.Ref, column int) report.Ref {
-	if q.nameable(column) {
-		row.Column = q.Excerpt.Columns[column].Name
+	// A column with no alias is named by its expression, whose constants may be replaced.
+	if name := q.Excerpt.Columns[column].Name; q.nameable(column) && (report.IsName(name) || !strings.ContainsAny(name, "'0123456789")) {
+		row.Column = name
 	} else {
 		row.Position = column + 1
 	}

@@ -150,7 +150,7 @@ func (f *freezer) follows(q *query, row int) bool {
 // pinned reports whether a value is fixed by the SQL or by a variable.
 func (f *freezer) pinned(l label) bool {
 	anchor, anchored := f.anchors[l.value]
-	return anchored && (anchor == nil || anchor.Column == "")
+	return anchored && (anchor == nil || !anchor.IsCell())
 }
 
 // place refers to a row by its place.

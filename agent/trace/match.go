@@ -73,6 +73,8 @@ type claim struct {
 	text, number string
 	// hedged is set after a word like "about"; falling where one like "fell" can stand for a minus.
 	hedged, falling bool
+	// grouped is set if the text writes its larger numbers with commas, as this one should be if it grows.
+	grouped bool
 }
 
 // match is a way in which a source gives a claim.
@@ -109,15 +111,19 @@ func (c claim) keepsText(s source) bool {
 	if c.unit != "" && c.end == c.digitsEnd {
 		return false
 	}
-	return len(c.readings) == 0 || math.IsNaN(s.value) || !strings.Contains(c.digits, ".")
+	isLabel := s.row > 0 && s.result.labels[s.column]
+	return len(c.readings) == 0 || math.IsNaN(s.value) || !strings.Contains(c.digits, ".") && (isLabel || !c.grouped)
 }
 
 // formats lists the scalings by which the claim's unit could come from the source.
 func (c claim) formats(r reading, s source) []cellfmt.Number {
-	if math.IsNaN(s.value) || s.row == 0 && (c.percent() || c.currency != "") {
+	if math.IsNaN(s.value) || s.row == 0 && (c.percent() || c.currency+c.sign != "") {
 		return nil
 	}
 	plain := r.format
+	if c.grouped && r.value < 1000 && plain.Point == "." {
+		plain.Group = ","
+	}
 	plain.Currency, plain.Sign = c.currency, strings.Trim(c.sign, "-")
 	plain.Negate = s.value < 0 && c.sign == "" && c.falling
 	scaled := plain

@@ -75,6 +75,7 @@ func (m match) at(place display.Mention) display.Mention {
 // claims returns the figures that are neither part of a name nor to be ignored.
 func (t *tracer) claims(names []name, questions string) []claim {
 	all := figures(t.text, t.wording)
+	grouped := slices.ContainsFunc(all, func(f figure) bool { return len(f.readings) > 0 && f.readings[0].format.Group == "," })
 	var claims []claim
 	for i, role := range roles(t.wording, all, questions) {
 		f := all[i]
@@ -86,7 +87,7 @@ func (t *tracer) claims(names []name, questions string) []claim {
 		}
 		start, end := Sentence(t.wording, f.start)
 		claims = append(claims, claim{
-			figure: f, role: role, text: t.text[f.start:f.end], number: t.text[f.start:f.digitsEnd],
+			figure: f, role: role, grouped: grouped, text: t.text[f.start:f.end], number: t.text[f.start:f.digitsEnd],
 			hedged: hedgeBefore().MatchString(before(t.wording, f.start)), falling: fallWords().MatchString(t.wording[start:end]),
 		})
 	}

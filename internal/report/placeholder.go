@@ -42,7 +42,8 @@ type Condition struct {
 	Ref    *Ref
 }
 
-func (r Ref) isCell() bool { return r.Column != "" || r.Position != 0 }
+// IsCell reports whether the reference is to one cell.
+func (r Ref) IsCell() bool { return r.Column != "" || r.Position != 0 }
 
 func (p Placeholder) String() string {
 	if p.Untraced != "" {
@@ -126,7 +127,7 @@ func (s *scanner) placeholder() *Placeholder {
 	default:
 		p.Ref = s.ref(0)
 	}
-	if p.isCell() && s.accept("for ") {
+	if p.IsCell() && s.accept("for ") {
 		p.For = s.conditions(0)
 	}
 	if s.accept(":") {

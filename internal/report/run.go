@@ -168,7 +168,7 @@ func (r *run) showProse(ctx context.Context, b block) error {
 
 // tableOf returns the query whose table a placeholder asks for, or nil.
 func (r *run) tableOf(p *Placeholder) *query {
-	if p == nil || p.isCell() || p.Count || p.Format != "" {
+	if p == nil || p.IsCell() || p.Count || p.Format != "" {
 		return nil
 	}
 	return r.find(p.Name)

@@ -106,7 +106,7 @@ func (r *run) caveat(ctx context.Context, v value, conditions []Condition) (stri
 }
 
 func (r *run) lookUp(ctx context.Context, ref Ref) (value, error) {
-	if !ref.isCell() {
+	if !ref.IsCell() {
 		return r.variable(ref.Name)
 	}
 	q, err := r.need(ref.Name)
