@@ -15,3 +15,67 @@ const (
 	Heatmap   Kind = "heatmap"
 	Pie       Kind = "pie"
 )
+
+// Scale is how a field's values are read.
+type Scale int
+
+// The zero Scale means that the figure does not use the field.
+const (
+	// Category values are indexes into Field.Levels.
+	Category Scale = iota + 1
+	Number
+	// Time values are as package scale holds them.
+	Time
+)
+
+// Field describes what a position, the colour or the facets stand for.
+type Field struct {
+	// Name is the column's name, and Title what the axis or legend is called.
+	Name, Title string
+	Scale       Scale
+	// Levels are a Category's labels, all different, in the order in which they are drawn.
+	Levels []string
+	// Sequence says that the levels run in order, like months, so that some may go unlabelled.
+	Sequence bool
+	// Folded says that the last level stands for all that did not fit.
+	Folded bool
+	// Binned says that each mark covers an interval.
+	Binned bool
+	// Whole says that there is nothing between whole numbers, or between days.
+	Whole bool
+	// Years says that the numbers take no thousands mark.
+	Years bool
+}
+
+func (f Field) used() bool { return f.Scale != 0 }
+
+// other reports whether v is the level that the rest were folded into.
+func (f Field) other(v float64) bool { return f.Folded && int(v) == len(f.Levels)-1 }
+
+// Mark is one bar, point, cell, box or slice.
+type Mark struct {
+	X, Y, Color, Facet float64
+	// XEnd and YEnd close the interval of a binned field.
+	XEnd, YEnd float64
+	// Spread is set for a box, whose Y is the median.
+	Spread *Spread
+}
+
+// Spread is the rest of a box: its whiskers' ends, its quartiles, and the points beyond.
+type Spread struct {
+	Low, Q1, Q3, High float64
+	Outliers          []float64
+}
+
+// Figure is a chart whose data is already grouped. X is the category or position and Y the value,
+// whichever way the chart is turned. A heatmap's value is Color.
+type Figure struct {
+	Kind  Kind
+	Title string
+	// Notes are sentences on what was combined, sampled, folded or left out.
+	Notes              []string
+	X, Y, Color, Facet Field
+	// Additive says that the values of different colours may be stacked.
+	Additive bool
+	Marks    []Mark
+}

@@ -1,0 +1,35 @@
+package plot
+
+import (
+	"fmt"
+
+	"scaup/display"
+)
+
+// Bundle draws the figure as Vega-Lite, as a PNG with alternative text, and as plain text.
+func (f Figure) Bundle() (display.Bundle, error) {
+	fonts, err := loadFonts()
+	if err != nil {
+		return display.Bundle{}, fmt.Errorf("loading the chart's font: %w", err)
+	}
+	fonts.Lock()
+	defer fonts.Unlock()
+
+	l := arrange(f, fonts)
+	picture := l.paint()
+	png, err := encodePNG(picture)
+	if err != nil {
+		return display.Bundle{}, fmt.Errorf("encoding the chart: %w", err)
+	}
+	size := picture.Bounds().Size().Div(density)
+	return display.Bundle{
+		Data: map[string]any{
+			"application/vnd.vegalite.v5+json": l.vegaLite(),
+			"image/png":                        png,
+			"text/plain":                       l.plain(),
+		},
+		Metadata: map[string]any{
+			"image/png": map[string]any{"width": size.X, "height": size.Y, "alt": l.alt()},
+		},
+	}, nil
+}
