@@ -2,9 +2,23 @@ package chart
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"math"
+	"strconv"
 
 	"scaup/display"
+	"scaup/display/plot"
+	"scaup/internal/duck"
+	"scaup/internal/sqltext"
+)
+
+const (
+	// maxPoints is what a line or scatter is thinned to, and about the most cells in a heatmap.
+	maxPoints = 2000
+	// maxMarks is the most that any chart holds.
+	maxMarks = 3000
+	// maxTitle is the number of characters past which a title is cut.
+	maxTitle = 300
 )
 
 // DB runs the queries behind a chart.
@@ -15,7 +29,102 @@ type DB interface {
 	Query(ctx context.Context, sql string, args ...any) (*display.Table, error)
 }
 
-// Draw charts the rows of the query source.
-func Draw(_ context.Context, _ DB, _ string, _ Spec) (display.Bundle, error) {
-	return display.Bundle{}, errors.New("charts cannot be drawn yet")
+// Guarded returns a DB for charting SQL that a model or a report gave: every query passes the guard.
+func Guarded(db *duck.DB) DB { return guarded{db} }
+
+type guarded struct{ db *duck.DB }
+
+func (g guarded) Columns(ctx context.Context, query string) ([]display.Column, error) {
+	if err := g.db.Guard(ctx, query); err != nil {
+		return nil, err
+	}
+	return g.db.Columns(ctx, query)
 }
+
+func (g guarded) Query(ctx context.Context, sql string, _ ...any) (*display.Table, error) {
+	result, err := g.db.Guarded(ctx, sql, maxMarks+1)
+	if err != nil {
+		return nil, err
+	}
+	return result.Table, nil
+}
+
+// Draw charts the rows of the query source.
+func Draw(ctx context.Context, db DB, source string, spec Spec) (display.Bundle, error) {
+	figure, err := build(ctx, db, source, spec)
+	if err != nil {
+		return display.Bundle{}, err
+	}
+	return figure.Bundle()
+}
+
+// job is one chart on its way from a spec to a figure.
+type job struct {
+	db   DB
+	spec Spec
+	// from is the source, with its columns renamed c0, c1 and so on.
+	from    string
+	columns []*column
+	// x, y, color and facet are nil where the chart has none.
+	x, y, color, facet *column
+	figure             plot.Figure
+	// used and leftOut count rows, and combined says that some mark stands for several.
+	used, leftOut int64
+	combined      bool
+}
+
+func build(ctx context.Context, db DB, source string, spec Spec) (plot.Figure, error) {
+	if err := spec.validate(); err != nil {
+		return plot.Figure{}, err
+	}
+	described, err := db.Columns(ctx, source)
+	if err != nil {
+		return plot.Figure{}, err
+	}
+	j := &job{db: db, spec: spec}
+	j.columns, j.from = rename(sqltext.Subquery(source), described)
+	if err := j.choose(ctx); err != nil {
+		return plot.Figure{}, err
+	}
+	j.figure.Kind = j.spec.Kind
+	read := map[plot.Kind]func(context.Context) error{
+		plot.Bar: j.bars, plot.Line: j.lines, plot.Area: j.lines, plot.Scatter: j.scatter,
+		plot.Histogram: j.histogram, plot.Box: j.boxes, plot.Heatmap: j.heatmap, plot.Pie: j.pie,
+	}[j.spec.Kind]
+	if err := read(ctx); err != nil {
+		return plot.Figure{}, err
+	}
+	j.finish()
+	return j.figure, nil
+}
+
+func (j *job) notef(format string, args ...any) {
+	j.figure.Notes = append(j.figure.Notes, fmt.Sprintf(format, args...))
+}
+
+// numbers runs a query whose values are all numbers. NULL becomes NaN.
+func (j *job) numbers(ctx context.Context, format string, args ...any) ([][]float64, error) {
+	table, err := j.db.Query(ctx, fmt.Sprintf(format, args...))
+	if err != nil {
+		return nil, err
+	}
+	rows := make([][]float64, len(table.Cells))
+	for i, cells := range table.Cells {
+		rows[i] = make([]float64, len(cells))
+		for k, cell := range cells {
+			rows[i][k] = number(cell)
+		}
+	}
+	return rows, nil
+}
+
+func number(cell display.Cell) float64 {
+	v, err := strconv.ParseFloat(cell.Text, 64)
+	if cell.Null || err != nil {
+		return math.NaN()
+	}
+	return v
+}
+
+// double writes v as SQL. Without an exponent it would be read as a DECIMAL.
+func double(v float64) string { return "(" + strconv.FormatFloat(v, 'e', -1, 64) + ")" }

@@ -42,7 +42,7 @@ var Flags = []Flag{
 	{"y", "COLUMN", "The value. Several, as in revenue,cost, are drawn as series."},
 	{"color", "COLUMN", "One colour for each value; in a heatmap, the value of a cell."},
 	{"facet", "COLUMN", "One small chart for each value."},
-	{"agg", "NAME", "How rows that share a mark combine: sum (the default), avg, median, min, max or count."},
+	{"agg", "sum|avg|median|min|max|count", "How rows that share a mark combine. The default is sum."},
 	{"bins", "N", "The number of bins in a histogram or along a heatmap's sides."},
 	{"title", "TEXT", "The title."},
 }

@@ -1,0 +1,224 @@
+package chart
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scaup/display"
+	"scaup/display/plot"
+)
+
+const maxFacets = 12
+
+// measure is an aggregate of a column, or the count of rows if there is no column.
+type measure struct {
+	column *column
+	agg    string
+}
+
+func (j *job) measure(c *column) measure {
+	if c == nil {
+		return measure{agg: "count"}
+	}
+	return measure{c, cmp.Or(j.spec.Agg, "sum")}
+}
+
+// input is SQL for what is aggregated. Integers and decimals keep their type, so that their sums are exact.
+func (m measure) input() string {
+	switch {
+	case m.column == nil:
+		return "*"
+	case m.column.floating(), m.agg == "median":
+		return m.column.position()
+	default:
+		return m.column.sql
+	}
+}
+
+func (m measure) sql() string {
+	if m.column == nil {
+		return "count(*)::DOUBLE"
+	}
+	return m.agg + "(" + m.input() + ")::DOUBLE"
+}
+
+func (m measure) additive() bool { return m.agg == "sum" || m.agg == "count" }
+
+// tidy drops the last digits of a floating-point aggregate, which depend on the order in which threads finish.
+func (m measure) tidy(v, rows float64) float64 {
+	if rows > 1 && m.column != nil && (m.agg == "avg" || m.agg == "sum" && m.column.floating()) {
+		v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 12, 64), 64)
+	}
+	return v
+}
+
+func (m measure) noun() string {
+	return map[string]string{"sum": "sum", "avg": "average", "median": "median", "min": "minimum", "max": "maximum", "count": "count"}[m.agg]
+}
+
+// grouping is how the rows are divided among marks.
+type grouping struct{ x, y, color, facet *dimension }
+
+// series starts a grouping with its colours and facets.
+func (j *job) series(ctx context.Context, color *column, m measure) (g grouping, err error) {
+	g.x, g.y = none(), none()
+	if g.color, err = j.categories(ctx, color, m, plot.MaxColors); err != nil {
+		return g, err
+	}
+	g.facet, err = j.categories(ctx, j.facet, m, maxFacets)
+	return g, err
+}
+
+// keys is SQL for the four keys, as the columns x, y, c and f.
+func (g grouping) keys() string {
+	return fmt.Sprintf("%s AS x, %s AS y, %s AS c, %s AS f", g.x.key, g.y.key, g.color.key, g.facet.key)
+}
+
+// mark returns the mark for a row that starts with the four keys, unless one is NULL.
+func (g grouping) mark(row []float64) (plot.Mark, bool) {
+	m := plot.Mark{Color: row[2], Facet: row[3]}
+	if slices.ContainsFunc(row[:4], math.IsNaN) {
+		return m, false
+	}
+	m.X, m.XEnd = g.x.interval(row[0])
+	m.Y, m.YEnd = g.y.interval(row[1])
+	return m, true
+}
+
+func (g grouping) folded(m plot.Mark) bool {
+	return g.x.other(m.X) || g.y.other(m.Y) || g.color.other(m.Color) || g.facet.other(m.Facet)
+}
+
+// groups is SQL for each group's keys, its value v, its n rows and the k of them that have a value.
+func (j *job) groups(g grouping, m measure) string {
+	return fmt.Sprintf("SELECT %s, %s AS v, count(*) AS n, count(%s) AS k FROM %s GROUP BY ALL", g.keys(), m.sql(), m.input(), j.from)
+}
+
+// aggregate makes a mark of each group. It reports false, and makes none, if there are more than limit.
+func (j *job) aggregate(ctx context.Context, g grouping, m measure, limit int) (bool, error) {
+	rows, err := j.numbers(ctx, "%s LIMIT %d", j.groups(g, m), limit+1)
+	if err != nil || len(rows) > limit {
+		return false, err
+	}
+	for _, row := range rows {
+		value, all, counted := row[4], row[5], row[6]
+		mark, placed := g.mark(row)
+		if !placed || math.IsNaN(value) {
+			j.leftOut += int64(all)
+			continue
+		}
+		j.used, j.leftOut = j.used+int64(counted), j.leftOut+int64(all-counted)
+		j.combined = j.combined || counted > 1 && !g.folded(mark)
+		if j.spec.Kind == plot.Heatmap {
+			mark.Color = m.tidy(value, counted)
+		} else {
+			mark.Y = m.tidy(value, counted)
+		}
+		j.figure.Marks = append(j.figure.Marks, mark)
+	}
+	return true, nil
+}
+
+// summarize is aggregate and then settle, for the charts that have no way to thin their marks.
+func (j *job) summarize(ctx context.Context, g grouping, m measure) error {
+	fits, err := j.aggregate(ctx, g, m, maxMarks)
+	if err != nil {
+		return err
+	}
+	if !fits {
+		return fmt.Errorf("this chart would have more than %s marks. Use fewer bins, colours or facets", display.Thousands(maxMarks))
+	}
+	if j.spec.Kind == plot.Bar && !m.additive() && j.color != nil {
+		g.x.nameBins(j.figure.Marks)
+	}
+	j.settle(g)
+	j.describeValue(g, m)
+	return nil
+}
+
+// settle gives the figure its fields, once its marks are read.
+func (j *job) settle(g grouping) {
+	g.x.spaced, g.y.spaced = j.spec.Kind != plot.Pie, true
+	j.arrange(g.x, func(m *plot.Mark) *float64 { return &m.X }, j.spec.Kind == plot.Bar || j.spec.Kind == plot.Pie)
+	j.arrange(g.y, func(m *plot.Mark) *float64 { return &m.Y }, false)
+	j.arrange(g.color, func(m *plot.Mark) *float64 { return &m.Color }, false)
+	j.arrange(g.facet, func(m *plot.Mark) *float64 { return &m.Facet }, false)
+	j.figure.X, j.figure.Y, j.figure.Color, j.figure.Facet = g.x.Field, g.y.Field, g.color.Field, g.facet.Field
+}
+
+// describeValue names the value after what was done to it, and says so if the user did not ask for that.
+func (j *job) describeValue(g grouping, m measure) {
+	field := plot.Field{Name: "count", Title: "Rows", Scale: plot.Number, Whole: true}
+	if m.column != nil {
+		field.Name, field.Title = label(m.column.Name), label(m.column.Name)
+		field.Whole = m.agg == "count" || m.column.whole() && m.agg != "avg" && m.agg != "median"
+		if j.combined || j.spec.Agg != "" {
+			field.Title = strings.ToUpper(m.noun()[:1]) + m.noun()[1:] + " of " + field.Name
+		}
+		if j.combined && j.spec.Agg == "" {
+			j.notef("%s is summed over the rows with the same %s (%s in all).", field.Name, g.names(), display.Count(j.used, "row"))
+		}
+	}
+	if g.x.step.Size > 0 || g.x.step.Months > 0 {
+		if g.x.column.scale == plot.Time {
+			j.figure.X.Title += " (" + g.x.step.Period() + ")"
+		} else if j.spec.Kind != plot.Histogram && j.spec.Kind != plot.Heatmap && (g.x.step.Size != 1 || !g.x.Whole) {
+			j.notef("%s is in bins of %g.", g.x.Name, g.x.step.Size)
+		}
+	}
+	if j.figure.Additive = m.additive(); j.spec.Kind == plot.Heatmap {
+		j.figure.Color = field
+	} else {
+		j.figure.Y = field
+	}
+}
+
+// names lists what tells one group from another.
+func (g grouping) names() string {
+	var names []string
+	for _, d := range []*dimension{g.x, g.y, g.color, g.facet} {
+		switch {
+		case d.column == nil || d.column.listed || slices.Contains(names, d.Name):
+		case d.Binned && d.Scale == plot.Time:
+			names = append(names, d.step.Period())
+		case d.Binned:
+			names = append(names, "bin of "+d.Name)
+		default:
+			names = append(names, d.Name)
+		}
+	}
+	return strings.Join(names, " and ")
+}
+
+// finish adds the title, and the notes that every kind shares.
+func (j *job) finish() {
+	f := &j.figure
+	if j.leftOut > 0 {
+		j.notef("Left out: %s with a missing or infinite value.", display.Count(j.leftOut, "row"))
+	}
+	if len(f.Marks) == 0 {
+		j.notef("There are no rows to draw.")
+	}
+	switch {
+	case j.spec.Title != "":
+		f.Title = oneLine(j.spec.Title, maxTitle)
+	case f.Kind == plot.Histogram && j.y == nil:
+		f.Title = "Distribution of " + f.X.Name
+	case j.x == nil:
+		f.Title = "Distribution of " + f.Y.Name
+	case f.Kind == plot.Heatmap:
+		f.Title = f.Color.Title + " by " + f.X.Name + " and " + f.Y.Name
+	case f.Kind == plot.Scatter:
+		f.Title = f.Y.Name + " against " + f.X.Name
+	default:
+		f.Title = f.Y.Title + " by " + f.X.Name
+	}
+	if j.spec.Title == "" && j.facet != nil {
+		f.Title += ", for each " + f.Facet.Name
+	}
+}
