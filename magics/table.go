@@ -9,6 +9,7 @@ func allMagics() []*Magic {
 		&exportMagic,
 		&tablesMagic,
 		&describeMagic,
+		&chartMagic,
 		&reportMagic,
 		&checkMagic,
 

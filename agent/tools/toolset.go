@@ -15,6 +15,7 @@ func builtIn() []agent.Tool {
 		findValues,
 		listTables,
 		loadData,
+		createChart,
 		describeData,
 		promoteFinding,
 		resolveDate,
