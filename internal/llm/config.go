@@ -31,6 +31,9 @@ type Config struct {
 	// APIKey is the value of APIKeyEnv, filled in when the model is chosen.
 	APIKey string `toml:"-" json:"-"`
 
+	// ChatURL, if set, is where an OpenAI-compatible server takes requests, in place of BaseURL/chat/completions.
+	ChatURL string `toml:"-"`
+
 	Project  string `toml:"project"`
 	Location string `toml:"location"`
 

@@ -30,7 +30,7 @@ func (p *Profile) Choices(ctx context.Context) ([]llm.Config, error) {
 		}
 		return choices, nil
 	case c.Getenv("SCAUP_BASE_URL") != "" || c.Getenv("SCAUP_MODEL") != "":
-		cfg, err := c.Endpoint(ctx, Variables{URL: "SCAUP_BASE_URL", Model: "SCAUP_MODEL", Key: "SCAUP_API_KEY"})
+		cfg, err := c.endpoint(ctx, variables{url: "SCAUP_BASE_URL", model: "SCAUP_MODEL", key: "SCAUP_API_KEY"})
 		if err != nil {
 			return nil, err
 		}
@@ -70,39 +70,6 @@ func (c *Config) WithKey(cfg llm.Config) (llm.Config, error) {
 		return cfg, fmt.Errorf("model %s takes its key from %s, which is not set.\nSet it before you start Jupyter or scaup",
 			cfg.Name, cfg.APIKeyEnv)
 	}
-	return cfg, nil
-}
-
-// Variables are the names of the environment variables that describe an OpenAI-compatible model.
-type Variables struct{ URL, Model, Key string }
-
-// Endpoint is the model that the variables describe. The URL may end in /chat/completions, and
-// the model may be left out if the server has only one.
-func (c *Config) Endpoint(ctx context.Context, names Variables) (llm.Config, error) {
-	address, model := strings.TrimSpace(c.Getenv(names.URL)), strings.TrimSpace(c.Getenv(names.Model))
-	if err := llm.CheckURL(names.URL, address); err != nil {
-		return llm.Config{}, err
-	}
-	cfg := llm.Config{
-		Name: model, Provider: llm.OpenAI, Model: model,
-		BaseURL: strings.TrimSuffix(strings.TrimRight(address, "/"), "/chat/completions"),
-	}
-	if strings.TrimSpace(c.Getenv(names.Key)) != "" {
-		cfg.APIKeyEnv = names.Key
-	}
-	if model != "" {
-		return cfg, nil
-	}
-	withKey, _ := c.WithKey(cfg)
-	served, err := discover.Served(ctx, withKey)
-	if err != nil {
-		return cfg, fmt.Errorf("set %s: the server at %s did not list its models (%w)", names.Model, names.URL, err)
-	}
-	if len(served) != 1 {
-		return cfg, fmt.Errorf("set %s to one of the server's %d models: %s",
-			names.Model, len(served), strings.Join(served[:min(len(served), 20)], ", "))
-	}
-	cfg.Name, cfg.Model = served[0], served[0]
 	return cfg, nil
 }
 

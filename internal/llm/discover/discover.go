@@ -2,11 +2,14 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -15,8 +18,11 @@ import (
 	"scaup/internal/llm"
 )
 
+// OllamaAddress is where Ollama listens unless told otherwise.
+const OllamaAddress = "http://127.0.0.1:11434"
+
 // DefaultAddresses are where Ollama, LM Studio and llama-server listen unless told otherwise.
-const DefaultAddresses = "http://127.0.0.1:11434,http://127.0.0.1:1234,http://127.0.0.1:8080"
+const DefaultAddresses = OllamaAddress + ",http://127.0.0.1:1234,http://127.0.0.1:8080"
 
 // Timeout is how long a server has to say what it serves.
 const Timeout = 3 * time.Second
@@ -50,18 +56,33 @@ func at(ctx context.Context, address string) []llm.Config {
 	return configs
 }
 
+// Reach checks that a local model's server is running and, for Ollama, that it has the model.
+func Reach(ctx context.Context, cfg llm.Config) error {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	address := cmp.Or(cfg.BaseURL, OllamaAddress)
+	_, err := list(ctx, address, cfg.APIKey)
+	if _, silent := errors.AsType[*url.Error](err); silent {
+		return fmt.Errorf("nothing answers at %s. Start the server, or correct its address", address)
+	}
+	if cfg.Provider == llm.Ollama && showOllama(ctx, Root(address), cfg.APIKey, cfg.Model).Info == nil {
+		return fmt.Errorf("the server at %s does not have it. Fetch it with: ollama pull %s", address, cfg.Model)
+	}
+	return nil
+}
+
 // Root is a server's address without the path of its OpenAI-compatible API.
 func Root(address string) string {
 	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1")
 }
 
 // fetch decodes the reply to a GET, or to a POST if there is a body.
-func fetch(ctx context.Context, url, key string, body io.Reader, reply any) error {
+func fetch(ctx context.Context, address, key string, body io.Reader, reply any) error {
 	method := http.MethodGet
 	if body != nil {
 		method = http.MethodPost
 	}
-	req, err := http.NewRequestWithContext(ctx, method, url, body)
+	req, err := http.NewRequestWithContext(ctx, method, address, body)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,6 @@ import (
 	"scaup/internal/llm/discover"
 )
 
-const defaultURL = "http://127.0.0.1:11434"
-
 type provider struct {
 	cfg    llm.Config
 	http   *http.Client
@@ -26,7 +24,7 @@ type provider struct {
 
 // Open is an llm.Opener.
 func Open(ctx context.Context, cfg llm.Config) (llm.Model, error) {
-	cfg.BaseURL = discover.Root(cmp.Or(cfg.BaseURL, defaultURL))
+	cfg.BaseURL = discover.Root(cmp.Or(cfg.BaseURL, discover.OllamaAddress))
 	// Ollama sets aside memory for the whole window, so the model's maximum is only a cap.
 	cfg.MaxContextTokens = cmp.Or(cfg.MaxContextTokens, llm.DefaultContextTokens)
 	trained := discover.OllamaWindow(ctx, cfg)

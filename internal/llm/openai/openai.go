@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
+	"net/url"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -39,6 +40,12 @@ func Open(ctx context.Context, cfg llm.Config) (llm.Model, error) {
 	}
 	if cfg.APIKey != "" {
 		p.api.Options = append(p.api.Options, option.WithHeader("Authorization", "Bearer "+cfg.APIKey))
+	}
+	if exact, err := url.Parse(cfg.ChatURL); err == nil && cfg.ChatURL != "" {
+		p.api.Options = append(p.api.Options, option.WithMiddleware(func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+			req.URL = exact
+			return next(req)
+		}))
 	}
 	return client.New(cfg, served, p.attempt), nil
 }
@@ -106,8 +113,8 @@ func message(m llm.Message) sdk.ChatCompletionMessageParamUnion {
 	}
 	parts := []sdk.ChatCompletionContentPartUnionParam{sdk.TextContentPart(m.Text)}
 	for _, image := range m.Images {
-		url := "data:" + image.MIME + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
-		parts = append(parts, sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: url}))
+		data := "data:" + image.MIME + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+		parts = append(parts, sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: data}))
 	}
 	return sdk.UserMessage(parts)
 }
