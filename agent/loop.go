@@ -130,7 +130,7 @@ func (l *loop) receive(ctx context.Context) error {
 func (l *loop) withTextCalls(ctx context.Context, m llm.Message) llm.Message {
 	prose, calls := callsInText(m.Text, l.box.has)
 	if calls == nil && l.rounds == 0 && offers(l.tools, "query_sql") && strings.Contains(m.Text, "```") {
-		if sql := fencedSQL(m.Text); sql != "" && l.DB.Guard(ctx, sql) == nil {
+		if sql := FencedSQL(m.Text); sql != "" && l.DB.Guard(ctx, sql) == nil {
 			prose, calls = "", []llm.ToolCall{{Name: "query_sql", Arguments: string(compactJSON(map[string]string{"sql": sql}))}}
 		}
 	}

@@ -124,8 +124,8 @@ func keywordsToJSON(args string) string {
 	}) + "}"
 }
 
-// fencedSQL returns the last block of SQL in a reply, or "".
-func fencedSQL(text string) string {
+// FencedSQL returns the last block of SQL in a reply, or "".
+func FencedSQL(text string) string {
 	matches := callForms().sql.FindAllStringSubmatch(text, -1)
 	if matches == nil {
 		return ""

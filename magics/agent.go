@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"scaup/agent"
-	"scaup/internal/llm"
 )
 
 var (
@@ -58,15 +57,6 @@ func (c *Call) agent() (*agent.Agent, error) {
 // list returns the values of a flag that may be repeated and may hold commas.
 func (c *Call) list(flag string) []string {
 	return strings.Fields(strings.ReplaceAll(strings.Join(c.Flags(flag), " "), ",", " "))
-}
-
-// currentModel connects to the model that %agent would use.
-func (in *Interpreter) currentModel(ctx context.Context) (llm.Model, error) {
-	a, err := in.agents.Build(agent.Options{Session: in.Session})
-	if err != nil {
-		return nil, err
-	}
-	return a.Model(ctx)
 }
 
 func (c *Call) question(ctx context.Context) (q agent.Question, err error) {

@@ -33,6 +33,7 @@ func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sin
 	defer func() { in.Session.ProtectLog() }()
 	watched := newProgressSink(out)
 	defer watched.finish()
+	defer in.noteLLMCalls(watched)
 	for i, s := range steps {
 		watched.watch(in.DB())
 		if err := in.run(ctx, s, watched, i == len(steps)-1); err != nil {

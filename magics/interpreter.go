@@ -8,6 +8,7 @@ import (
 	"scaup/agent/tools"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
+	"scaup/internal/llm/batch"
 	"scaup/internal/profile"
 	"scaup/internal/session"
 )
@@ -29,6 +30,7 @@ type Interpreter struct {
 	settings settings
 	tools    *tools.Set
 	agents   *agent.Builder
+	asker    *batch.Asker
 	// Session is replaced by %session open, so ask each time.
 	Session *session.Session
 	// parameters are the variables that were set before a durable session was opened. Each later one starts with them.
@@ -63,7 +65,7 @@ func New(options Options) (*Interpreter, error) {
 // adopt makes s the notebook's session, and starts afresh whatever belonged to the last one.
 func (in *Interpreter) adopt(s *session.Session) error {
 	in.Session, in.history = s, nil
-	return nil
+	return in.registerLLM()
 }
 
 // DB is the notebook's database. Opening a session replaces it, so ask each time.

@@ -18,6 +18,7 @@ var doctorSections = []func(context.Context, *checkup){
 	checkEngine,
 	checkKernelspec,
 	checkClients,
+	checkModels,
 }
 
 type doctorCommand struct{}

@@ -4,8 +4,6 @@ import (
 	"log/slog"
 	"os"
 	"sync"
-
-	"scaup/internal/profile"
 )
 
 // lazyLevel spares a launch that logs nothing from reading the config.
@@ -17,11 +15,7 @@ func (l lazyLevel) Level() slog.Level { return l() }
 // Only the debug level may hold a prompt or data.
 func startLogging() {
 	level := lazyLevel(sync.OnceValue(func() slog.Level {
-		home, err := profile.Home()
-		if err != nil {
-			return slog.LevelInfo
-		}
-		config, err := profile.Load(home, os.Getenv)
+		config, err := loadConfig()
 		if err != nil {
 			return slog.LevelInfo // The first use of the config reports why.
 		}

@@ -15,6 +15,8 @@ type commands struct {
 	Kernel    kernelCommand    `cmd:"" help:"Serve a notebook. Jupyter starts this."`
 	Run       runCommand       `cmd:"" help:"Run a notebook, with no Python."`
 	Freeze    freezeCommand    `cmd:"" help:"Turn a notebook's answers into reports that rerun with no model."`
+	LLM       llmCommand       `cmd:"" name:"llm" help:"Send the prompt on stdin to the model, and print its answer."`
+	Eval      evalCommand      `cmd:"" help:"Score the agent on questions with gold SQL."`
 	Doctor    doctorCommand    `cmd:"" help:"Say what was found and what is missing."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
