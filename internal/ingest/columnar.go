@@ -72,19 +72,30 @@ func (l *loader) importArrow(ctx context.Context, path, table string, hasFooter 
 	return l.db.ExecArrow(ctx, batches, func(source string) string { return "CREATE TABLE " + table + " AS FROM " + source })
 }
 
+// arrowFile reads an Arrow file as a stream. array.ReaderFromIter would crash, since DuckDB calls Next from C.
+type arrowFile struct {
+	*ipc.FileReader
+	batch arrow.RecordBatch
+	err   error
+}
+
 func readArrowFile(input *os.File) (array.RecordReader, error) {
 	reader, err := ipc.NewFileReader(input)
-	if err != nil {
-		return nil, err
-	}
-	return array.ReaderFromIter(reader.Schema(), func(yield func(arrow.RecordBatch, error) bool) {
-		for i := range reader.NumRecords() {
-			if batch, err := reader.RecordBatchAt(i); !yield(batch, err) || err != nil {
-				return
-			}
-		}
-	}), nil
+	return &arrowFile{FileReader: reader}, err
 }
+
+func (f *arrowFile) Next() bool {
+	if f.batch, f.err = f.Read(); errors.Is(f.err, io.EOF) {
+		f.batch, f.err = nil, nil
+	}
+	return f.batch != nil
+}
+
+func (f *arrowFile) RecordBatch() arrow.RecordBatch { return f.batch }
+func (f *arrowFile) Record() arrow.RecordBatch      { return f.batch }
+func (f *arrowFile) Err() error                     { return f.err }
+func (f *arrowFile) Retain()                        {}
+func (f *arrowFile) Release()                       { _ = f.Close() }
 
 // unite stacks the parts by column name. Where their types differ, DuckDB's common type could round, so such a column is text.
 func (l *loader) unite(ctx context.Context, parts []part) (string, error) {

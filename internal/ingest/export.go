@@ -202,19 +202,6 @@ func isDefused(c cell) bool {
 	return marked && rest != "" && strings.Contains(formulaStarts, rest[:1])
 }
 
-func (e *exporter) writeJSON(ctx context.Context, asList bool) error {
-	query := e.selection(func(c display.Column, value string) string {
-		if c.Type == "DOUBLE" || c.Type == "FLOAT" { // JSON has no NaN or Infinity, except as strings
-			value = fmt.Sprintf("CASE WHEN isfinite(%[1]s) THEN to_json(%[1]s) ELSE to_json(%[1]s::VARCHAR) END", value)
-		}
-		if strings.HasPrefix(c.Type, "DECIMAL") && strings.HasSuffix(c.Type, ")") { // to_json goes through DOUBLE
-			value = fmt.Sprintf(`regexp_replace(%s::VARCHAR, '^(-?)\.', '\10.')::JSON`, value)
-		}
-		return as(value, c.Name)
-	})
-	return e.copy(ctx, query, fmt.Sprintf("FORMAT json, ARRAY %t", asList))
-}
-
 // exactIntegers keeps 128-bit integers, such as any sum of integers, from becoming DOUBLE.
 func exactIntegers(c display.Column, value string) string {
 	if strings.Contains(c.Type, "HUGEINT") {

@@ -10,7 +10,7 @@ const maxFooterRows = 50
 
 var (
 	totalWords = []string{"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtsumme", "totaal", "totale", "suma", "合計", "合计", "итого"}
-	noteStarts = []string{"source", "note", "quelle", "generated", "exported", "printed", "copyright", "*", "©", "```", "# "}
+	noteStarts = []string{"source:", "sources:", "note:", "notes:", "quelle:", "generated ", "generated:", "exported ", "exported:", "copyright ", "*", "©", "```", "# "}
 )
 
 // couldBeFooter is the quick test that every row takes. Only a row that nothing but its like follows is judged further.

@@ -211,7 +211,7 @@ func (g *grid) checkWidth(r record) error {
 }
 
 func (g *grid) reportSkipped() {
-	if g.blanks.seen() && g.blanks.line < g.last {
+	if g.blanks.seen() && (g.blanks.line < g.last || g.width == 1) {
 		g.note("Skipped %s, the first at %s.", display.Count(g.blanks.count, "empty "+g.unit), g.at(g.blanks.line))
 	}
 	if g.comments.seen() {

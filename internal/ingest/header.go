@@ -95,8 +95,8 @@ func isCertainHeader(rows []row) bool {
 	}
 	header := rows[0].cells
 	for i, c := range rows[1].cells {
-		if i < len(header) && !header[i].blank() && isTyped(c) && !isLabels(rows[1].record) {
-			return true
+		if i < len(header) && kindOf(header[i]) != kindMissing && isTyped(c) {
+			return !isLabels(rows[1].record)
 		}
 	}
 	return false
@@ -107,17 +107,21 @@ func isLabels(r record) bool {
 	var years []int
 	for _, c := range r.cells {
 		if isTyped(c) {
-			year, err := strconv.Atoi(c.value())
-			if err != nil || year < 1800 || year > 2200 {
+			if !isYear(c) {
 				return false
 			}
-			years = append(years, year)
+			years = append(years, atoi(c.value()))
 		}
 	}
 	if len(years) > 1 && years[0] > years[1] {
 		slices.Reverse(years)
 	}
 	return len(years) != 1 && slices.IsSorted(years) && len(slices.Compact(years)) == len(years)
+}
+
+func isYear(c cell) bool {
+	year, err := strconv.Atoi(c.value())
+	return err == nil && year >= 1800 && year <= 2200
 }
 
 func kindOf(c cell) kind {
@@ -139,7 +143,9 @@ func isData(rows []row) bool {
 		}
 		switch kindOf(c) {
 		case kindOf(rows[1].cells[i]):
-			alike++
+			if !isYear(c) || isYear(rows[1].cells[i]) {
+				alike++
+			}
 		case kindMissing:
 			if i == 0 { // the blank corner above an index
 				return false

@@ -96,7 +96,7 @@ func (p *profile) add(c cell, line int, s *settings) kind {
 	}
 	k := kindText
 	if !p.verbatim && !p.plainlyText() {
-		k = p.classify(strings.TrimSpace(text), c.origin, line, s)
+		k = p.classify(trim(text), c.origin, line, s)
 	}
 	if k == kindMissing {
 		p.markers.add(line, text)
@@ -105,7 +105,7 @@ func (p *profile) add(c cell, line int, s *settings) kind {
 	if k == kindText && compose(text) != text {
 		p.decomposed.add(line, text)
 	}
-	p.restyled = p.restyled || k != kindText && c.origin == quotedCell && strings.TrimSpace(text) != text
+	p.restyled = p.restyled || k != kindText && c.origin == quotedCell && trim(text) != text
 	p.kinds[k].add(line, text)
 	return k
 }
@@ -129,14 +129,16 @@ func (p *profile) classify(text string, from origin, line int, s *settings) kind
 	switch {
 	case s.dateLayout != "" && p.addDate(text, line, s.dateLayout):
 		return kindDate
+	case p.kinds[kindDate].seen() && p.addDate(text, line, ""): // the likeliest first
+		return kindDate
+	case from != stringCell && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")):
+		return kindBoolean
 	case p.addNumber(text, from, line):
 		return kindNumber
 	case isMarker(text):
 		return kindMissing
 	case p.addDate(text, line, ""):
 		return kindDate
-	case strings.EqualFold(text, "true") || strings.EqualFold(text, "false"):
-		return kindBoolean
 	case isInfinity(text):
 		p.numbers.infinite.add(line, text)
 		p.numbers.extents[0].fractional, p.numbers.extents[1].fractional = true, true

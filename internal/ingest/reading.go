@@ -150,6 +150,7 @@ type question struct {
 }
 
 // settle goes by a flag, then the column's own values, then the rest of its file, then the other files.
+// Evidence that conflicts, with itself or with custom, settles nothing.
 func (g *grid) settle(c *column, k kind, namesakes []*column, q question) reading {
 	own := q.ballot(c)
 	if c.numbers.addresses > 0 {
@@ -169,36 +170,36 @@ func (g *grid) settle(c *column, k kind, namesakes []*column, q question) readin
 	case own.only[0].seen(), !own.either.seen():
 		return reading{kind: k}
 	}
-	if w, witness := q.poll(g.columns); witness != nil && (q.custom == "" || k != kindDate) {
-		return reading{k, w, "as in " + witness.name}
-	}
-	if q.custom != "" {
+	inFile, inGlob := q.witnesses(g.columns), q.witnesses(namesakes)
+	switch {
+	case q.custom != "" && inFile[1] == nil && inFile[0] != nil:
+		return reading{kind: k}
+	case q.custom != "" && inFile[1] == nil && inGlob[1] == nil:
 		return reading{k, 0, q.custom}
 	}
-	if w, witness := q.poll(namesakes); witness != nil {
-		return reading{k, w, "as in the other files"}
+	for w := range way(2) {
+		switch {
+		case q.custom != "", inFile[1-w] != nil:
+		case inFile[w] != nil:
+			return reading{k, w, "as in " + inFile[w].name}
+		case inGlob[w] != nil && inGlob[1-w] == nil:
+			return reading{k, w, "as in the other files"}
+		}
 	}
 	g.warn("%s stays text: %s could have %s or %s. Pass %s or %s to say which.", c.name, g.cite(own.either), q.ways[0], q.ways[1], q.flags[0], q.flags[1])
 	return asText
 }
 
-// poll returns the way that the columns show, and one that shows it, unless they disagree.
-func (q question) poll(columns []*column) (way, *column) {
-	var witnesses [2]*column
+// witnesses returns, for each way, a column with a value that can be read in no other.
+func (q question) witnesses(columns []*column) (found [2]*column) {
 	for _, c := range columns {
 		for w, only := range q.ballot(c).only {
-			if only.seen() && witnesses[w] == nil {
-				witnesses[w] = c
+			if only.seen() && found[w] == nil {
+				found[w] = c
 			}
 		}
 	}
-	switch {
-	case witnesses[1] == nil:
-		return 0, witnesses[0]
-	case witnesses[0] == nil:
-		return 1, witnesses[1]
-	}
-	return 0, nil
+	return found
 }
 
 // convert writes a filled cell as DuckDB reads the column's type. It returns false for NULL.
@@ -211,7 +212,7 @@ func (c *column) convert(value cell, s *settings) (string, bool) {
 	case c.reading.kind == kindText:
 		return compose(value.value()), !value.blank()
 	}
-	text := strings.TrimSpace(value.text)
+	text := trim(value.text)
 	if isMarker(text) {
 		return "", false
 	}

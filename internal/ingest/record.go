@@ -33,9 +33,17 @@ type cell struct {
 // value is the cell's text without padding.
 func (c cell) value() string {
 	if c.origin == bareCell {
-		return strings.TrimSpace(c.text)
+		return trim(c.text)
 	}
 	return c.text
+}
+
+// trim is strings.TrimSpace, quicker for the usual value that has nothing to trim.
+func trim(text string) string {
+	if text == "" || text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' {
+		return text
+	}
+	return strings.TrimSpace(text)
 }
 
 func (c cell) blank() bool { return c.origin != stringCell && c.value() == "" }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"scaup/internal/folder"
 	"scaup/internal/sqltext"
 )
 
@@ -54,10 +56,12 @@ func pathLiteral(path string) string {
 
 // tempFile makes a file that lasts as long as the load.
 func (l *loader) tempFile() (*os.File, error) {
-	out, err := os.CreateTemp("", "scaup-load-*")
-	if err == nil {
-		l.cleanups = append(l.cleanups, func() { _, _ = out.Close(), os.Remove(out.Name()) })
+	held, err := folder.Temp("", "load")
+	if err != nil {
+		return nil, err
 	}
+	out, err := os.Create(filepath.Join(held.Dir, "data"))
+	l.cleanups = append(l.cleanups, func() { _, _ = out.Close(), held.Remove() })
 	return out, err
 }
 
