@@ -9,9 +9,11 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.contenders import CONTENDERS, JUPYSQL, SCAUP
-from bench.measures import GROUPS, Row
+from bench.contenders import CONTENDERS, SCAUP
+from bench.load import load
+from bench.measures import Row, cells, launch, notebooks
 
+GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks, "load": load}
 SCALES = {"ms": 1e3, "MB": 1e-6}
 
 
@@ -49,7 +51,7 @@ def isolate(folder: Path) -> None:
 
 
 def print_row(row: Row) -> None:
-    ratio = row.medians[JUPYSQL.name] / row.medians[SCAUP.name]
+    ratio = row.medians[row.peer] / row.medians[SCAUP.name]
     figures = (quantity(row.medians.get(c.name), row.unit) for c in CONTENDERS)
     print_line(row.work, *figures, f"{ratio:.1f}x", f"{row.target:g}x", "yes" if ratio >= row.target else "no")
 

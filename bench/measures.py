@@ -23,9 +23,10 @@ SMALL_QUERIES = 20
 class Row:
     work: str
     medians: dict[str, float]
-    # How many times better than JupySQL scaup should be.
+    # How many times better than the peer scaup should be.
     target: float
     unit: str = "ms"
+    peer: str = JUPYSQL.name
 
 
 def medians(repeats: int, sample: Callable[[Contender], float]) -> dict[str, float]:
@@ -93,6 +94,3 @@ def time_program(*argv: str | Path) -> float:
     if done.returncode != 0:
         sys.exit(done.stderr)
     return time.perf_counter() - start
-
-
-GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks}

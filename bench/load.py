@@ -1,0 +1,40 @@
+"""%load of a clean CSV file, beside the bare engine's read_csv with types from the whole file."""
+
+from __future__ import annotations
+
+import os
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.client import launched
+from bench.contenders import FLOOR, SCAUP, Cell
+from bench.measures import Row
+
+BYTES_PER_ROW = 95
+ROWS = int(os.environ.get("BENCH_CSV_MB", "1000")) * 1_000_000 // BYTES_PER_ROW
+WRITE = f"""COPY (SELECT range AS id, 'user ' || hash(range) % 100000 AS name,
+    ['north', 'south', 'east', 'west'][1 + range % 4] AS region, hash(range) % 10000000 / 100 AS amount,
+    hash(range + 1) % 500 AS quantity, DATE '2020-01-01' + (range % 2000)::INT AS day,
+    TIMESTAMP '2020-01-01' + to_seconds(range) AS seen, range % 3 = 0 AS paid, 'a note, number ' || range % 977 AS note
+FROM range({ROWS})) TO 'clean.csv'"""
+LOADS = (
+    (SCAUP, Cell("%load clean.csv", f"Loaded {ROWS:,} rows and 9 columns")),
+    (FLOOR, Cell("CREATE TABLE clean AS FROM read_csv('clean.csv', sample_size = -1)")),
+)
+
+
+def load(repeats: int) -> Iterator[Row]:
+    with launched(FLOOR) as session:
+        session.time(Cell(WRITE))
+    seconds: dict[str, list[float]] = {contender.name: [] for contender, _ in LOADS}
+    peaks: dict[str, list[float]] = {contender.name: [] for contender, _ in LOADS}
+    for _ in range(max(1, repeats // 2)):
+        for contender, cell in LOADS:
+            with launched(contender) as session:
+                seconds[contender.name].append(session.time(cell))
+                peaks[contender.name].append(session.peak_bytes())
+    size = f"{Path('clean.csv').stat().st_size / 1e6:,.0f} MB"
+    for work, samples, unit in ((f"%load {size} of CSV", seconds, "ms"), ("Peak memory of that", peaks, "MB")):
+        medians = {name: statistics.median(values) for name, values in samples.items()}
+        yield Row(f"{work}, against the floor", medians, 0.67, unit, peer=FLOOR.name)
