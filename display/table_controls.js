@@ -49,8 +49,11 @@
   };
   heads.forEach((head, i) => {
     Object.assign(head, {tabIndex: 0, title: 'Sort the shown rows'}).style.cursor = 'pointer';
-    head.dataset.lmSuppressShortcuts = true;
-    head.onkeydown = event => event.key === 'Enter' && head.click();
+    head.onkeydown = event => {
+      if (event.key !== 'Enter' || event.shiftKey) return;
+      event.stopPropagation();
+      head.click();
+    };
     head.onclick = () => {
       direction = column === i ? [0, 1, -1][direction + 1] : 1;
       column = i;

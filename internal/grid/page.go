@@ -71,6 +71,10 @@ func (s *Server) page(ctx context.Context, origin duck.Origin, req request) (a a
 	if err != nil {
 		return a, err
 	}
+	// The extension would ask for the missing rows for ever.
+	if int64(len(table.Cells)) < min(end, a.Total)-req.Offset {
+		return a, errShrunk
+	}
 	a.rows = table.Cells
 	return a, nil
 }

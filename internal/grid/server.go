@@ -62,6 +62,7 @@ const (
 	errSlow        unavailable = "The query is too slow to run again for paging. Store it with name << QUERY to browse all of it."
 	errInterrupted unavailable = "Reading the result was interrupted. Run the cell again to browse all of it."
 	errColumns     unavailable = "The columns have changed since this cell ran. Run it again to browse the result."
+	errShrunk      unavailable = "The data has changed since this cell ran. Run it again to browse the result."
 	// A failed filter or an interrupt would abort the transaction.
 	errTransaction unavailable = "A transaction is open. COMMIT or ROLLBACK to browse the whole result."
 )

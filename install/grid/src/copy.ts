@@ -4,14 +4,10 @@ import type { Row } from './protocol';
 import type { Result, Span } from './result';
 import { tabSeparated } from './value';
 
-/** The most that the kernel sends in one answer. */
-const MAX_COPIED_CELLS = 200_000;
-
 /** Copies a rectangle under its column names, or one value as it is. It returns what to tell the user. */
 export async function copyCells(result: Result, rows: Span, columns: Span): Promise<string> {
-  const limit = Math.floor(MAX_COPIED_CELLS / result.table.columns.length);
   const wanted = Math.min(rows.to, result.total) - rows.from;
-  const count = Math.min(wanted, limit);
+  const count = Math.min(wanted, result.maxRowsAtOnce);
   if (count <= 0) {
     return 'There are no rows to copy.';
   }

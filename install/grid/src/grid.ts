@@ -9,6 +9,8 @@ import { Selection, type Position } from './selection';
 import { valueNodes } from './value';
 
 const MAX_ROWS_IN_SIGHT = 15;
+/** Without this attribute the notebook takes the arrow keys, and D D deletes the cell. */
+const SUPPRESS_SHORTCUTS = 'data-lm-suppress-shortcuts';
 
 /** The live view of a result. Only the cells in sight exist in the page. */
 export class Grid {
@@ -38,8 +40,7 @@ export class Grid {
 
     this.viewport = element('div', 'viewport', element('div', 'sheet', head, this.body), spacer);
     Object.assign(this.viewport, { role: 'grid', tabIndex: 0, ariaLabel: 'Query result' });
-    // Otherwise the notebook takes the arrow keys, and D D deletes the cell.
-    this.viewport.dataset.lmSuppressShortcuts = 'true';
+    this.viewport.toggleAttribute(SUPPRESS_SHORTCUTS, true);
     this.viewport.onkeydown = event => this.followKey(event);
     this.scroller = new Scroller(this.viewport, spacer, () => this.paint());
 
@@ -79,9 +80,9 @@ export class Grid {
     for (let row = rows.from; row < rows.to; row++) {
       this.result.row(row)?.forEach((value, column) => this.widths.fit(column, value ?? '', font));
     }
-    const numbers = `calc(${this.result.total.toLocaleString('en').length}ch + 14px)`;
+    const digits = Math.max(this.result.total, this.result.table.rows).toLocaleString('en').length;
+    const numbers = `calc(${digits} * 7px + 14px)`;
     this.viewport.style.setProperty('--scaup-grid-columns', `${numbers} ${this.widths.template}`);
-    this.viewport.style.height = `${this.body.offsetTop + this.body.offsetHeight}px`;
     // The horizontal scroll bar, where there is one, takes its height from the rows.
     const bar = this.viewport.offsetHeight - this.viewport.clientHeight;
     this.viewport.style.height = `${this.body.offsetTop + this.body.offsetHeight + bar}px`;
@@ -170,6 +171,9 @@ export class Grid {
 
   private followKey(event: KeyboardEvent): void {
     const handled = event.target === this.viewport ? this.gridKey(event) : this.filterKey(event);
+    // JupyterLab looks at the key after this, and keeps such shortcuts as Ctrl S and Shift Enter.
+    const chord = event.ctrlKey || event.metaKey || event.key === 'Enter';
+    this.viewport.toggleAttribute(SUPPRESS_SHORTCUTS, handled || !chord || event.target !== this.viewport);
     if (handled) {
       event.preventDefault();
       event.stopPropagation();

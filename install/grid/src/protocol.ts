@@ -3,6 +3,8 @@
 export const TABLE_MIME = 'application/vnd.scaup.table+json';
 export const TABLE_VERSION = 1;
 export const COMM_TARGET = 'scaup.grid';
+/** The most values that the kernel sends in one answer. */
+export const MAX_PAGE_CELLS = 200_000;
 
 export interface Column {
   name: string;

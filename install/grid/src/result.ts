@@ -1,7 +1,7 @@
 import { Signal } from '@lumino/signaling';
 
 import type { Connection } from './connection';
-import type { Reply, Request, Row, SavedTable, Summary, View } from './protocol';
+import { MAX_PAGE_CELLS, type Reply, type Request, type Row, type SavedTable, type Summary, type View } from './protocol';
 
 const PAGE_ROWS = 100;
 /** Rows further than this from the viewport are forgotten. */
@@ -55,6 +55,10 @@ export class Result {
 
   row(index: number): Row | undefined {
     return this.rows.get(index);
+  }
+
+  get maxRowsAtOnce(): number {
+    return Math.floor(MAX_PAGE_CELLS / this.table.columns.length);
   }
 
   /** Whether the rows in sight have yet to come. */
@@ -116,7 +120,7 @@ export class Result {
       const view = this.view;
       this.outdated = false;
       const reply = await this.connection.ask(request);
-      this.unavailable = reply.unavailable ?? '';
+      this.unavailable = reply.unavailable ?? (this.opened ? '' : (reply.error ?? ''));
       if (request.op === 'check') {
         this.notice = reply.notice ?? '';
       } else if (!this.unavailable && view === this.view) {
@@ -138,7 +142,8 @@ export class Result {
     }
     const missing = this.error ? undefined : this.missingRow();
     if (missing !== undefined) {
-      return this.pageRequest(missing - (missing % PAGE_ROWS), PAGE_ROWS);
+      const size = Math.min(PAGE_ROWS, this.maxRowsAtOnce);
+      return this.pageRequest(missing - (missing % size), size);
     }
     return this.outdated ? { op: 'check', id } : undefined;
   }
