@@ -90,13 +90,13 @@ func (p *Profile) Bundle() Bundle {
 	return Bundle{Data: map[string]any{
 		"text/html": drawn.html(),
 		// LaTeX's fonts lack the blocks of a sparkline.
-		"text/markdown": p.sheet(binCounts).markdown(),
-		"text/plain":    p.sheet(sparkline).plain(),
+		"text/markdown": p.sheet(binCounts).spell().markdown(),
+		"text/plain":    p.sheet(sparkline).spell().plain(),
 	}}
 }
 
 // Plain is the profile for a model, which reads counts better than a picture.
-func (p *Profile) Plain() string { return p.sheet(binCounts).plain() }
+func (p *Profile) Plain() string { return p.sheet(binCounts).spell().plain() }
 
 func (p *Profile) sheet(histogram func([]int64) string) sheet {
 	s := listingSheet([]string{"column", "type", "missing", "distinct", "range", "distribution"}, nil)

@@ -18,7 +18,7 @@ type sheet struct {
 // Listing shows rows of text that are no query's result, so it has no types and no footer.
 // A short row is filled with blanks, and a column of counts is aligned right.
 func Listing(headers []string, rows [][]string) Bundle {
-	s := listingSheet(headers, rows)
+	s := listingSheet(headers, rows).spell()
 	return Bundle{Data: map[string]any{"text/html": s.html(), "text/markdown": s.markdown(), "text/plain": s.plain()}}
 }
 

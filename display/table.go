@@ -70,7 +70,7 @@ type tableJSON struct {
 
 // Bundle is the table as an output of its own.
 func (t *Table) Bundle() Bundle {
-	s := t.sheet()
+	s := t.sheet().spell()
 	data := map[string]any{
 		"text/html":     s.htmlWithControls(),
 		"text/markdown": s.markdown(),
@@ -87,10 +87,10 @@ func (t *Table) Bundle() Bundle {
 func (t *Table) HTML() string { return t.sheet().html() }
 
 // Markdown is the table with its footer. It needs a blank line before and after it.
-func (t *Table) Markdown() string { return t.sheet().markdown() }
+func (t *Table) Markdown() string { return t.sheet().spell().markdown() }
 
 // Plain is the table with its footer, in aligned columns.
-func (t *Table) Plain() string { return t.sheet().plain() }
+func (t *Table) Plain() string { return t.sheet().spell().plain() }
 
 // Total says how much of the result is shown: "3 rows", or "50 of at least 2,048 rows".
 func (t *Table) Total() string {

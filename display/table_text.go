@@ -1,6 +1,8 @@
 package display
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -17,20 +19,25 @@ const (
 
 // textColumn is one column as text: the name, the type unless it is a listing, then the values.
 type textColumn struct {
-	lines   []string
+	lines  []string
+	widths []int
+	// width is that of the widest line.
 	width   int
 	numeric bool
 }
 
-func (s sheet) headerLines() int {
-	if s.listing {
-		return 1
-	}
-	return 2
+// textSheet is a sheet spelt out and measured, which its plain and Markdown forms share.
+type textSheet struct {
+	sheet
+	spelt       []textColumn
+	headerLines int
 }
 
-func (s sheet) textColumns() []textColumn {
-	columns := make([]textColumn, len(s.columns))
+func (s sheet) spell() textSheet {
+	t := textSheet{sheet: s, spelt: make([]textColumn, len(s.columns)), headerLines: 2}
+	if s.listing {
+		t.headerLines = 1
+	}
 	for i, column := range s.columns {
 		lines := make([]string, 0, len(s.rows)+2)
 		lines = append(lines, oneLine(ellipsis(column.Name, maxCellLength)))
@@ -40,57 +47,52 @@ func (s sheet) textColumns() []textColumn {
 		for _, row := range s.rows {
 			lines = append(lines, s.text(row[i]))
 		}
-		columns[i] = textColumn{lines: lines, numeric: s.numeric[i]}
-		for _, line := range lines {
-			columns[i].width = max(columns[i].width, textWidth(line))
+		widths := make([]int, len(lines))
+		for j, line := range lines {
+			widths[j] = min(textWidth(line), maxPadding)
 		}
+		t.spelt[i] = textColumn{lines: lines, widths: widths, width: slices.Max(widths), numeric: s.numeric[i]}
 	}
-	return columns
+	return t
 }
 
 func textWidth(text string) int {
 	for i := range len(text) {
 		if text[i] >= 0x80 {
 			// Not the package's default, which varies with the locale.
-			return (&runewidth.Condition{StrictEmojiNeutral: true}).StringWidth(text)
+			return (&runewidth.Condition{StrictEmojiNeutral: true}).StringWidth(firstRunes(text, 2*maxPadding))
 		}
 	}
 	return len(text)
 }
 
-func (s sheet) plain() string {
-	columns := s.textColumns()
-	lines := make([]string, 0, len(s.rows)+4)
-	add := func(text func(textColumn) string) {
-		var b strings.Builder
-		for _, column := range columns {
-			value := text(column)
-			padding := strings.Repeat(" ", max(0, min(column.width, maxPadding)-textWidth(value)))
+func (s textSheet) plain() string {
+	var out []byte
+	for line := range s.headerLines + len(s.rows) {
+		for _, column := range s.spelt {
+			left, right := column.lines[line], strings.Repeat(" ", column.width-column.widths[line])
 			if column.numeric {
-				value, padding = padding, value
+				left, right = right, left
 			}
-			b.WriteString(value)
-			b.WriteString(padding)
-			b.WriteString("  ")
+			out = append(append(append(out, left...), right...), "  "...)
 		}
-		lines = append(lines, strings.TrimRight(b.String(), " "))
-	}
-	for i := range s.headerLines() + len(s.rows) {
-		add(func(c textColumn) string { return c.lines[i] })
-		if i == s.headerLines()-1 {
-			add(func(c textColumn) string { return strings.Repeat("-", min(c.width, maxPadding)) })
+		out = endLine(out)
+		if line == s.headerLines-1 {
+			for _, column := range s.spelt {
+				out = append(out, strings.Repeat("-", column.width)+"  "...)
+			}
+			out = endLine(out)
 		}
 	}
-	if s.footer != "" {
-		lines = append(lines, s.footer)
-	}
-	return strings.Join(lines, "\n")
+	return strings.TrimSuffix(string(out)+s.footer, "\n")
 }
 
+func endLine(out []byte) []byte { return append(bytes.TrimRight(out, " "), '\n') }
+
 // markdown continues a wide table in further tables below, because LaTeX would run it off the page.
-func (s sheet) markdown() string {
+func (s textSheet) markdown() string {
 	var b strings.Builder
-	columns := s.textColumns()
+	columns := s.spelt
 	for from := 0; from < len(columns); {
 		to, width := from+1, columns[from].pageShare()
 		for to < len(columns) && (s.listing || width+columns[to].pageShare() <= pageWidth) {
@@ -107,9 +109,9 @@ func (s sheet) markdown() string {
 func (c textColumn) pageShare() int { return min(c.width+4, maxPageShare) }
 
 // writePipeTable writes columns, of which the first is column number offset of the sheet.
-func (s sheet) writePipeTable(b *strings.Builder, columns []textColumn, offset int) {
-	for line := range s.headerLines() + len(s.rows) {
-		row := line - s.headerLines()
+func (s textSheet) writePipeTable(b *strings.Builder, columns []textColumn, offset int) {
+	for line := range s.headerLines + len(s.rows) {
+		row := line - s.headerLines
 		for i, column := range columns {
 			text := escapeInline(column.lines[line])
 			isType := line > 0 && row < 0
