@@ -12,6 +12,7 @@ import (
 const (
 	Code     = "code"
 	Markdown = "markdown"
+	raw      = "raw"
 )
 
 // Notebook is a notebook file. What it has no field for is written back as it was read.

@@ -47,7 +47,7 @@ const asJupyterWrites = `{
  ],
  "metadata": {},
  "nbformat": 4,
- "nbformat_minor": 5
+ "nbformat_minor": 6
 }
 `
 
@@ -128,6 +128,7 @@ func TestABrokenNotebookIsExplained(t *testing.T) {
 		`{"nbformat": 4}`:                 `no list of "cells"`,
 		`{"nbformat": 4, "cells": [1]}`:   `cell 1: it has no "cell_type"`,
 		`{"nbformat": 4, "cells": [{"cell_type": "code", "source": [1]}]}`: `"source" is not text`,
+		`{"nbformat": 4, "cells": [{"cell_type": "Code", "source": ""}]}`:  "not code, markdown or raw",
 		strings.Repeat("[", 100_000):                                       "max depth",
 	} {
 		if _, err := parse(text); err == nil || !strings.Contains(err.Error(), want) {

@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -76,7 +77,8 @@ func (nb *Notebook) checkUsed(name string) error {
 	for _, match := range variable.FindAllStringSubmatch(code.String(), -1) {
 		known = append(known, match[1]+match[2])
 	}
-	return fmt.Errorf("no cell mentions the parameter %q, so nothing was run.%s", name, suggest.Hint(name, known))
+	advice := cmp.Or(suggest.Hint(name, known), " If it is meant, give it a default in the cell tagged "+parametersTag+".")
+	return fmt.Errorf("no cell mentions the parameter %q, so nothing was run.%s", name, advice)
 }
 
 // literal reads the value as papermill does, which tries Python's constants, then int, then float.

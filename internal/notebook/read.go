@@ -10,6 +10,8 @@ import (
 	"scaup/internal/textfile"
 )
 
+const newestMinor = 5
+
 // Read reads a notebook file.
 func Read(path string) (*Notebook, error) {
 	text, err := textfile.Read(path)
@@ -40,7 +42,7 @@ func parse(text string) (*Notebook, error) {
 	}
 	nb := &Notebook{Metadata: object(fields["metadata"]), fields: fields, minor: integer(fields["nbformat_minor"])}
 	for i, value := range cells {
-		cell, err := parseCell(object(value))
+		cell, err := parseCell(object(value), nb.minor)
 		if err != nil {
 			return nil, fmt.Errorf("cell %d: %w", i+1, err)
 		}
@@ -70,10 +72,14 @@ func decodeObject(text string) (map[string]any, error) {
 	return object(value), nil
 }
 
-func parseCell(fields map[string]any) (*Cell, error) {
+func parseCell(fields map[string]any, minor int64) (*Cell, error) {
 	kind, ok := fields["cell_type"].(string)
 	if !ok {
 		return nil, errors.New(`it has no "cell_type"`)
+	}
+	// A later version may add types. In a known one, a misspelt "code" would be skipped in silence.
+	if minor <= newestMinor && kind != Code && kind != Markdown && kind != raw {
+		return nil, fmt.Errorf(`its "cell_type" is %q, not code, markdown or raw`, kind)
 	}
 	source, ok := joinLines(fields["source"])
 	if !ok {
