@@ -3,6 +3,7 @@ package kernel
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"scaup/kernel/internal/wire"
@@ -43,17 +44,17 @@ func (c *Cell) Ask(ctx context.Context, prompt string) (string, error) {
 		<-k.inputs
 	}
 	peer.Send(frames)
-	return k.awaitInput(ctx, id, peer.Identity)
+	// JupyterLab gives the question as the parent of its answer, and jupyter_client gives none.
+	return k.awaitInput(ctx, peer.Identity, []string{id, c.request.ID, ""})
 }
 
-func (k *Kernel) awaitInput(ctx context.Context, questionID, identity string) (string, error) {
+func (k *Kernel) awaitInput(ctx context.Context, identity string, parents []string) (string, error) {
 	for {
 		select {
 		case <-ctx.Done():
 			return "", ctx.Err()
 		case r := <-k.inputs:
-			// jupyter_client names no parent in its answers; JupyterLab names the question.
-			if r.peer.Identity != identity || (r.ParentID != "" && r.ParentID != questionID) {
+			if r.peer.Identity != identity || !slices.Contains(parents, r.ParentID) {
 				continue
 			}
 			var content struct{ Value string }
