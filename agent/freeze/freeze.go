@@ -9,10 +9,8 @@ import (
 
 	"scaup/agent/trace"
 	"scaup/display"
-	"scaup/internal/chart"
 	"scaup/internal/report"
 	"scaup/internal/sqltext"
-	"scaup/internal/words"
 )
 
 // Frozen is an answer as a cell.
@@ -55,7 +53,7 @@ func Answer(a display.Answer) (Frozen, error) {
 	}
 	f := &freezer{answer: a, anchors: map[string]*report.Ref{}, variables: map[string]string{}}
 	f.collect()
-	if err := f.validate(); err != nil {
+	if err := f.readResults(); err != nil {
 		return Frozen{}, err
 	}
 	f.keepVariables()
@@ -83,11 +81,7 @@ func (f *freezer) collect() {
 		}
 	}
 	for _, q := range a.Queries {
-		next := &query{Query: q, name: f.freeName(q.ID), rankedBy: -1}
-		if x := q.Excerpt; x != nil {
-			next.labels = trace.Labels(x.Columns, len(x.Cells))
-		}
-		f.queries = append(f.queries, next)
+		f.queries = append(f.queries, &query{Query: q, name: f.freeName(q.ID), rankedBy: -1})
 	}
 	f.texts = append(f.texts, newText(a.Prose))
 	for _, r := range a.Reports {
@@ -117,12 +111,15 @@ func mentions(sql, name string) bool {
 	return slices.ContainsFunc(sqltext.Tokens(sql), func(t sqltext.Token) bool { return strings.EqualFold(t.Name(), name) })
 }
 
-// validate makes sure that every cell that the texts cite is there, since a notebook can be edited by hand.
-func (f *freezer) validate() error {
+// readResults finds the labels of each result, and makes sure that every cited cell is there: a notebook can be edited by hand.
+func (f *freezer) readResults() error {
 	for _, q := range f.queries {
 		misshapen := func(row []*string) bool { return len(row) != len(q.Excerpt.Columns) }
 		if !report.IsName(q.name) || q.Excerpt != nil && slices.ContainsFunc(q.Excerpt.Cells, misshapen) {
 			return fmt.Errorf("the saved answer is damaged: the query %q is malformed. Run the question again", q.name)
+		}
+		if q.Excerpt != nil {
+			q.labels = trace.Labels(q.Excerpt)
 		}
 	}
 	for _, t := range f.texts {
@@ -145,132 +142,4 @@ func (f *freezer) query(id string) *query {
 
 func (f *freezer) remark(format string, args ...any) {
 	f.remarks = append(f.remarks, fmt.Sprintf(format, args...))
-}
-
-// shownBlocks writes the answer, its reports, its charts and its findings, in that order.
-func (f *freezer) shownBlocks() ([]string, error) {
-	var prose, charts, findings []string
-	var untraced []string
-	for _, t := range f.texts {
-		untraced = append(untraced, t.Untraced()...)
-		if body := f.prose(t); t.fence == nil {
-			prose = append(prose, body)
-		} else {
-			findings = append(findings, "```"+fenceWords(t.fence)+"\n"+body+"\n```")
-		}
-	}
-	for _, plot := range f.answer.Charts {
-		line, err := f.chart(plot)
-		if err != nil {
-			return nil, fmt.Errorf("the saved answer has a chart that cannot be read: %w", err)
-		}
-		charts = append(charts, display.Fence("chart", line))
-	}
-	if len(untraced) > 0 {
-		f.remark("No query gave these numbers, so they stay as typed and marked: %s.", strings.Join(untraced, "; "))
-	}
-	return slices.Concat(prose, charts, findings), nil
-}
-
-func fenceWords(texts []string) string {
-	safe := make([]string, len(texts))
-	for i, text := range texts {
-		safe[i] = strings.Join(strings.Fields(strings.ReplaceAll(text, "`", "")), "-")
-	}
-	return strings.Join(safe, " ")
-}
-
-func (f *freezer) chart(plot display.Plot) (string, error) {
-	q := f.query(plot.Query)
-	if q == nil {
-		return "", fmt.Errorf("it has no query %s", plot.Query)
-	}
-	args, err := words.Split(plot.Spec)
-	if err != nil {
-		return "", err
-	}
-	spec, err := chart.Parse(args)
-	if err != nil {
-		return "", err
-	}
-	q.used, spec.Relation = true, q.name
-	if f.goesStale(spec.Title) {
-		f.remark("The chart's title %q quotes a value that can change, so it is left out.", spec.Title)
-		spec.Title = ""
-	}
-	args = spec.Words()
-	for i, arg := range args {
-		if i > 0 && args[i-1] == "--title" {
-			args[i] = f.prose(newText(display.Prose{Text: arg}))
-		} else {
-			args[i] = escaped(arg)
-		}
-	}
-	return words.Join(args), nil
-}
-
-// goesStale reports whether a title holds a value that the prose gets from a query.
-func (f *freezer) goesStale(title string) bool {
-	for _, t := range f.texts {
-		for _, m := range t.Cited() {
-			if anchor := f.anchors[m.Value]; (anchor == nil || anchor.IsCell()) && occursIn(title, m.Text) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func escaped(text string) string {
-	var w report.Writer
-	w.Markdown(text)
-	return w.String()
-}
-
-// sourceBlocks writes the queries that the report refers to, and the queries and loads that those rest on.
-func (f *freezer) sourceBlocks() []string {
-	if !slices.ContainsFunc(f.queries, func(q *query) bool { return q.used }) {
-		f.remark("The answer quotes no query result, so its wording will not change with the data.")
-	}
-	var blocks, loads []string
-	var sql string
-	for _, q := range slices.Backward(f.queries) {
-		if q.usedRanked {
-			blocks = append(blocks, display.Fence("sql "+q.rankedName(), q.rankedSQL()))
-		}
-		if !q.used && (q.ID != "" || !mentions(sql, q.name)) {
-			continue
-		}
-		for _, needed := range q.needs {
-			needed.used = true
-		}
-		blocks, sql = append(blocks, display.Fence("sql "+q.name, sqltext.Trim(q.SQL))), sql+"\n"+q.SQL
-	}
-	for _, s := range f.loads {
-		if mentions(sql, s.Table) {
-			loads = append(loads, f.load(s))
-		}
-	}
-	if len(loads) > 0 {
-		blocks = append(blocks, display.Fence("load", strings.Join(loads, "\n")))
-	}
-	slices.Reverse(blocks)
-	return blocks
-}
-
-func (f *freezer) load(s display.Source) string {
-	file := escaped(s.File)
-	if strings.HasPrefix(file, "-") {
-		file = "./" + file
-	}
-	if name, ok := f.variables[s.File]; ok {
-		file = "{{" + name + "}}"
-	}
-	return words.Join([]string{file, "as", escaped(s.Table)})
-}
-
-func (f *freezer) credit() string {
-	a := f.answer
-	return fmt.Sprintf("Wording by the model %s on %s, in answer to: %s\nThe values are computed on every run; the wording around them is not checked again.",
-		a.Model, a.Date, strings.Join(strings.Fields(a.Question), " "))
 }

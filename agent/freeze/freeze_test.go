@@ -127,6 +127,10 @@ func TestNamesAndNumbersStayPaired(t *testing.T) {
 			"North has 1,500, and 1,499.25.", "North has 20, and 19.00."},
 		{"looked up in a second result", "", []string{top + " LIMIT 1", "SELECT region, 10 * count(*) AS points FROM sales GROUP BY 1"},
 			"North sold 1,500. It has 10 points.", "South sold 5,001. It has 30 points."},
+		{"a second name of the row", "", []string{top + " LIMIT 1", "SELECT region, max(day) AS day FROM sales GROUP BY 1 ORDER BY region = 'x', min(shop_id)"},
+			"North sold 1,500. Its last sale was on March 1.", "South sold 5,001. Its last sale was on April 3."},
+		{"formatted by the query", "", []string{"SELECT country, format('${:,.0f}', sum(amount)::DOUBLE) AS sold FROM sales GROUP BY 1 ORDER BY sum(amount) DESC"},
+			"Germany: $1,500", "Germany: $5,001 [now for country FR, not DE]"},
 		{"an id", "", []string{"SELECT shop_id, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1", "SELECT min(amount) - 5 FROM sales WHERE shop_id = 1"},
 			"Shop #1 sold 1,500, and 1,495.", "Shop #2 sold 5,001, and -4."},
 		{"a date", "", []string{"SELECT date_trunc('month', day) AS month, sum(amount) FROM sales GROUP BY 1 ORDER BY 1"},
@@ -191,6 +195,20 @@ func TestOnlyWhatTheAnswerRestsOnIsKept(t *testing.T) {
 	b.exec("DROP TABLE q2")
 	if got := b.run(cell); got != "811" || regexp.MustCompile("first look|other").MatchString(cell) {
 		t.Errorf("%s\n%s", got, cell)
+	}
+}
+
+func TestVersion1StillFreezes(t *testing.T) {
+	saved, err := os.ReadFile("testdata/answer-v1.json")
+	var a display.Answer
+	if err != nil || json.Unmarshal(saved, &a) != nil {
+		t.Fatal("the fixture cannot be read", err)
+	}
+	cell := newBench(t).freeze(a).Cell
+	for _, want := range []string{"sales.csv as sales", "**{{q1.region}}** sold most: {{q1.total:$,.1f/1e6}}M", `{{untraced "$7"}}`, "```finding high sales"} {
+		if !strings.Contains(cell, want) {
+			t.Errorf("%q is not in\n%s", want, cell)
+		}
 	}
 }
 

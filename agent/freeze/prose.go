@@ -69,7 +69,7 @@ func (f *freezer) placeholder(t text, n display.Number) (report.Placeholder, boo
 		p.Ref = *f.anchors[n.Value]
 	case n.Row == 0:
 		p.Count, p.Name = true, q.name
-	case q.labels[q.column(n.Mention)]:
+	case f.namesRow(q, n.Mention):
 		ref := f.nameRef(n.Mention)
 		if ref == nil {
 			return p, false
@@ -79,6 +79,14 @@ func (f *freezer) placeholder(t text, n display.Number) (report.Placeholder, boo
 		p.Ref, p.For = f.valueRef(t, q, n.Mention)
 	}
 	return p, true
+}
+
+// namesRow reports whether a mention says which row is meant. Any other label, such as a region's best day,
+// is a fact about that row, like a number.
+func (f *freezer) namesRow(q *query, m display.Mention) bool {
+	_, anchored := f.anchors[m.Value]
+	key := q.key(m.Row)
+	return q.labels[q.column(m)] && (anchored || key == nil || slices.Contains(key, label{q.column(m), m.Value}))
 }
 
 func (q *query) cell(row report.Ref, column int) report.Ref {
@@ -123,11 +131,14 @@ func (f *freezer) valueRef(t text, q *query, m display.Mention) (report.Ref, []r
 	var where, unnamed, elsewhere []report.Condition
 	namedHere := false
 	for _, l := range q.labelsOf(m.Row) {
+		if l.column == q.column(m) {
+			continue
+		}
 		ref, named := f.naming(t, l, m)
 		c := q.condition(l, ref)
 		switch {
 		case ref != nil && ref.String() == q.cell(place, l.column).String():
-			namedHere = true
+			namedHere = namedHere || key == nil || slices.Contains(key, l)
 			continue
 		case named:
 			elsewhere = append(elsewhere, c)

@@ -81,5 +81,6 @@ func sendBack(t *agent.Turn, kind string, prose display.Prose) (agent.Result, bo
 		return agent.Result{}, false
 	}
 	t.Progress("sent back: " + strings.Join(prose.Untraced(), "; ") + " untraced")
-	return agent.Textf("The %s was not saved. %s Then call this tool again.", kind, correction), true
+	// It quotes only numbers, so nothing in it can come from a table's text.
+	return agent.Result{Text: "The " + kind + " was not saved. " + correction + " Then call this tool again.", Instructions: true}, true
 }

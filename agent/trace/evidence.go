@@ -166,7 +166,7 @@ func (e *Evidence) Complete(ctx context.Context, a *display.Answer) {
 	for _, r := range results {
 		// A later query may have copied the value of an aggregate.
 		if cited[r.ID] || len(r.Result.Cells) == 1 {
-			seen.queries[r.order].Excerpt = r.excerpt()
+			seen.queries[r.order].Excerpt = r.Excerpt
 		}
 	}
 	a.Question, a.Variables = seen.question, seen.variables
@@ -202,8 +202,12 @@ func Correction(p display.Prose) string {
 	if len(untraced) == 0 {
 		return ""
 	}
+	const most = 20
 	slices.Sort(untraced)
-	return "No query result contains these numbers: " + strings.Join(slices.Compact(untraced), "; ") +
+	if untraced = slices.Compact(untraced); len(untraced) > most {
+		untraced = append(untraced[:most], "and more")
+	}
+	return "No query result contains these numbers: " + strings.Join(untraced, "; ") +
 		". Compute each from the tables with query_sql, without typing it into the SQL, or leave it out." +
 		" Write the whole text again."
 }

@@ -24,14 +24,22 @@ var (
 	article     = pattern(`^(?:A (?:total|further|few|small|large|single)|I [a-z']+)\b`)
 )
 
-// Labels says which columns name a row rather than measure it: text, dates, ids, and whole numbers that it is grouped by.
-func Labels(columns []display.Column, rows int) []bool {
-	labels := make([]bool, len(columns))
-	for i, c := range columns {
+// Labels says which columns name a row rather than measure it: text, dates, ids and parts of dates.
+// Failing those, it takes a result of several rows to be grouped by its first column.
+func Labels(x *display.Excerpt) []bool {
+	labels := make([]bool, len(x.Columns))
+	for i, c := range x.Columns {
 		whole := strings.HasSuffix(c.Type, "INT") || strings.HasSuffix(c.Type, "INTEGER")
-		labels[i] = !c.Numeric() || whole && labelColumn().MatchString(c.Name) && !strings.Contains(c.Name, "per_")
+		if c.Numeric() {
+			labels[i] = whole && labelColumn().MatchString(c.Name) && !strings.Contains(c.Name, "per_")
+			continue
+		}
+		// A query may format its own numbers, as 12.5% or $1,200.
+		labels[i] = slices.ContainsFunc(x.Cells, func(row []*string) bool {
+			return row[i] != nil && (!isFigure(*row[i]) || strings.Trim(*row[i], "0123456789") == "")
+		})
 	}
-	if rows > 1 && len(columns) > 1 && !slices.Contains(labels, true) {
+	if len(x.Cells) > 1 && len(labels) > 1 && !slices.Contains(labels, true) {
 		labels[0] = true
 	}
 	return labels

@@ -153,10 +153,10 @@ func (e *Evidence) results(ctx context.Context) []*result {
 		for j, c := range q.Result.Columns {
 			names[j] = c.Name
 		}
-		results = append(results, &result{
-			Query: q, Lineage: tracer.Trace(tree, names), order: i,
-			labels: Labels(q.Result.Columns, len(q.Result.Cells)), scaled: scaledInSQL().MatchString(q.SQL),
-		})
+		r := &result{Query: q, Lineage: tracer.Trace(tree, names), order: i, scaled: scaledInSQL().MatchString(q.SQL)}
+		r.Excerpt = r.excerpt()
+		r.labels = Labels(r.Excerpt)
+		results = append(results, r)
 	}
 	return results
 }
