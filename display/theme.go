@@ -1,14 +1,14 @@
 package display
 
-// Colours and fonts for inline styles. They follow JupyterLab's theme, and each has a fallback:
-// other clients need one, and an untrusted notebook drops a variable that has none.
+// Colours for inline styles. Each reads on a light and on a dark theme, since an untrusted notebook
+// drops any declaration that uses one of JupyterLab's variables, even with a fallback.
 const (
-	MutedColor   = "var(--jp-content-font-color2,#616161)"
-	BorderColor  = "var(--jp-border-color2,#e0e0e0)"
-	SurfaceColor = "var(--jp-layout-color2,#eeeeee)"
-	AccentColor  = "var(--jp-brand-color1,#1976d2)"
-	WarningColor = "var(--jp-warn-color1,#f57c00)"
-	ErrorColor   = "var(--jp-error-color1,#d32f2f)"
+	MutedColor   = "#7a7a7a"
+	BorderColor  = "rgba(128,128,128,0.3)"
+	SurfaceColor = "rgba(128,128,128,0.15)"
+	AccentColor  = "#2a85d8"
+	WarningColor = "#d96c00"
+	ErrorColor   = "#e04040"
 )
 
 // Inline styles that outputs share. An untrusted notebook drops style elements.

@@ -32,6 +32,12 @@ func runCreateChart(ctx context.Context, t *agent.Turn, a chartArgs) (agent.Resu
 	if err != nil {
 		return agent.Result{}, withColumns(ctx, t, a.SQL, err)
 	}
+	// The model reads the chart's first values, and may quote them.
+	rows, err := t.DB.Guarded(ctx, a.SQL, maxResultRows)
+	if err != nil {
+		return agent.Result{}, err
+	}
+	t.Evidence.AddQuery(a.SQL, rows.Table)
 	t.Out.Show(bundle)
 	t.Evidence.AddChart(a.SQL, func(relation string) string {
 		spec.Relation = relation
