@@ -53,9 +53,14 @@ type conversation struct {
 	session  *session.Session
 	catalog  *schema.Catalog
 	evidence *trace.Evidence
+	// changes is the database's count of changes when the last turn ended.
+	changes int64
 	// always holds a grant for each tool that the user has allowed from now on.
 	always sync.Map
 }
+
+// stale is true if the results of earlier turns may no longer hold.
+func (c *conversation) stale() bool { return c.changes != c.session.DB.Changes() }
 
 // Options choose an agent.
 type Options struct {

@@ -29,12 +29,15 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (displ
 	for _, problem := range l.box.problems {
 		out.Show(display.Warning(problem.Error()))
 	}
+	if a.stale() || q.Fresh {
+		l.Evidence.Expire()
+	}
 	l.Evidence.Begin(q.Text, q.Variables)
 	l.live = newLive(out, display.Answer{Model: l.info.Name, Date: l.Now.Format(time.DateOnly)})
 	defer l.live.close()
 
-	text, err := l.respond(ctx, q.Votes)
-	a.evidence = l.Evidence
+	text, err := l.respond(ctx, q)
+	a.evidence, a.changes = l.Evidence, l.DB.Changes()
 	answer := l.live.close()
 	if err != nil {
 		return display.Answer{}, l.stop(ctx, answer, err)
@@ -65,10 +68,15 @@ func (l *loop) pastBudget() int {
 	return min(room-min(3*l.info.MaxToolResultTokens, room/3), maxPastTokens)
 }
 
-func (l *loop) respond(ctx context.Context, votes int) (string, error) {
+func (l *loop) respond(ctx context.Context, q Question) (string, error) {
 	// A question that cannot fit must not cost the conversation its recent turns.
 	if _, err := l.request(l.messages); err != nil {
 		return "", err
+	}
+	if n := len(l.Session.Turns()); q.Fresh && n > 0 {
+		if err := l.Session.AppendSummary(session.Summary{Turns: n}); err != nil {
+			return "", err
+		}
 	}
 	const leastSummaryTokens = 200
 	past, overflow := recall(l.Session, l.pastBudget())
@@ -79,8 +87,8 @@ func (l *loop) respond(ctx context.Context, votes int) (string, error) {
 		}
 	}
 	l.past = past
-	if votes > 1 {
-		if err := l.vote(ctx, votes); err != nil {
+	if q.Votes > 1 {
+		if err := l.vote(ctx, q.Votes); err != nil {
 			return "", err
 		}
 	}

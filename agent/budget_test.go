@@ -82,6 +82,13 @@ func TestSampleValuesFollowTheData(t *testing.T) {
 	f.contains(f.lastRequest().System, "e.g. 'West'\n")
 }
 
+func TestForeignKeysAreInThePrompt(t *testing.T) {
+	f := newFixture(t, "", "")
+	f.exec("CREATE TABLE shops (id INT PRIMARY KEY); CREATE TABLE staff (shop INT REFERENCES shops)")
+	f.ask("Go", done)
+	f.contains(f.lastRequest().System, "CREATE TABLE staff (\n shop INTEGER,\n FOREIGN KEY (shop) REFERENCES shops(id)\n);")
+}
+
 func TestPreviewIsWhatIsSent(t *testing.T) {
 	f := newFixture(t, "", "prompt = 'Be brief.'")
 	f.ask("First", query("FROM sales"), done)
@@ -156,9 +163,10 @@ func TestAVeryWideTableShowsTheColumnsAskedAbout(t *testing.T) {
 		fmt.Fprintf(&columns, "c%d INT, ", i)
 	}
 	f.exec("DROP TABLE sales; CREATE TABLE survey (" + columns.String() + "household_income INT)")
-	f.ask("What is the mean income?", done)
+	f.ask("What is the mean income?", query("SELECT column_name FROM (DESCRIBE survey) WHERE column_name LIKE '%999'"), done)
+	f.contains(f.results()[0], "\nc999\n")
 	f.checkAllFit(3072)
-	f.contains(f.lastRequest().Messages[0].Text, "household_income INTEGER", "more columns")
+	f.contains(f.lastRequest().Messages[0].Text, "household_income INTEGER", "SELECT column_name FROM (DESCRIBE survey)")
 }
 
 func TestAQuestionThatCannotFitCostsNothing(t *testing.T) {

@@ -107,6 +107,20 @@ func TestUntracedNumbersGoBackOnce(t *testing.T) {
 	}
 }
 
+func TestAnOldResultBacksAnAnswerOnlyWhileTheDataStands(t *testing.T) {
+	f := newFixture(t, "", "")
+	old := llmtest.Say("It is 95.")
+	f.ask("Total?", query("SELECT sum(amount) FROM sales"), old)
+	if answer := f.ask("Total?", old); len(answer.Untraced()) != 0 {
+		t.Errorf("the answer is %+v", answer)
+	}
+	f.exec("DELETE FROM sales")
+	if answer := f.ask("Total?", old, old); len(answer.Untraced()) != 1 {
+		t.Errorf("the answer is %+v", answer)
+	}
+	f.contains(f.lastRequest().Messages[6].Text, "may have changed")
+}
+
 func TestACutReplyIsNeverAnAnswer(t *testing.T) {
 	f := newFixture(t, "", "")
 	_, err := f.try(agent.Question{Text: "Go"}, llmtest.Step{Text: "The total is", Truncated: true})

@@ -27,6 +27,8 @@ type Question struct {
 	Skills      []string
 	// Votes is how many attempts are compared by their results. Below 2 there is no vote.
 	Votes int
+	// Fresh starts a new conversation. The record keeps the old one.
+	Fresh bool
 }
 
 // Statement is SQL that the user ran in the notebook.
@@ -61,6 +63,9 @@ func (t *Turn) message(ctx context.Context, q Question, room int, schemaIsWhole 
 		add("Variables, which SQL reads as $name:", clip(t.variables(ctx), room/16))
 		add("The user has just run this SQL:", t.statements(ctx, q.Statements, min(room/5, maxStatementTokens)))
 	}
+	if t.continues(q) && t.agent.stale() {
+		parts = append(parts, "The data may have changed since the results above. Query again before you quote one.")
+	}
 	attached := t.attachments(q)
 	for _, id := range attached {
 		text, images, err := t.Session.Present(id, room/3/len(attached))
@@ -80,6 +85,11 @@ func (t *Turn) message(ctx context.Context, q Question, room int, schemaIsWhole 
 	parts = append(parts, "Today is "+t.Now.Format("Monday, 2006-01-02")+".", q.Text)
 	m.Text = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 	return m, nil
+}
+
+// continues is true if the model is sent earlier turns along with q.
+func (t *Turn) continues(q Question) bool {
+	return t.agent.parent == nil && !q.Fresh && len(t.Session.Turns()) > 0
 }
 
 func (t *Turn) attachments(q Question) []string {
@@ -121,7 +131,7 @@ func (t *Turn) topic(q Question) string {
 	if n := len(q.Statements); n > 0 {
 		topic += " " + clip(q.Statements[n-1].SQL, topicTokens)
 	}
-	if turns := t.Session.Turns(); len(turns) > 0 {
+	if turns := t.Session.Turns(); t.continues(q) {
 		topic += " " + clip(turns[len(turns)-1].Question, topicTokens)
 	}
 	return topic

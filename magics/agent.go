@@ -25,6 +25,7 @@ var agentMagic = Magic{
 	Flags: []Flag{
 		modelFlag, profileFlag, allowFlag, skillFlag,
 		{Name: "attach", Value: "FILE", Help: "Send a Markdown, text or image file with the question."},
+		{Name: "new", Help: "Start a new conversation. Tables, memory and the session's record stay."},
 		{Name: "vote", Value: "N", Help: "Make N attempts and keep the result that most agree on."},
 	},
 	Run: runAgent,
@@ -60,7 +61,7 @@ func (c *Call) list(flag string) []string {
 }
 
 func (c *Call) question(ctx context.Context) (q agent.Question, err error) {
-	q = agent.Question{Typed: strings.TrimSpace(c.Body), Skills: c.list("skill")}
+	q = agent.Question{Typed: strings.TrimSpace(c.Body), Skills: c.list("skill"), Fresh: c.Has("new")}
 	if c.Has("vote") {
 		if q.Votes, err = strconv.Atoi(c.Flag("vote")); err != nil || q.Votes < 1 || q.Votes > agent.MaxVotes {
 			return q, c.Misuse("--vote takes a number from 1 to %d", agent.MaxVotes)

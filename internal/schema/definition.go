@@ -44,12 +44,16 @@ func (c *Catalog) sampled(ctx context.Context, t *table) string {
 func (c *Catalog) definition(ctx context.Context, r duck.Relation, samples []string) string {
 	var b strings.Builder
 	b.WriteString("CREATE TABLE " + r.SQL + " (" + remark(r.Comment, "") + "\n")
+	keys := c.foreignKeys[tableName{r.Database, r.Schema, r.Name}]
 	for i, column := range r.Columns {
 		b.WriteString(" " + c.db.Quote(ctx, column.Name) + " " + shorten(column.Type, maxTypeLength))
-		if i < len(r.Columns)-1 {
+		if i < len(r.Columns)-1 || keys != nil {
 			b.WriteByte(',')
 		}
 		b.WriteString(remark(column.Comment, samples[i]) + "\n")
+	}
+	if keys != nil {
+		b.WriteString(" " + strings.Join(keys, ",\n ") + "\n")
 	}
 	return b.String() + ");\n"
 }
@@ -66,7 +70,7 @@ func (c *Catalog) outline(ctx context.Context, t *table, text string, budget int
 	for {
 		r.Columns = r.Columns[:len(r.Columns)*3/4]
 		definition := c.definition(ctx, r, make([]string, len(r.Columns))) + fmt.Sprintf(
-			"-- %d more columns: query information_schema.columns to find them.", len(t.Columns)-len(r.Columns))
+			"-- %d more columns are in: SELECT column_name FROM (DESCRIBE %s)", len(t.Columns)-len(r.Columns), r.SQL)
 		if llm.EstimateTokens(definition) <= budget || len(r.Columns) == 0 {
 			return definition
 		}

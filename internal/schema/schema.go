@@ -17,10 +17,11 @@ import (
 type Catalog struct {
 	db *duck.DB
 
-	mu        sync.Mutex
-	changes   int64
-	tables    []*table
-	overviews map[int]Overview
+	mu          sync.Mutex
+	changes     int64
+	tables      []*table
+	overviews   map[int]Overview
+	foreignKeys map[tableName][]string
 }
 
 // table is a relation with what has been worked out about it so far.
@@ -49,6 +50,9 @@ func (c *Catalog) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if c.foreignKeys, err = foreignKeys(ctx, c.db); err != nil {
+		return err
+	}
 	c.changes, c.tables, c.overviews = changes, nil, map[int]Overview{}
 	for _, r := range relations {
 		if !isKernels(r) {
@@ -56,6 +60,22 @@ func (c *Catalog) refresh(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+type tableName struct{ database, schema, name string }
+
+func foreignKeys(ctx context.Context, db *duck.DB) (map[tableName][]string, error) {
+	found, err := db.Query(ctx, `SELECT database_name, schema_name, table_name, constraint_text
+		FROM system.main.duckdb_constraints() WHERE constraint_type = 'FOREIGN KEY' ORDER BY constraint_index`)
+	if err != nil {
+		return nil, err
+	}
+	keys := map[tableName][]string{}
+	for _, row := range found.Cells {
+		name := tableName{row[0].Text, row[1].Text, row[2].Text}
+		keys[name] = append(keys[name], row[3].Text)
+	}
+	return keys, nil
 }
 
 // isKernels is true of the tables that mirror findings, memory and objects, which are not the user's data.
@@ -72,8 +92,8 @@ func (c *Catalog) Overview(ctx context.Context, budget int) (Overview, error) {
 	if ok {
 		return overview, nil
 	}
-	if text, n := c.define(ctx, c.tables, budget); n == len(c.tables) {
-		overview = Overview{Text: text, Whole: true}
+	if fit, spare := c.fitting(ctx, c.tables, budget); len(fit) == len(c.tables) {
+		overview = Overview{Text: c.define(ctx, fit, spare), Whole: true}
 	} else {
 		overview = Overview{Text: names(c.tables, budget/3)}
 	}
@@ -96,31 +116,36 @@ func (c *Catalog) Relevant(ctx context.Context, text string, budget int) (string
 	if len(c.tables) == 1 {
 		ranked = c.tables
 	}
-	definitions, n := c.define(ctx, ranked[:min(len(ranked), most)], budget)
-	if n == 0 && len(ranked) > 0 {
-		definitions = c.outline(ctx, ranked[0], text, budget)
+	fit, spare := c.fitting(ctx, ranked[:min(len(ranked), most)], budget)
+	if len(fit) == 0 && len(ranked) > 0 {
+		return c.outline(ctx, ranked[0], text, budget), ctx.Err()
 	}
-	return definitions, ctx.Err()
+	return c.define(ctx, fit, spare), ctx.Err()
 }
 
-// define writes the first n tables that fit in budget, then adds sample values while they fit too.
-func (c *Catalog) define(ctx context.Context, tables []*table, budget int) (text string, n int) {
-	var parts []string
-	for _, t := range tables {
+// fitting returns the first tables whose plain definitions fit in budget, and the tokens that they leave.
+func (c *Catalog) fitting(ctx context.Context, tables []*table, budget int) (fit []*table, spare int) {
+	for i, t := range tables {
 		cost := llm.EstimateTokens(c.plain(ctx, t))
 		if cost > budget {
-			break
+			return tables[:i], budget
 		}
 		budget -= cost
-		parts = append(parts, t.plain)
 	}
-	for i := range parts {
-		if extra := llm.EstimateTokens(c.sampled(ctx, tables[i])) - llm.EstimateTokens(parts[i]); extra <= budget {
-			budget -= extra
-			parts[i] = tables[i].sampled
+	return tables, budget
+}
+
+// define writes the tables, with sample values for as many as spare tokens allow.
+func (c *Catalog) define(ctx context.Context, tables []*table, spare int) string {
+	var text strings.Builder
+	for _, t := range tables {
+		definition, sampled := c.plain(ctx, t), c.sampled(ctx, t)
+		if extra := llm.EstimateTokens(sampled) - llm.EstimateTokens(definition); extra <= spare {
+			definition, spare = sampled, spare-extra
 		}
+		text.WriteString(definition)
 	}
-	return strings.TrimSpace(strings.Join(parts, "")), len(parts)
+	return strings.TrimSpace(text.String())
 }
 
 func names(tables []*table, budget int) string {
