@@ -1,0 +1,71 @@
+"""`scaup llm`, `scaup eval`, llm() and doctor's report on models, through the real provider."""
+
+import json
+
+import pytest
+
+from harness import ROOT, call
+
+QUESTIONS = ROOT / "agent" / "eval" / "testdata"
+
+
+def test_llm_reads_stdin_and_removes_thinking(scaup, model, monkeypatch):
+    monkeypatch.setenv("LLM_SYSTEM", "Be brief.")
+    model.script("<think>\nhmm\n</think>\n\nGrün")
+    assert scaup("llm", "Translate:", input="\ufeffgreen\r\n").stdout == "Grün\n"
+    assert model.requests[0]["messages"] == [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "Translate:\n\ngreen"},
+    ]
+
+
+@pytest.mark.parametrize("tail", ["/chat/completions", "", "/"])
+def test_llm_endpoint_wins_over_the_profile(scaup, model, scaup_home, monkeypatch, tail):
+    (scaup_home / "config.toml").write_text("not even TOML")
+    monkeypatch.setenv("LLM_ENDPOINT", model.url + tail)
+    monkeypatch.setenv("LLM_MODEL", "other")
+    model.script("yes")
+    assert scaup("llm", input="Well?").stdout == "yes\n"
+    assert model.requests[0]["model"] == "other"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "prompt", "message"),
+    [([], " \n", "the prompt is empty"), ([], "Hi", "400 Bad Request"), (["--model", "gpt"], "Hi", "does not allow")],
+)
+def test_llm_fails_with_nothing_on_stdout(scaup, arguments, prompt, message):
+    done = scaup("llm", *arguments, input=prompt, code=1)
+    assert done.stdout == ""
+    assert message in done.stderr
+
+
+def test_llm_in_sql(kernel, model):
+    model.script(*[lambda request: request["messages"][-1]["content"].upper()] * 2)
+    shown = kernel.run("SELECT string_agg(llm(x), '+' ORDER BY x) FROM (VALUES ('a'), ('b'), ('a')) t(x)").text
+    assert "A+A+B" in shown
+    assert "llm() got 2 answers from scripted." in shown
+
+
+def test_eval_prints_scores_and_logs_outcomes(scaup, model, tmp_path):
+    total = "SELECT sum(amount) FROM sales"
+    model.script(call("query_sql", sql=total), "It is 60.5.", "SELECT 1")
+    shown = scaup("eval", QUESTIONS, "--sample", "1", "--out", "log.jsonl").stdout
+    assert "1/1 (100.0%)   0/1 (0.0%)" in shown
+    outcomes = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
+    assert [(o["method"], o["correct"], o["sql"]) for o in outcomes] == [
+        ("agent", True, total),
+        ("baseline", False, "SELECT 1"),
+    ]
+
+
+def test_doctor_reports_models(scaup, model, scaup_home, monkeypatch):
+    assert "scripted through openai, on this machine" in scaup("doctor").stdout
+    monkeypatch.delenv("SCAUP_BASE_URL")
+    monkeypatch.delenv("SCAUP_MODEL")
+    assert "ollama pull" in scaup("doctor").stdout
+    config = scaup_home / "config.toml"
+    config.write_text(f'[models.m]\nbase_url = "{model.url}"\nmodel = "x"\napi_key_env = "SCAUP_UNSET"\n')
+    assert "SCAUP_UNSET, which is not set" in scaup("doctor", code=1).stdout
+    config.write_text("profil = 'x'")
+    assert "line 1: unknown key profil. Did you mean profile?" in scaup("doctor", code=1).stdout
+    assert model.requests == []
