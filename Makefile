@@ -16,7 +16,9 @@ ACTIONLINT ?= $(or $(shell command -v actionlint),.cache/bin/actionlint)
 
 # The checkout's own kernelspec, so that nothing is written to the user's Jupyter folders.
 JUPYTER := JUPYTER_PATH="$(CURDIR)/build/share/jupyter" PATH="$(TOOLS):$$PATH"
-WITH_MODEL := MODEL="$(MODEL)" SCAUP_BIN="$(CURDIR)/bin/scaup" scripts/with-model.sh
+WITH_MODEL := MODEL="$(MODEL)" SCAUP_BIN="$(CURDIR)/bin/scaup" "$(TOOLS)/python" scripts/with_model.py
+# With that status the script has said why there is no model, and the target goes on without one.
+OR_WITHOUT_MODEL = || { [ $$? = 69 ] && "$(MAKE)" $@ MODEL=none; }
 SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.remove_cell_tags=agent)
 
 .PHONY: build kernelspec demo lab test test-go test-python lint bench dist clean grid lint-grid
@@ -29,12 +31,12 @@ kernelspec: build
 
 demo: kernelspec $(VENV)/.jupyter
 	$(JUPYTER) "$(TOOLS)/jupyter" nbconvert notebooks/tour.ipynb --to notebook --output-dir build/demo $(SKIP_AGENT)
-	$(JUPYTER) $(WITH_MODEL) "$(TOOLS)/papermill" build/demo/tour.ipynb build/demo/tour.ipynb --cwd notebooks
+	$(JUPYTER) $(WITH_MODEL) "$(TOOLS)/papermill" build/demo/tour.ipynb build/demo/tour.ipynb --cwd notebooks $(OR_WITHOUT_MODEL)
 	$(JUPYTER) "$(TOOLS)/jupyter" nbconvert build/demo/tour.ipynb --to html
 	@echo "The report is $(CURDIR)/build/demo/tour.html"
 
 lab: kernelspec $(VENV)/.jupyter
-	$(JUPYTER) $(WITH_MODEL) "$(TOOLS)/jupyter" lab notebooks/tour.ipynb $(LAB_FLAGS)
+	$(JUPYTER) $(WITH_MODEL) "$(TOOLS)/jupyter" lab notebooks/tour.ipynb $(LAB_FLAGS) $(OR_WITHOUT_MODEL)
 
 test: lint test-go test-python
 
