@@ -9,13 +9,12 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import grid, measures
 from bench.contenders import CONTENDERS, SCAUP
+from bench.grid import pages
 from bench.load import load
 from bench.measures import Row, cells, launch, notebooks
 
-GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks, "load": load}
-GROUPS = {**measures.GROUPS, "grid": grid.pages}
+GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks, "load": load, "grid": pages}
 SCALES = {"ms": 1e3, "MB": 1e-6}
 
 
