@@ -6,6 +6,9 @@ import (
 	"scaup/display"
 )
 
+// maxBytes is what the specification and the PNG, in base64, may take together.
+const maxBytes = 270_000
+
 // Bundle draws the figure as Vega-Lite, as a PNG with alternative text, and as plain text.
 func (f Figure) Bundle() (display.Bundle, error) {
 	fonts, err := loadFonts()
@@ -16,15 +19,15 @@ func (f Figure) Bundle() (display.Bundle, error) {
 	defer fonts.Unlock()
 
 	l := arrange(f, fonts)
-	picture := l.paint()
-	png, err := encodePNG(picture)
+	spec, picture := l.vegaLite(), l.paint()
+	png, err := encodePNG(picture, (maxBytes-len(literal(spec)))*3/4)
 	if err != nil {
 		return display.Bundle{}, fmt.Errorf("encoding the chart: %w", err)
 	}
 	size := picture.Bounds().Size().Div(density)
 	return display.Bundle{
 		Data: map[string]any{
-			"application/vnd.vegalite.v5+json": l.vegaLite(),
+			"application/vnd.vegalite.v5+json": spec,
 			"image/png":                        png,
 			"text/plain":                       l.plain(),
 		},

@@ -11,12 +11,22 @@ import (
 	"slices"
 )
 
-// encodePNG writes the picture with a palette. That is a third of the size of true colour,
-// and several times quicker, because the encoder tries no filters on it.
-func encodePNG(picture *image.RGBA) ([]byte, error) {
+// encodePNG writes the picture with a palette. That is smaller than true colour,
+// and quicker, because the encoder tries no filters on it.
+// A busy picture that is over budget bytes gets fewer shades.
+func encodePNG(picture *image.RGBA, budget int) (encoded []byte, err error) {
 	counts := map[uint32]int{}
 	eachRun(picture, func(c uint32, from, to int) { counts[c] += to - from })
-	indexed := image.NewPaletted(picture.Rect, pickPalette(counts))
+	for _, size := range []int{256, 48, 16} {
+		if encoded, err = encodeWith(picture, counts, pickPalette(counts, size)); err != nil || len(encoded) <= budget {
+			break
+		}
+	}
+	return encoded, err
+}
+
+func encodeWith(picture *image.RGBA, counts map[uint32]int, palette color.Palette) ([]byte, error) {
+	indexed := image.NewPaletted(picture.Rect, palette)
 	nearest := make(map[uint32]uint8, len(counts))
 	for c := range counts {
 		nearest[c] = uint8(indexed.Palette.Index(unpack(c)))
@@ -51,8 +61,8 @@ func unpack(c uint32) color.RGBA {
 
 // pickPalette keeps the colours that fill areas as they are. Those along edges share one entry
 // for each small cube of colour space, and the cubes grow until all have one.
-func pickPalette(counts map[uint32]int) color.Palette {
-	const size, maxExact, areaPixels = 256, 128, 400
+func pickPalette(counts map[uint32]int, size int) color.Palette {
+	const areaPixels = 400
 	colors := slices.SortedFunc(maps.Keys(counts), func(a, b uint32) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
 	})
@@ -61,7 +71,7 @@ func pickPalette(counts map[uint32]int) color.Palette {
 		taken := map[[3]uint8]bool{}
 		for i, packed := range colors {
 			c := unpack(packed)
-			if cube := [3]uint8{c.R / side, c.G / side, c.B / side}; !taken[cube] || i < maxExact && counts[packed] >= areaPixels {
+			if cube := [3]uint8{c.R / side, c.G / side, c.B / side}; !taken[cube] || i < size/2 && counts[packed] >= areaPixels {
 				taken[cube] = true
 				palette = append(palette, c)
 			}

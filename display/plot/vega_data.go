@@ -12,7 +12,7 @@ import (
 )
 
 // maxSpelledOut is the size in bytes past which the data is written with short keys and numbered categories.
-const maxSpelledOut = 90_000
+const maxSpelledOut = 70_000
 
 // object is a JSON object.
 type object = map[string]any

@@ -63,7 +63,14 @@ func (j *job) find(flag, name string) (*column, error) {
 
 func (c *column) is(scale plot.Scale) bool { return c != nil && c.scale == scale }
 
-func (c *column) floating() bool { return c.Type == "DOUBLE" || c.Type == "FLOAT" }
+func (c *column) floating() bool {
+	return c.Type == "DOUBLE" || c.Type == "FLOAT" || c.Type == "BIGNUM"
+}
+
+// clock is SQL for a time on the session's clock, and NULL if it is infinite or out of range.
+func (c *column) clock() string {
+	return fmt.Sprintf("CASE WHEN isfinite(TRY_CAST(%s AS TIMESTAMP)) THEN TRY_CAST(%[1]s AS TIMESTAMP) END", c.sql)
+}
 
 func (c *column) whole() bool {
 	return c.Type == "DATE" || c.scale == plot.Number && (strings.Contains(c.Type, "INT") || strings.HasSuffix(c.Type, ",0)"))
@@ -84,25 +91,21 @@ func (c *column) temporal() bool {
 // measure reports whether the column looks like something to add up or compare.
 func (c *column) measure() bool { return c.scale == plot.Number && !c.identifier() && !c.temporal() }
 
-// raw is SQL for a number or time as package scale holds it. A time with a zone is read on the session's clock.
+// raw is SQL for a number or time as package scale holds it.
 func (c *column) raw() string {
 	if c.scale == plot.Time {
-		return fmt.Sprintf("(epoch_us(%s::TIMESTAMP) / 1000)", c.sql)
+		return "(epoch_us(" + c.clock() + ") / 1000)"
 	}
 	return c.sql + "::DOUBLE"
 }
 
 // position is raw, and NULL for what has no place on an axis.
 func (c *column) position() string {
-	switch {
-	case c.scale == plot.Time:
-		return fmt.Sprintf("CASE WHEN isfinite(%s) THEN %s END", c.sql, c.raw())
-	case c.floating():
-		// DuckDB holds NaN to be the greatest number.
-		return fmt.Sprintf("CASE WHEN abs(%s) < %s THEN %[1]s END", c.raw(), double(largest))
-	default:
+	if !c.floating() {
 		return c.raw()
 	}
+	// DuckDB holds NaN to be the greatest number.
+	return fmt.Sprintf("CASE WHEN abs(%s) < %s THEN %[1]s END", c.raw(), double(largest))
 }
 
 // level is SQL for the column as a category. What has an order of its own keeps it.

@@ -44,7 +44,7 @@ type span struct {
 
 func (j *job) span(ctx context.Context, c *column) (span, error) {
 	var s span
-	// Testing each number for NaN and infinity costs a third more, so it waits until one is seen.
+	// Testing each number for NaN and infinity slows both passes, so it waits until one is seen.
 	attempts := []string{c.position()}
 	if c.floating() {
 		attempts = []string{c.raw(), c.position()}
@@ -73,7 +73,7 @@ func (j *job) binned(ctx context.Context, c *column, limit int) (*dimension, err
 	d := &dimension{Field: c.field(), column: c, step: binStep(c, s, limit, j.spec.Bins)}
 	d.Binned = true
 	if d.step.Months > 0 {
-		d.key = fmt.Sprintf("CASE WHEN isfinite(%s) THEN floor((12 * year(%[1]s) + month(%[1]s) - 1) / %d) END", c.sql, d.step.Months)
+		d.key = fmt.Sprintf("floor((12 * year(%s) + month(%[1]s) - 1) / %d)", c.clock(), d.step.Months)
 		return d, nil
 	}
 	d.key = fmt.Sprintf("floor((%s - %s) / %s + %s)", s.position, double(d.step.Origin), double(d.step.Size), double(scale.Slack))
