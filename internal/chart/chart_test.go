@@ -104,7 +104,7 @@ func TestEveryKindDrawsEveryShape(t *testing.T) {
 		}
 		for i, line := range lines {
 			t.Run(table+" "+line, func(t *testing.T) {
-				bundle, err := draw(t, Guarded(db), "FROM "+table, line)
+				bundle, err := draw(t, db, "FROM "+table, line)
 				if err != nil {
 					t.Fatal(err)
 				}
