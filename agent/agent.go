@@ -14,6 +14,7 @@ import (
 	"scaup/display"
 	"scaup/internal/llm"
 	"scaup/internal/profile"
+	"scaup/internal/remote"
 	"scaup/internal/schema"
 	"scaup/internal/session"
 	"scaup/internal/skill"
@@ -35,6 +36,7 @@ type Builder struct {
 	Getenv    func(string) string
 	OpenModel llm.Opener
 	Tools     Toolset
+	Engines   *remote.Engines
 
 	mu     sync.Mutex
 	models map[string]openModel
@@ -159,7 +161,8 @@ func (a *Agent) begin(ctx context.Context, model llm.Model, out display.Sink) (*
 	skills, skillProblems := a.Skills()
 	t := &Turn{
 		Session: a.session, DB: a.session.DB, Catalog: a.catalog, Profile: a.Profile, Dir: a.builder.Dir, Encoding: a.builder.Encoding,
-		Skills: skills, Model: model, Out: out, Evidence: a.evidence, Now: time.Now(), agent: a,
+		Engines: a.builder.Engines,
+		Skills:  skills, Model: model, Out: out, Evidence: a.evidence, Now: time.Now(), agent: a,
 	}
 	tools, problems := a.builder.Tools.Tools(ctx, t)
 	box := newToolbox(tools, append(skillProblems, problems...))

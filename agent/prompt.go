@@ -28,7 +28,7 @@ const (
 
 // newWindow fixes what every request of the turn begins with. The order is always the same, and runs from
 // what changes least to what changes most, so that servers can reuse their work: instructions, rules, skills,
-// subagents, tables. Whatever depends on the question or the clock goes into the user's message.
+// subagents, remote engines, tables. Whatever depends on the question or the clock goes into the user's message.
 func (t *Turn) newWindow(ctx context.Context, box toolbox) (*window, schema.Overview, error) {
 	w := &window{info: t.Model.Info(), tools: box.offer(t)}
 	rules, err := t.agent.Rules()
@@ -47,6 +47,9 @@ func (t *Turn) newWindow(ctx context.Context, box toolbox) (*window, schema.Over
 	}
 	if offers(w.tools, "delegate") {
 		parts = append(parts, t.agent.subagentList())
+	}
+	if offers(w.tools, "query_remote") {
+		parts = append(parts, t.engineList(ctx, min(inputTokens(w.info)/5, maxSchemaTokens)))
 	}
 	w.system = strings.Join(parts, "\n\n")
 	w.room = inputTokens(w.info) - toolTokens(w.tools...) - llm.EstimateTokens(w.system) - messageOverhead

@@ -8,6 +8,7 @@ import (
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/profile"
+	"scaup/internal/remote"
 	"scaup/internal/schema"
 	"scaup/internal/session"
 	"scaup/internal/skill"
@@ -18,6 +19,7 @@ type Turn struct {
 	Session *session.Session
 	DB      *duck.DB
 	Catalog *schema.Catalog
+	Engines *remote.Engines
 	// Profile is the one that the user chose, also inside a subagent, whose own may grant nothing more.
 	Profile *profile.Profile
 	// Encoding is the one that the user has named for data files, if any.

@@ -87,7 +87,7 @@ func (q Query) render() forms {
 	if q.Earlier {
 		earlier = "from an earlier question"
 	}
-	title := joinParts("Query "+q.ID, size, earlier)
+	title := joinParts("Query "+q.ID, q.Engine, size, earlier)
 	sql := forms{
 		html:     Block("margin:4px 0", PreformattedHTML(q.SQL)),
 		markdown: escapeInline(title) + "\n\n" + Fence("sql", q.SQL),

@@ -88,6 +88,8 @@ type Query struct {
 	ID   string `json:"id"`
 	SQL  string `json:"sql"`
 	Rows int64  `json:"rows"`
+	// Engine names the remote engine that it ran on, if any.
+	Engine string `json:"engine,omitempty"`
 	// Earlier says that the query ran for an earlier question.
 	Earlier bool `json:"earlier,omitempty"`
 	// Result is what the model was shown. It is nil for a query that only fed a chart.

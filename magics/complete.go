@@ -32,6 +32,8 @@ func (in *Interpreter) Complete(ctx context.Context, cell string, cursor int) Co
 		matches = in.magicNames(typed)
 	case here.inHead:
 		matches, typed = in.completeArgument(ctx, here)
+	case here.engine != "":
+		return in.completeRemote(ctx, here, cursor)
 	case here.inSQL():
 		matches, start := complete.SQL(ctx, in.DB(), here.text, cursor-here.start)
 		return Completion{Matches: matches, Start: here.start + start, End: cursor}
@@ -92,6 +94,9 @@ func (in *Interpreter) argumentCandidates(ctx context.Context, m *Magic, before 
 		}
 	} else if len(before) == 1 {
 		candidates = complete.As("value", m.Choices...)
+	}
+	if wanted == onFlag.Value {
+		return complete.As("engine", in.engines.Names()...)
 	}
 	if wanted == "COLUMN" {
 		return in.columnsNamedBy(ctx, append(before[1:], duck.LastResult))

@@ -31,7 +31,7 @@ func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sin
 		return present(err)
 	}
 	defer func() { in.Session.ProtectLog() }()
-	watched := newProgressSink(out)
+	watched := newProgressSink(out, in.DB(), in.engines)
 	defer watched.finish()
 	defer in.noteLLMCalls(watched)
 	for i, s := range steps {

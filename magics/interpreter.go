@@ -10,6 +10,7 @@ import (
 	"scaup/internal/llm"
 	"scaup/internal/llm/batch"
 	"scaup/internal/profile"
+	"scaup/internal/remote"
 	"scaup/internal/session"
 )
 
@@ -21,6 +22,8 @@ type Options struct {
 	Getenv func(string) string
 	// OpenModel connects to a model. The providers' SDKs stay out of this package.
 	OpenModel llm.Opener
+	// OpenEngine holds, by URL scheme, what connects to a remote engine.
+	OpenEngine map[string]remote.Opener
 }
 
 // Interpreter runs the cells of one notebook, one at a time.
@@ -30,6 +33,7 @@ type Interpreter struct {
 	settings settings
 	tools    *tools.Set
 	agents   *agent.Builder
+	engines  *remote.Engines
 	asker    *batch.Asker
 	// Session is replaced by %session open, so ask each time.
 	Session *session.Session
@@ -55,7 +59,8 @@ func New(options Options) (*Interpreter, error) {
 		return nil, err
 	}
 	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New()}
-	in.agents = &agent.Builder{Home: options.Home, Dir: ".", Getenv: options.Getenv, OpenModel: options.OpenModel, Tools: in.tools}
+	in.engines = remote.New(options.OpenEngine, options.Getenv)
+	in.agents = &agent.Builder{Engines: in.engines, Home: options.Home, Dir: ".", Getenv: options.Getenv, OpenModel: options.OpenModel, Tools: in.tools}
 	if err := in.adopt(s); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -72,4 +77,7 @@ func (in *Interpreter) adopt(s *session.Session) error {
 func (in *Interpreter) DB() *duck.DB { return in.Session.DB }
 
 // Close ends the session. An ephemeral one leaves nothing behind.
-func (in *Interpreter) Close() error { return errors.Join(in.tools.Close(), in.Session.Close()) }
+func (in *Interpreter) Close() error {
+	in.engines.Close()
+	return errors.Join(in.tools.Close(), in.Session.Close())
+}

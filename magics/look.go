@@ -30,6 +30,12 @@ var describeMagic = Magic{
 // listedColumns is how many of a relation's columns %tables names.
 const listedColumns = 8
 
+// listedRelation is a row of %tables. engine is empty for one in DuckDB.
+type listedRelation struct {
+	duck.Relation
+	engine string
+}
+
 func runTables(ctx context.Context, c *Call) error {
 	if len(c.Args) > 1 {
 		return c.Misuse("it takes one text to look for")
@@ -38,11 +44,16 @@ func runTables(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
+	var listed []listedRelation
+	for _, r := range relations {
+		listed = append(listed, listedRelation{Relation: r})
+	}
+	listed = append(listed, c.remoteRelations(ctx)...)
 	wanted := strings.Join(c.Args, "")
 	var rows [][]string
 	headers := []string{"name", "kind", "rows", "columns"}
-	for _, r := range relations {
-		if !mentions(r, wanted) {
+	for _, r := range listed {
+		if !mentions(r.Relation, wanted) {
 			continue
 		}
 		kind, count, err := sizeOf(ctx, c.DB(), r)
@@ -52,12 +63,12 @@ func runTables(ctx context.Context, c *Call) error {
 		if r.Comment != "" && !slices.Contains(headers, "comment") {
 			headers = append(headers, "comment")
 		}
-		rows = append(rows, []string{r.SQL, kind, count, columnNames(r), r.Comment})
+		rows = append(rows, []string{r.SQL, kind, count, columnNames(r.Relation), r.Comment})
 	}
 	switch {
 	case len(rows) > 0:
 		c.ShowResult(display.Listing(headers, rows))
-	case len(relations) > 0:
+	case len(listed) > 0:
 		c.ShowResult(display.Note(fmt.Sprintf("No table or column has %q in its name.", wanted)))
 	default:
 		c.ShowResult(display.Note("There are no tables yet. Make one with %load FILE or name << QUERY."))
@@ -72,8 +83,10 @@ func mentions(r duck.Relation, text string) bool {
 
 // sizeOf counts a table, since the catalog's figure includes deleted rows. A view could take any time to count,
 // as could a table in another kind of database, for which the catalog has no figure.
-func sizeOf(ctx context.Context, db *duck.DB, r duck.Relation) (kind, count string, err error) {
+func sizeOf(ctx context.Context, db *duck.DB, r listedRelation) (kind, count string, err error) {
 	switch {
+	case r.engine != "":
+		return "on " + r.engine, "", nil
 	case r.View:
 		return "view", "", nil
 	case r.Rows < 0:

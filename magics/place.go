@@ -13,6 +13,8 @@ type place struct {
 	line  string
 	// inHead is set on that line before the body, or before anything that tells the two apart.
 	inHead bool
+	// engine is the remote engine that the SQL is for, if any.
+	engine string
 	// text is the statement or body, which starts at offset start.
 	text  string
 	start int
@@ -25,9 +27,10 @@ func (p place) inSQL() bool {
 // placeAt is lenient where parseCell is strict: the cell is being typed.
 func (in *Interpreter) placeAt(cell string, cursor int) place {
 	p := cellParser{magics: in.magics, cell: cell}
-	var owner *Magic
+	// owner is the %%sql that the cell starts with, if it does.
+	var owner place
 	for t := p.next(0); t.Kind != sqltext.End && t.Start < cursor; {
-		here, end := place{magic: owner, start: t.Start}, t.End
+		here, end := place{magic: owner.magic, engine: owner.engine, start: t.Start}, t.End
 		switch {
 		case t.Is(";"):
 			t = p.next(end)
@@ -35,7 +38,7 @@ func (in *Interpreter) placeAt(cell string, cursor int) place {
 		case t.Is("%"):
 			here, end = p.placeInMagic(t.Start, cursor)
 			if here.magic != nil && here.magic.Extent == WholeCell && here.inSQL() && !here.inHead {
-				owner, t = here.magic, p.next(here.start)
+				owner, t = here, p.next(here.start)
 				continue
 			}
 		default:
@@ -48,7 +51,7 @@ func (in *Interpreter) placeAt(cell string, cursor int) place {
 			return here
 		}
 	}
-	return place{magic: owner, start: cursor, text: cell[cursor:p.statementEnd(cursor)]}
+	return place{magic: owner.magic, engine: owner.engine, start: cursor, text: cell[cursor:p.statementEnd(cursor)]}
 }
 
 func (p cellParser) placeInMagic(start, cursor int) (here place, end int) {
@@ -65,6 +68,7 @@ func (p cellParser) placeInMagic(start, cursor int) (here place, end int) {
 	head := step{magic: here.magic}
 	if length, err := head.readWords(line); err == nil {
 		here.start += length
+		here.engine = strings.Join(head.flags[onFlag.Name], "")
 		here.inHead = cursor <= here.start || here.inHead && strings.TrimSpace(p.cell[here.start:cursor]) == "--"
 	}
 	if here.magic.Extent == ToStatementEnd {

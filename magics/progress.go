@@ -7,6 +7,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/remote"
 )
 
 const (
@@ -21,10 +22,11 @@ const (
 // progressSink shows a bar under a cell's outputs while a long statement runs. Jupyter cannot remove one
 // output, so to leave nothing behind it clears the cell and sends the other outputs again.
 type progressSink struct {
-	mu    sync.Mutex
-	out   display.Sink
-	timer *time.Timer
-	db    *duck.DB
+	mu      sync.Mutex
+	out     display.Sink
+	timer   *time.Timer
+	db      *duck.DB
+	engines *remote.Engines
 	// replay sends each output so far again, and updates holds the place in it of each id.
 	replay  []func()
 	updates map[string]int
@@ -33,8 +35,8 @@ type progressSink struct {
 	off bool
 }
 
-func newProgressSink(out display.Sink) *progressSink {
-	p := &progressSink{out: out, updates: map[string]int{}}
+func newProgressSink(out display.Sink, db *duck.DB, engines *remote.Engines) *progressSink {
+	p := &progressSink{out: out, db: db, engines: engines, updates: map[string]int{}}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.timer = time.AfterFunc(progressAfter, p.tick)
@@ -53,7 +55,11 @@ func (p *progressSink) tick() {
 	if p.off {
 		return
 	}
-	if elapsed, done := p.db.Progress(); elapsed >= progressAfter {
+	elapsed, done := p.db.Progress()
+	if waiting := p.engines.Waiting(); waiting > 0 {
+		elapsed, done = waiting, -1
+	}
+	if elapsed >= progressAfter {
 		p.out.Update(progressID, display.Progress("Running", done, elapsed))
 		p.showing = true
 	} else {

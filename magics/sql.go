@@ -18,41 +18,58 @@ var sqlLine = Magic{
 	Usage:   "%sql QUERY",
 	Summary: "Run one statement. A cell is SQL without it too.",
 	Extent:  ToStatementEnd,
-	Flags:   []Flag{saveFlag},
+	Flags:   []Flag{saveFlag, onFlag},
 	Run:     runSQL,
 }
 
 var sqlCell = Magic{
 	Name:    "sql",
-	Usage:   "%%sql [--save NAME]",
-	Summary: "Run the cell as SQL.",
+	Usage:   "%%sql [--save NAME] [--on ENGINE]",
+	Summary: "Run the cell as SQL, here or on a remote engine.",
 	Extent:  WholeCell,
-	Flags:   []Flag{saveFlag},
+	Flags:   []Flag{saveFlag, onFlag},
 	Run:     runSQL,
 }
 
 func runSQL(ctx context.Context, c *Call) error {
-	statements, _, err := parseCell(nil, c.Body)
-	if err != nil || len(statements) == 0 {
+	if c.Has("on") {
+		return runRemoteSQL(ctx, c)
+	}
+	steps, _, err := parseCell(nil, c.Body)
+	if err != nil {
 		return c.Misuse("it takes SQL and nothing else")
 	}
-	lastOfCell := c.last
-	for i, s := range statements {
-		final := i == len(statements)-1
-		c.last = lastOfCell && final
-		if jupysql.MayUseVariables(s.body) {
+	statements := make([]string, len(steps))
+	for i, s := range steps {
+		statements[i] = s.body
+	}
+	return c.eachStatement(statements, func(sql string) error {
+		if jupysql.MayUseVariables(sql) {
 			variables, err := c.DB().Variables(ctx)
 			if err != nil {
 				return err
 			}
-			if s.body, err = jupysql.Bind(s.body, variables); err != nil {
+			if sql, err = jupysql.Bind(sql, variables); err != nil {
 				return err
 			}
 		}
+		return c.runStatement(ctx, sql)
+	})
+}
+
+// eachStatement runs the statements of a %sql in order, the last one as NAME << QUERY if --save asks.
+func (c *Call) eachStatement(statements []string, run func(sql string) error) error {
+	if len(statements) == 0 {
+		return c.Misuse("there is no SQL to run")
+	}
+	lastOfCell := c.last
+	for i, sql := range statements {
+		final := i == len(statements)-1
+		c.last = lastOfCell && final
 		if final && c.Has("save") {
-			s.body = sqltext.Ident(c.Flag("save")) + " << " + s.body
+			sql = sqltext.Ident(c.Flag("save")) + " << " + sql
 		}
-		if err := c.runStatement(ctx, s.body); err != nil {
+		if err := run(sql); err != nil {
 			return err
 		}
 	}

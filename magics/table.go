@@ -9,6 +9,7 @@ func allMagics() []*Magic {
 		&exportMagic,
 		&tablesMagic,
 		&describeMagic,
+		&connectMagic,
 		&chartMagic,
 		&reportMagic,
 		&checkMagic,

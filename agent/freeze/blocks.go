@@ -114,7 +114,7 @@ func (f *freezer) sourceBlocks() []string {
 		for _, needed := range q.needs {
 			needed.used = true
 		}
-		blocks, sql = append(blocks, display.Fence("sql "+q.name, sqltext.Trim(q.SQL))), sql+"\n"+q.SQL
+		blocks, sql = append(blocks, display.Fence(q.fence(), sqltext.Trim(q.SQL))), sql+"\n"+q.SQL
 	}
 	for _, s := range f.loads {
 		if mentions(sql, s.Table) {
@@ -143,4 +143,11 @@ func (f *freezer) credit() string {
 	a := f.answer
 	return fmt.Sprintf("Wording by the model %s on %s, in answer to: %s\nThe values are computed on every run; the wording around them is not checked again.",
 		a.Model, a.Date, strings.Join(strings.Fields(a.Question), " "))
+}
+
+func (q *query) fence() string {
+	if q.Engine != "" {
+		return fenceWords([]string{"sql", q.name, "--on", q.Engine})
+	}
+	return "sql " + q.name
 }

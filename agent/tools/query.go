@@ -38,20 +38,24 @@ func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result,
 		return agent.Result{}, withColumns(ctx, t, a.SQL, err)
 	}
 	text, shown := rowsText(result.Table, t.ResultTokens()-footerTokens)
-	id := t.Evidence.AddQuery(a.SQL, shown)
+	text += footer(t, t.Evidence.AddQuery(a.SQL, shown), shown)
+	if foundNothing(shown) {
+		text += respellings(ctx, t, a.SQL)
+	}
+	return agent.Result{Text: text}, nil
+}
+
+// footer names a result and tells its size, to the user as well.
+func footer(t *agent.Turn, id string, shown *display.Table) string {
 	total := display.Count(shown.Rows, "row")
 	if !shown.Exact {
 		total = "at least " + total
 	}
 	t.Progress(total)
-	switch {
-	case int64(len(shown.Cells)) < shown.Rows || !shown.Exact:
-		return agent.Textf("%s(%s: only the first %d of %s. Aggregate in SQL to cover them all.)", text, id, len(shown.Cells), total), nil
-	case foundNothing(shown):
-		return agent.Textf("%s(%s: %s)%s", text, id, total, respellings(ctx, t, a.SQL)), nil
-	default:
-		return agent.Textf("%s(%s: %s)", text, id, total), nil
+	if int64(len(shown.Cells)) < shown.Rows || !shown.Exact {
+		return fmt.Sprintf("(%s: only the first %d of %s. Aggregate in SQL to cover them all.)", id, len(shown.Cells), total)
 	}
+	return fmt.Sprintf("(%s: %s)", id, total)
 }
 
 // rowsText writes as many rows as fit in budget tokens, and returns the table cut to those.

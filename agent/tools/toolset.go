@@ -12,6 +12,7 @@ import (
 func builtIn() []agent.Tool {
 	return []agent.Tool{
 		querySQL,
+		queryRemote,
 		findValues,
 		listTables,
 		loadData,

@@ -71,9 +71,14 @@ func (e *Evidence) Fork() *Evidence {
 
 // AddQuery records a query with the rows that the model is shown, and returns its id.
 func (e *Evidence) AddQuery(sql string, result *display.Table) string {
+	return e.AddRemoteQuery("", sql, result)
+}
+
+// AddRemoteQuery is AddQuery for a query that ran on the named engine.
+func (e *Evidence) AddRemoteQuery(engine, sql string, result *display.Table) string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	q := e.thisTurn(sql)
+	q := e.thisTurn(engine, sql)
 	q.Result, q.Rows = result, result.Rows
 	return q.ID
 }
@@ -82,18 +87,18 @@ func (e *Evidence) AddQuery(sql string, result *display.Table) string {
 func (e *Evidence) AddChart(sql string, spec func(relation string) string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	id := e.thisTurn(sql).ID
+	id := e.thisTurn("", sql).ID
 	e.charts = append(e.charts, display.Plot{Query: id, Spec: spec(id)})
 }
 
 // thisTurn returns this turn's record of sql, adding one if there is none.
-func (e *Evidence) thisTurn(sql string) *display.Query {
+func (e *Evidence) thisTurn(engine, sql string) *display.Query {
 	sql = strings.TrimSpace(sql)
-	i := slices.IndexFunc(e.queries, func(q display.Query) bool { return !q.Earlier && q.SQL == sql })
+	i := slices.IndexFunc(e.queries, func(q display.Query) bool { return !q.Earlier && q.SQL == sql && q.Engine == engine })
 	if i < 0 {
 		e.lastID++
 		i = len(e.queries)
-		e.queries = append(e.queries, display.Query{ID: fmt.Sprintf("q%d", e.lastID), SQL: sql})
+		e.queries = append(e.queries, display.Query{ID: fmt.Sprintf("q%d", e.lastID), SQL: sql, Engine: engine})
 	}
 	return &e.queries[i]
 }

@@ -3,6 +3,7 @@ package trace
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"scaup/display"
 	"scaup/internal/lineage"
@@ -145,7 +146,7 @@ func (e *Evidence) results(ctx context.Context) []*result {
 		if q.Result == nil {
 			continue
 		}
-		tree, err := e.parser.ParseTree(ctx, q.SQL)
+		tree, err := e.parser.ParseTree(ctx, parsable(q))
 		if err != nil {
 			continue
 		}
@@ -159,6 +160,14 @@ func (e *Evidence) results(ctx context.Context) []*result {
 		results = append(results, r)
 	}
 	return results
+}
+
+// parsable quotes Spark's names as DuckDB does. A remote query that DuckDB still cannot parse vouches for no number.
+func parsable(q display.Query) string {
+	if q.Engine == "" {
+		return q.SQL
+	}
+	return strings.ReplaceAll(q.SQL, "`", `"`)
 }
 
 func (r *result) excerpt() *display.Excerpt {

@@ -10,6 +10,9 @@ import (
 	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/llm/providers"
+	"scaup/internal/remote"
+	"scaup/internal/remote/spark"
+	"scaup/internal/remote/trino"
 	"scaup/kernel"
 	"scaup/magics"
 )
@@ -45,7 +48,10 @@ func (c kernelCommand) Run() error {
 }
 
 func newInterpreter() (*magics.Interpreter, error) {
-	return magics.New(magics.Options{OpenModel: providers.Open})
+	return magics.New(magics.Options{
+		OpenModel:  providers.Open,
+		OpenEngine: map[string]remote.Opener{"sc": spark.Open, "trino": trino.Open},
+	})
 }
 
 func kernelInfo() kernel.Info {

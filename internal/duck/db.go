@@ -47,7 +47,7 @@ type DB struct {
 // activity is the statement that runs now.
 type activity struct {
 	// ctx reaches functions written in Go, which DuckDB calls with no context of its own.
-	ctx     context.Context //nolint:containedctx
+	ctx     context.Context
 	since   time.Time
 	guarded bool
 }

@@ -7,42 +7,38 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	capi "github.com/duckdb/duckdb-go-bindings"
-
-	"scaup/internal/sqltext"
 )
-
-// ImportArrow replaces the table of the given name with all the rows of r, or changes nothing.
-func (db *DB) ImportArrow(ctx context.Context, name string, r array.RecordReader) error {
-	return db.ExecArrow(ctx, r, func(source string) string {
-		return "CREATE OR REPLACE TABLE " + sqltext.Ident(name) + " AS FROM " + source
-	})
-}
 
 // ExecArrow runs the statement that build returns, which scans source, the rows of r, once.
 // r is read a batch at a time, and may not use db.
 func (db *DB) ExecArrow(ctx context.Context, r array.RecordReader, build func(source string) string) error {
+	return db.withArrow(ctx, r, func(in *arrowInput) error {
+		sh, err := in.shape()
+		if err != nil {
+			return err
+		}
+		defer sh.release()
+		source, remove := db.addFeed(&feed{shape: sh, rows: -1, open: func() func(capi.DataChunk) error { return in.fill }})
+		defer remove()
+		if err = db.exec(ctx, build(source)); err != nil && r.Err() != nil {
+			return r.Err()
+		}
+		return err
+	})
+}
+
+// withArrow takes the connection, and lends fn the input that converts the batches of r.
+func (db *DB) withArrow(ctx context.Context, r array.RecordReader, fn func(*arrowInput) error) error {
 	if err := db.enter(ctx, ""); err != nil {
 		return err
 	}
 	defer db.mu.Unlock()
-	in := &arrowInput{conn: db.conn, reader: r}
-	var failure capi.ErrorData
-	in.converted, failure = capi.SchemaFromArrow(db.conn, r.Schema())
-	defer capi.DestroyArrowConvertedSchema(&in.converted)
+	converted, failure := capi.SchemaFromArrow(db.conn, r.Schema())
+	defer capi.DestroyArrowConvertedSchema(&converted)
 	if err := errorOf(failure); err != nil {
 		return err
 	}
-	sh, err := in.shape()
-	if err != nil {
-		return err
-	}
-	defer sh.release()
-	source, remove := db.addFeed(&feed{shape: sh, rows: -1, open: func() func(capi.DataChunk) error { return in.fill }})
-	defer remove()
-	if err = db.exec(ctx, build(source)); err != nil && r.Err() != nil {
-		return r.Err()
-	}
-	return err
+	return fn(&arrowInput{conn: db.conn, converted: converted, reader: r})
 }
 
 type arrowInput struct {

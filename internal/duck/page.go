@@ -125,11 +125,16 @@ func (r *reading) table(nature nature, began time.Time) (*display.Table, error) 
 	}
 	r.close()
 	table := &display.Table{ID: uuid.NewString(), Columns: r.held.columns, Rows: total, Exact: exact, Elapsed: time.Since(began)}
-	if table.Cells, err = r.db.textOf(r.ctx, r.held, r.limit); err != nil {
-		return nil, err
+	return table, r.db.fillPage(r.ctx, table, r.held, r.limit)
+}
+
+// fillPage gives table the first rows of held, as text and as Arrow.
+func (db *DB) fillPage(ctx context.Context, table *display.Table, held *heldRows, limit int) (err error) {
+	if table.Cells, err = db.textOf(ctx, held, limit); err != nil {
+		return err
 	}
-	table.Arrow, err = r.db.arrowOf(r.held, table.Cells)
-	return table, err
+	table.Arrow, err = db.arrowOf(held, table.Cells)
+	return err
 }
 
 // count finds the total. A cheap query is counted afresh, since DuckDB then skips its columns and uses

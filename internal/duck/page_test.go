@@ -90,7 +90,7 @@ func TestArrowFormHoldsTheShownValues(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer reader.Release()
-	if err := db.ImportArrow(t.Context(), "back", reader); err != nil {
+	if _, err := db.StoreArrow(t.Context(), "back", reader); err != nil {
 		t.Fatal(err)
 	}
 	for i, row := range rowsOf(t, db, "FROM back") {
@@ -127,7 +127,7 @@ func TestArrowRoundTripAcrossBatches(t *testing.T) {
 		t.Fatal(err)
 	}
 	reader, _ := array.NewRecordReader(batches[0].Schema(), batches)
-	if err := db.ImportArrow(t.Context(), "back", reader); err != nil {
+	if _, err := db.StoreArrow(t.Context(), "back", reader); err != nil {
 		t.Fatal(err)
 	}
 	if !slices.EqualFunc(rowsOf(t, db, "FROM back"), rowsOf(t, db, source), slices.Equal) {

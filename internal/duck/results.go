@@ -49,7 +49,12 @@ type resultCache struct {
 }
 
 func (c *resultCache) remember(r *shownResult) {
-	c.shown, c.last = append(c.shown, r), r
+	c.last = r
+	c.add(r)
+}
+
+func (c *resultCache) add(r *shownResult) {
+	c.shown = append(c.shown, r)
 	if r.held != nil {
 		c.bytes += r.held.bytes
 	}

@@ -4,16 +4,35 @@ import (
 	"context"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"scaup/internal/sqltext"
 )
 
 // Store replaces the named table of the opened database with a query's rows, and returns SQL that names it.
 func (db *DB) Store(ctx context.Context, name, query string) (table string, err error) {
-	table = sqltext.Ident(db.name) + ".main." + sqltext.Ident(name)
-	if err := db.Exec(ctx, "CREATE OR REPLACE TABLE "+table+" AS FROM "+sqltext.Subquery(query)); err != nil {
+	table = db.ownTable(name)
+	if err := db.Exec(ctx, replaceTable(table, sqltext.Subquery(query))); err != nil {
 		return "", err
 	}
 	return table, db.KeepInPath(ctx)
+}
+
+// StoreArrow is Store for the rows of r. If r fails, nothing changes.
+func (db *DB) StoreArrow(ctx context.Context, name string, r array.RecordReader) (table string, err error) {
+	table = db.ownTable(name)
+	if err := db.ExecArrow(ctx, r, func(source string) string { return replaceTable(table, source) }); err != nil {
+		return "", err
+	}
+	return table, db.KeepInPath(ctx)
+}
+
+func (db *DB) ownTable(name string) string {
+	return sqltext.Ident(db.name) + ".main." + sqltext.Ident(name)
+}
+
+func replaceTable(table, source string) string {
+	return "CREATE OR REPLACE TABLE " + table + " AS FROM " + source
 }
 
 // KeepInPath lets bare names find the opened database's tables after USE has made another one current.

@@ -16,7 +16,7 @@ import (
 // stream is an open result. No other statement may run until it is closed.
 type stream struct {
 	db     *DB
-	ctx    context.Context //nolint:containedctx
+	ctx    context.Context
 	sql    string
 	result capi.Result
 	// selects is set for a query, as opposed to a statement that may also return rows.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"scaup/internal/duck"
 )
 
 // Together with FarewellTimeout these keep the news of a silent server within 15 s.
@@ -26,7 +28,7 @@ type Connection struct {
 	engine  Engine
 	since   *atomic.Int64
 	// tables is nil until they are listed, and again once they may have changed.
-	tables []Table
+	tables []duck.Relation
 }
 
 // Host is the server's host and port.

@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"scaup/internal/duck"
 )
 
 // Engine is one session on a server. Ping may be called while a query runs; other calls come one at a time.
@@ -15,8 +17,8 @@ type Engine interface {
 	// Query runs one statement. Its result is read as it arrives, never held whole. Releasing the reader
 	// early, or ending ctx, cancels the statement on the server. A statement with no result has no fields.
 	Query(ctx context.Context, q Query) (array.RecordReader, error)
-	// Tables lists at most MaxTables tables with their columns.
-	Tables(ctx context.Context) ([]Table, error)
+	// Tables lists at most MaxTables tables. It sets SQL and Columns, with names quoted as the engine needs.
+	Tables(ctx context.Context) ([]duck.Relation, error)
 	Close() error
 }
 
@@ -44,13 +46,3 @@ type Query struct {
 
 // MaxTables bounds a listing.
 const MaxTables = 2000
-
-// Table is a table or view on an engine.
-type Table struct {
-	// Name is qualified and quoted as the engine's SQL needs.
-	Name    string
-	Columns []Column
-}
-
-// Column is a column of a Table, with the engine's name for its type.
-type Column struct{ Name, Type string }

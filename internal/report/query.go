@@ -37,11 +37,13 @@ func (r *run) define(ctx context.Context, b block) error {
 	if b.kind != sqlBlock {
 		return nil
 	}
+	var engine string
+	engine, b.args = engineOf(b.args)
 	q := &query{block: b, name: b.args[0], reads: map[*query]bool{}}
 	if err := r.checkName(q); err != nil {
 		return atLine(b.line-1, err)
 	}
-	bound, err := r.bindValues(ctx, b)
+	bound, err := r.localSQL(ctx, engine, b)
 	if err != nil {
 		return err
 	}
@@ -60,6 +62,13 @@ func (r *run) define(ctx context.Context, b block) error {
 	}
 	r.queries = append(r.queries, q)
 	return nil
+}
+
+func (r *run) localSQL(ctx context.Context, engine string, b block) (string, error) {
+	if engine != "" {
+		return r.fetch(ctx, engine, b)
+	}
+	return r.bindValues(ctx, b, value.constant)
 }
 
 func (r *run) checkName(q *query) error {
@@ -99,8 +108,8 @@ func (r *run) withClause(q *query) string {
 	return "WITH " + strings.Join(tables, ", ")
 }
 
-// bindValues turns each $name.column into a typed constant: the very value that the prose shows.
-func (r *run) bindValues(ctx context.Context, b block) (string, error) {
+// bindValues turns each $name.column into what spell gives for the very value that the prose shows.
+func (r *run) bindValues(ctx context.Context, b block, spell func(value) string) (string, error) {
 	var sql strings.Builder
 	done := 0
 	for _, t := range sqltext.Tokens(b.body) {
@@ -116,7 +125,7 @@ func (r *run) bindValues(ctx context.Context, b block) (string, error) {
 		if s.err != nil {
 			return "", atLine(b.line+strings.Count(b.body[:t.Start], "\n"), s.err)
 		}
-		sql.WriteString(b.body[done:t.Start] + " " + v.constant() + " ")
+		sql.WriteString(b.body[done:t.Start] + " " + spell(v) + " ")
 		done = len(b.body) - len(s.rest)
 	}
 	return sql.String() + b.body[done:], nil

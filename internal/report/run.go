@@ -10,13 +10,15 @@ import (
 	"scaup/display"
 	"scaup/internal/chart"
 	"scaup/internal/duck"
+	"scaup/internal/remote"
 	"scaup/internal/sqltext"
 	"scaup/internal/words"
 )
 
 // Env is what a report runs on.
 type Env struct {
-	DB *duck.DB
+	DB      *duck.DB
+	Engines *remote.Engines
 	// TableRows is how many rows a table shows.
 	TableRows int
 	// Load runs %load with the rest of its line.

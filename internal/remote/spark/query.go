@@ -125,5 +125,5 @@ func (x *execution) nextBatch() (arrow.RecordBatch, error) {
 			return nil, err
 		}
 	}
-	return nil, nil //nolint:nilnil // the end, as remote.NewReader has it
+	return nil, nil
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"scaup/internal/duck"
 	"scaup/internal/remote"
 )
 
@@ -91,12 +92,12 @@ func plainError(err error) error {
 }
 
 // Tables lists the session catalog. Spark has no information_schema, but one statement describes a whole schema.
-func (e *engine) Tables(ctx context.Context) ([]remote.Table, error) {
+func (e *engine) Tables(ctx context.Context) ([]duck.Relation, error) {
 	schemas, err := remote.Texts(ctx, e, remote.Query{SQL: "SHOW NAMESPACES"})
 	if err != nil {
 		return nil, err
 	}
-	var tables []remote.Table
+	var tables []duck.Relation
 	listed := map[string]bool{}
 	for _, schema := range schemas {
 		rows, err := remote.Texts(ctx, e, remote.Query{SQL: "SHOW TABLE EXTENDED IN " + schema[0] + " LIKE '*'"})
@@ -114,7 +115,7 @@ func (e *engine) Tables(ctx context.Context) ([]remote.Table, error) {
 			}
 			if !listed[name] {
 				listed[name] = true
-				tables = append(tables, remote.Table{Name: name, Columns: columnsIn(row[3])})
+				tables = append(tables, duck.Relation{SQL: name, Columns: columnsIn(row[3])})
 			}
 		}
 	}
@@ -122,13 +123,13 @@ func (e *engine) Tables(ctx context.Context) ([]remote.Table, error) {
 }
 
 // columnsIn reads the top level of a printed schema: " |-- id: long (nullable = true)".
-func columnsIn(description string) []remote.Column {
-	var columns []remote.Column
+func columnsIn(description string) []duck.RelationColumn {
+	var columns []duck.RelationColumn
 	for line := range strings.Lines(description) {
 		if field, found := strings.CutPrefix(line, " |-- "); found {
 			field, _, _ = strings.Cut(field, " (nullable")
 			if colon := strings.LastIndex(field, ": "); colon >= 0 {
-				columns = append(columns, remote.Column{Name: remote.QuoteName(field[:colon], "`"), Type: field[colon+2:]})
+				columns = append(columns, duck.RelationColumn{Name: remote.QuoteName(field[:colon], "`"), Type: field[colon+2:]})
 			}
 		}
 	}

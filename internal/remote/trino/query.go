@@ -16,7 +16,7 @@ import (
 const batchRows = 2048
 
 func (e *engine) Query(ctx context.Context, q remote.Query) (array.RecordReader, error) {
-	rows, err := e.session.QueryContext(ctx, q.SQL, q.Args...) //nolint:sqlclosecheck,rowserrcheck // the reader does both
+	rows, err := e.session.QueryContext(ctx, q.SQL, q.Args...)
 	if err != nil {
 		return nil, plainError(err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trinodb/trino-go-client/trino"
 
+	"scaup/internal/duck"
 	"scaup/internal/remote"
 )
 
@@ -73,7 +74,7 @@ func plainError(err error) error {
 const maxColumns = 50 * remote.MaxTables
 
 // Tables lists the URL's catalog and schema, or all where it names none.
-func (e *engine) Tables(ctx context.Context) ([]remote.Table, error) {
+func (e *engine) Tables(ctx context.Context) ([]duck.Relation, error) {
 	q := remote.Query{SQL: `SELECT table_cat, table_schem, table_name, column_name, type_name FROM system.jdbc.columns
 		WHERE table_cat <> 'system' AND table_schem <> 'information_schema'`}
 	for i, column := range []string{"table_cat", "table_schem"} {
@@ -86,14 +87,14 @@ func (e *engine) Tables(ctx context.Context) ([]remote.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	var tables []remote.Table
+	var tables []duck.Relation
 	for _, row := range rows {
 		name := quote(row[0]) + "." + quote(row[1]) + "." + quote(row[2])
-		if len(tables) == 0 || tables[len(tables)-1].Name != name {
-			tables = append(tables, remote.Table{Name: name})
+		if len(tables) == 0 || tables[len(tables)-1].SQL != name {
+			tables = append(tables, duck.Relation{SQL: name})
 		}
 		last := &tables[len(tables)-1]
-		last.Columns = append(last.Columns, remote.Column{Name: quote(row[3]), Type: row[4]})
+		last.Columns = append(last.Columns, duck.RelationColumn{Name: quote(row[3]), Type: row[4]})
 	}
 	return tables[:min(len(tables), remote.MaxTables)], nil
 }

@@ -1,0 +1,57 @@
+package duck
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+	capi "github.com/duckdb/duckdb-go-bindings"
+	"github.com/google/uuid"
+
+	"scaup/display"
+)
+
+// PageArrow is Page for rows from elsewhere. It stops reading once r has given more than limit, so the total
+// is exact, and Source finds the rows, only if they all fit. r may not use db.
+func (db *DB) PageArrow(ctx context.Context, r array.RecordReader, limit int) (*display.Table, error) {
+	return db.pageArrow(ctx, r, limit, db.results.add)
+}
+
+// ShowArrow is PageArrow for a result that becomes _.
+func (db *DB) ShowArrow(ctx context.Context, r array.RecordReader, limit int) (*display.Table, error) {
+	return db.pageArrow(ctx, r, limit, db.results.remember)
+}
+
+func (db *DB) pageArrow(ctx context.Context, r array.RecordReader, limit int, keep func(*shownResult)) (table *display.Table, err error) {
+	err = db.withArrow(ctx, r, func(in *arrowInput) error {
+		sh, err := in.shape()
+		if err != nil {
+			return err
+		}
+		held := &heldRows{shape: sh}
+		if table, err = db.tableOf(ctx, in, held, limit); err != nil || !table.Exact || held.bytes > maxKeptBytes {
+			held.release()
+			held = nil
+		}
+		if err == nil {
+			keep(&shownResult{id: table.ID, held: held, changes: db.Changes(), sight: sightOf(table, false)})
+		}
+		return err
+	})
+	return table, err
+}
+
+func (db *DB) tableOf(ctx context.Context, in *arrowInput, held *heldRows, limit int) (*display.Table, error) {
+	for held.rows <= limit {
+		chunk := capi.CreateDataChunk(held.types)
+		if err := in.fill(chunk); err != nil || rowsIn(chunk) == 0 {
+			capi.DestroyDataChunk(&chunk)
+			if err != nil {
+				return nil, err
+			}
+			break
+		}
+		held.add(chunk)
+	}
+	table := &display.Table{ID: uuid.NewString(), Columns: held.columns, Rows: int64(held.rows), Exact: held.rows <= limit}
+	return table, db.fillPage(ctx, table, held, limit)
+}
