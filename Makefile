@@ -24,7 +24,7 @@ SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.remove_cell_t
 .PHONY: build kernelspec demo lab test test-go test-python lint bench dist clean grid lint-grid
 
 build:
-	go build $(TAGS) -o bin/scaup ./cmd/scaup
+	go build $(TAGS) -ldflags "-s -w" -o bin/scaup ./cmd/scaup
 
 kernelspec: build
 	@bin/scaup install --prefix build >/dev/null
