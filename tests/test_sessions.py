@@ -10,7 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness import TIMEOUT, call, wait_until, write_notebook
 
-PIXEL = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==")
+PIXEL = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
 
 
 def kill(kernel):
@@ -66,7 +68,9 @@ def test_finished_cells_survive_repeated_kills_during_writes(start_kernel, tmp_p
             "SELECT text[6:]::INT FROM scaup.memory",
             "SELECT name[:-5]::INT FROM scaup.objects",
         ):
-            assert scalar(kernel, f"SELECT count(*) FROM (SELECT unnest({finished}::INT[]) EXCEPT {store})") == "0", store
+            assert scalar(kernel, f"SELECT count(*) FROM (SELECT unnest({finished}::INT[]) EXCEPT {store})") == "0", (
+                store
+            )
         if finished:
             assert f"note {finished[-1]}" in kernel.run(f"%objects show {finished[-1]}.txt").text
 
@@ -128,8 +132,14 @@ def test_an_interrupted_analysis_keeps_its_findings(kernel, model):
 
 def test_logs_and_archives_hold_no_content_or_key(scaup, scaup_home, model, tmp_path, monkeypatch):
     monkeypatch.setenv("SCAUP_API_KEY", "sk-canary-key")
-    model.script(call("query_sql", sql="FROM t"), call("canary_tool"), call("save_query", sql="FROM t", name="canary"), "Done.")
-    cells = ["%session open s\nt << SELECT 'canary' AS v", "%agent --allow save_query canary?", "%session export s.scaup"]
+    model.script(
+        call("query_sql", sql="FROM t"), call("canary_tool"), call("save_query", sql="FROM t", name="canary"), "Done."
+    )
+    cells = [
+        "%session open s\nt << SELECT 'canary' AS v",
+        "%agent --allow save_query canary?",
+        "%session export s.scaup",
+    ]
     done = scaup("run", write_notebook(tmp_path / "in.ipynb", *cells), "out.ipynb")
 
     audit = (scaup_home / "audit.jsonl").read_text()
