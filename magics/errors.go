@@ -77,6 +77,9 @@ func locate(err error, cell string, s step, amongOthers bool) error {
 	if s.magic == nil || s.magic.Name == "sql" {
 		details += loadHint(failure, s.body)
 	}
+	if failure.Invalidated() {
+		details += "\n\nFinished cells are safe on disk. If the disk is full, free some space. Then run %session open NAME."
+	}
 	return fmt.Errorf("%w%s", err, details)
 }
 

@@ -10,6 +10,7 @@ import (
 	"scaup/display"
 	"scaup/internal/describe"
 	"scaup/internal/duck"
+	"scaup/internal/session"
 )
 
 var tablesMagic = Magic{
@@ -53,7 +54,7 @@ func runTables(ctx context.Context, c *Call) error {
 	var rows [][]string
 	headers := []string{"name", "kind", "rows", "columns"}
 	for _, r := range listed {
-		if !mentions(r.Relation, wanted) {
+		if r.Database == session.StoresDatabase || !mentions(r.Relation, wanted) {
 			continue
 		}
 		kind, count, err := sizeOf(ctx, c.DB(), r)

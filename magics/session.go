@@ -78,6 +78,11 @@ func privateMark(private bool) string {
 func openSession(ctx context.Context, c *Call) error {
 	name, home := c.Args[0], c.Session.Home()
 	existed := home.Has(name)
+	if name == c.Session.Name() && c.Session.Broken(ctx) {
+		if err := c.switchSession(ctx, home.New); err != nil {
+			return err
+		}
+	}
 	var err error
 	// A notebook's first cell is run again and again.
 	if name == c.Session.Name() && name != "" {
@@ -117,7 +122,7 @@ func closeSession(ctx context.Context, c *Call) error {
 // switchSession keeps the present session until the next one is open, so that a failure loses nothing.
 func (c *Call) switchSession(ctx context.Context, open func() (*session.Session, error)) error {
 	old := c.Session
-	if !c.Has("discard") {
+	if !c.Has("discard") && !old.Broken(ctx) {
 		if err := old.CheckSaved(ctx); err != nil {
 			return err
 		}

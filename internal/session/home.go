@@ -172,7 +172,7 @@ func (s *Session) mount(ctx context.Context, dir string) error {
 		return fmt.Errorf("cannot open %s, which was left as it is: %w", path, err)
 	}
 	// The session's own views may read the stores without a statement naming them.
-	return s.DB.Exec(ctx, "FROM "+storesDatabase+".findings LIMIT 0")
+	return s.DB.Exec(ctx, "FROM "+StoresDatabase+".findings LIMIT 0")
 }
 
 // Info describes a durable session without opening it.

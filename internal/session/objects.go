@@ -113,9 +113,13 @@ func (s *Session) Attach(path string) (Object, error) {
 	}
 	if !isImage(http.DetectContentType(data)) {
 		text, err := textfile.Decode(path, data)
-		if data = []byte(text); err != nil || !describeObject(path, KindAttachment, data).IsText() {
-			return Object{}, errors.Join(err, fmt.Errorf("cannot attach %s: an attachment is Markdown, text or a PNG, JPEG, GIF or WebP image. Use %%load for data", path))
+		if err == nil && !describeObject(path, KindAttachment, []byte(text)).IsText() {
+			err = fmt.Errorf("%s holds binary data, such as a NUL byte", path)
 		}
+		if err != nil {
+			return Object{}, fmt.Errorf("%w.\nAn attachment is Markdown, text or a PNG, JPEG, GIF or WebP image. Use %%load for data", err)
+		}
+		data = []byte(text)
 	}
 	return s.AddObject(filepath.Base(path), KindAttachment, data)
 }

@@ -86,5 +86,9 @@ func (s *Session) move(ctx context.Context, dir string) error {
 		return err
 	}
 	err := s.held.MoveTo(dir)
-	return errors.Join(err, s.settle(ctx, filepath.Base(s.held.Dir), s.held))
+	if failure := s.settle(ctx, filepath.Base(s.held.Dir), s.held); failure != nil {
+		// Later cells must not seem durable while they write to the empty stand-in.
+		return errors.Join(err, fmt.Errorf("%w. Restart the kernel and open the session again", failure), s.DB.Close())
+	}
+	return err
 }

@@ -311,6 +311,19 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	}
 }
 
+func TestAFailedCheckpointIsRecognised(t *testing.T) {
+	h := Home(t.TempDir())
+	s := open(t, h, "s")
+	check(t, s.DB.Exec(t.Context(), "CREATE TABLE t AS SELECT 1; PRAGMA debug_checkpoint_abort = 'before_header'"))
+	if s.Broken(t.Context()) || s.DB.Exec(t.Context(), "CHECKPOINT") == nil || !s.Broken(t.Context()) {
+		t.Error("the session is broken only after the checkpoint")
+	}
+	check(t, s.Close())
+	if value(t, open(t, h, "s"), "FROM t") != "1" {
+		t.Error("the table was lost")
+	}
+}
+
 func TestStoresAreCurrentInViewsAndTransactions(t *testing.T) {
 	h := Home(t.TempDir())
 	s := open(t, h, "s")

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,6 +38,15 @@ func (s *Session) Contents(ctx context.Context) (string, error) {
 		}
 	}
 	return strings.Join(parts, ", "), err
+}
+
+// Broken reports whether a durable session's database must be opened again before it can be used, as after a full disk.
+func (s *Session) Broken(ctx context.Context) bool {
+	if s.Name() == "" {
+		return false
+	}
+	failure, ok := errors.AsType[*duck.Error](s.DB.Exec(ctx, "SELECT count(*) FROM system.main.duckdb_tables()"))
+	return ok && failure.Invalidated()
 }
 
 // CheckSaved returns an error if closing the session would lose tables, or the changes of an open transaction.

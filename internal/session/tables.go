@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// storesDatabase is in memory and apart from the session's own, so global memory never gets into a file or an archive.
-	storesDatabase = "scaup"
+	// StoresDatabase is in memory and apart from the session's own, so global memory never gets into a file or an archive.
+	StoresDatabase = "scaup"
 	storesFunction = "scaup_store"
 )
 
@@ -27,7 +27,7 @@ var storeColumns = [][2]string{
 // and cannot be written to, and they are defined only once a statement names one.
 func (s *Session) offerStores() error {
 	var defined atomic.Bool
-	s.DB.RefreshBefore(storesDatabase, func(ctx context.Context) error {
+	s.DB.RefreshBefore(StoresDatabase, func(ctx context.Context) error {
 		if defined.Load() {
 			return nil
 		}
@@ -53,7 +53,7 @@ func (s *Session) offerStores() error {
 }
 
 func storeViews() []string {
-	statements := []string{"ATTACH IF NOT EXISTS ':memory:' AS " + storesDatabase}
+	statements := []string{"ATTACH IF NOT EXISTS ':memory:' AS " + StoresDatabase}
 	for _, view := range storeColumns {
 		var fields []string
 		for column := range strings.SplitSeq(view[1], ", ") {
@@ -63,7 +63,7 @@ func storeViews() []string {
 		structure := sqltext.Literal("[{" + strings.Join(fields, ", ") + "}]")
 		statements = append(statements, fmt.Sprintf(
 			"CREATE OR REPLACE VIEW %s.main.%s AS SELECT entry.* FROM (SELECT unnest(from_json(%s('%[2]s'), %[4]s)) AS entry)",
-			storesDatabase, view[0], storesFunction, structure))
+			StoresDatabase, view[0], storesFunction, structure))
 	}
 	return statements
 }
