@@ -17,6 +17,7 @@ import (
 	"scaup/display"
 	"scaup/internal/notebook"
 	"scaup/kernel"
+	"scaup/magics"
 )
 
 type runCommand struct {
@@ -47,17 +48,11 @@ func (c runCommand) Run() error {
 	if err := nb.Inject(slices.Concat(c.Param, c.Raw)); err != nil {
 		return err
 	}
-	if c.Out == "" {
-		return c.execute(nb, printOutputs)
+	if c.Out != "" {
+		if err := notebook.CheckDestination(c.Out); err != nil {
+			return err
+		}
 	}
-	if err := notebook.CheckDestination(c.Out); err != nil {
-		return err
-	}
-	nb.Metadata["language_info"] = kernelInfo().Language
-	return errors.Join(c.execute(nb, func(*notebook.Cell) {}), nb.Write(c.Out))
-}
-
-func (c runCommand) execute(nb *notebook.Notebook, done func(*notebook.Cell)) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// The first signal stops the cell and saves the notebook. A second one ends the program.
@@ -68,12 +63,22 @@ func (c runCommand) execute(nb *notebook.Notebook, done func(*notebook.Cell)) er
 	if err != nil {
 		return err
 	}
-	if err = os.Chdir(cmp.Or(c.Folder, filepath.Dir(c.In))); err == nil {
-		err = nb.Run(ctx, func(ctx context.Context, code string, out display.Sink) *notebook.Failure {
-			return (*notebook.Failure)(kernel.Attempt(func() error { return interpreter.Execute(ctx, code, out) }))
-		}, done)
+	return errors.Join(c.execute(ctx, nb, interpreter), interpreter.Close())
+}
+
+func (c runCommand) execute(ctx context.Context, nb *notebook.Notebook, interpreter *magics.Interpreter) error {
+	if err := os.Chdir(cmp.Or(c.Folder, filepath.Dir(c.In))); err != nil {
+		return err
 	}
-	return errors.Join(err, interpreter.Close())
+	runCell := func(ctx context.Context, code string, out display.Sink) *notebook.Failure {
+		return (*notebook.Failure)(kernel.Attempt(func() error { return interpreter.Execute(ctx, code, out) }))
+	}
+	if c.Out == "" {
+		return nb.Run(ctx, runCell, printOutputs)
+	}
+	nb.Metadata["language_info"] = kernelInfo().Language
+	failure := nb.Run(ctx, runCell, func(*notebook.Cell) {})
+	return errors.Join(failure, nb.Write(c.Out))
 }
 
 func printOutputs(cell *notebook.Cell) {

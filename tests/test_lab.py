@@ -1,0 +1,35 @@
+"""What only JupyterLab does to a kernel: Run All in one burst, and answers that name their question."""
+
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from harness import ROOT, call, write_notebook
+
+RUN_ALL = "await jupyterapp.commands.execute('notebook:run-all-cells').catch(() => {})"
+
+
+def test_run_all_stops_at_an_error_and_a_prompt_is_answered(lab, model):
+    Path("sales.csv").write_text("amount\n7\n")
+    model.script(call("load_data", file_path="sales.csv", table_name="sales"), "It is loaded.")
+    write_notebook("a.ipynb", "FROM nowhere", "%agent Load sales.csv", *["COPY (SELECT 1) TO 'ran.csv'"] * 30)
+    lab.open("a.ipynb")
+    lab.on_notebook(RUN_ALL)
+    expect(lab.output(0)).to_contain_text("nowhere")
+
+    lab.start(1)
+    prompt = lab.page.locator(".jp-Stdin-input")
+    prompt.fill("y")
+    prompt.press("Enter")
+    expect(lab.output(1)).to_contain_text("It is loaded.")
+    assert not Path("ran.csv").exists()
+    assert len(model.requests) == 2
+
+
+def test_the_tour_runs(lab, model, tmp_path):
+    shutil.copytree(ROOT / "notebooks", tmp_path, dirs_exist_ok=True)
+    model.script("The Gentoo.")
+    lab.open("tour.ipynb")
+    lab.on_notebook(RUN_ALL)
+    expect(lab.page.get_by_text("The commonest species on Biscoe is the Gentoo")).to_be_visible()
