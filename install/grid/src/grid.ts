@@ -25,7 +25,11 @@ export class Grid {
   private readonly widths: ColumnWidths;
   private readonly scroller: Scroller;
   private readonly selection = new Selection();
-  private readonly resizes = new ResizeObserver(() => this.paint());
+  private readonly resizes = new ResizeObserver(() => {
+    // An element that was hidden or detached may have lost its scroll position.
+    this.scroller.moveTo(this.scroller.top);
+    this.paint();
+  });
   private readonly height: number;
 
   constructor(private readonly result: Result) {

@@ -79,6 +79,10 @@ export class Result {
   look(rows: Span, columns: Span): void {
     this.rowSpan = rows;
     this.columnSpan = columns;
+    if (this.connection.busy && this.waiting) {
+      // No answer will come soon to tell the renderer, which is in the middle of painting now.
+      queueMicrotask(() => this.changed.emit());
+    }
     void this.work();
   }
 
