@@ -119,6 +119,9 @@ func (l *layout) placeAxes() {
 			xs.add(m.XEnd)
 		}
 	}
+	if l.X.Binned && l.Marks[0].X == xs.lo && l.Marks[0].XEnd == xs.hi {
+		xs = xs.padded(l.X, 3) // A lone bin would fill the panel.
+	}
 	l.x = l.axisFor(l.X, xs, xLength, !l.turned, l.Kind == Scatter)
 	l.y = l.axisFor(l.Y, l.valueExtent(), yLength, l.turned, !l.Y.Binned)
 	l.x.gridded = l.Kind == Scatter && l.X.Scale != Category

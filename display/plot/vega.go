@@ -63,6 +63,7 @@ func vegaConfig() object {
 		"axis": merge(guide, object{
 			"domainColor": ruleInk.String(), "tickColor": ruleInk.String(), "tickSize": tickLength,
 			"gridColor": ruleInk.String(), "gridOpacity": gridOpacity, "labelFlush": false, "labelOverlap": false, "labelLineHeight": lineHeight,
+			"maxExtent": 2 * maxLabelWidth,
 		}),
 		"legend": merge(guide, object{
 			"offset": legendGap, "symbolType": "circle", "symbolOpacity": 1, "symbolStrokeWidth": 0, "rowPadding": 4,

@@ -155,7 +155,7 @@ func (j *job) chooseColumns(ctx context.Context) error {
 	case plot.Heatmap:
 		j.x = cmp.Or(j.x, j.first(temporal, categorical, anything))
 		j.y = cmp.Or(j.y, j.first(categorical, temporal, anything))
-		if values := j.free(measure); j.color == nil && len(values) == 1 && j.spec.Agg != "count" && !j.x.is(plot.Number) {
+		if values := j.free(measure); j.color == nil && len(values) == 1 && j.spec.Agg != "count" && !j.x.measure() && !j.y.measure() {
 			j.color = values[0]
 		}
 		return nil
