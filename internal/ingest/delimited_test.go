@@ -89,7 +89,7 @@ func TestLayouts(t *testing.T) {
 		{name: "marker after an empty row", text: "a,b\n\nx,n/a\ny,1\n", table: "a VARCHAR, b BIGINT / x|∅ / y|1", says: "empty"},
 		{name: "a firm named Total", text: "firm,n\nA,1\nB,2\nTotal,9\n", table: "firm VARCHAR, n BIGINT / A|1 / B|2 / Total|9", warns: "may be a total...line 4"},
 		{name: "hash in data", text: "tag,n\n#go,1\n# x,2\n", table: "tag VARCHAR, n BIGINT / #go|1 / # x|2"},
-		{name: "quotes", text: "a,b\n\" x \",\"1\n\"\"2\"\"\r\n3\"\n5\" nail,\"\"\n", table: "a VARCHAR, b VARCHAR /  x |1\n\"2\"\r\n3 / 5\" nail|∅"},
+		{name: "quotes", text: "a,b\n\" x \",\"1\n\"\"2\"\"\r\n3\"\n5\" nail,\"\"\n", table: "a VARCHAR, b VARCHAR / x|1\n\"2\"\r\n3 / 5\" nail|∅", says: "a: trimmed"},
 		{name: "line break in a clean file", text: "a,b\nx,\"1\r\n2\"\n", table: "a VARCHAR, b VARCHAR / x|1\r\n2"},
 		{name: "NUL", text: "a,b\nx\x00,y\n", table: "a VARCHAR, b VARCHAR / x\x00|y"},
 		{name: "backslashes", text: "a,b\nx\\, y,\"say \\\"hi\\\"\"\n", table: `a VARCHAR, b VARCHAR / x, y|say "hi"`, says: "backslash"},

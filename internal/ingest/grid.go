@@ -24,6 +24,7 @@ type grid struct {
 	header      record
 	width       int // of the header
 	first, last int // the lines between which the data lies
+	subheader   int // the first line of data, if that holds only words
 	rows        int64
 	columns     []*column
 
@@ -188,6 +189,9 @@ func (g *grid) accept(r record) error {
 	}
 	for i, c := range r.cells {
 		g.columns[i].add(c, r.line, g.settings)
+	}
+	if g.rows == 0 && !g.keyed && isLabels(r) {
+		g.subheader = r.line
 	}
 	g.rows, g.last = g.rows+1, r.line
 	return nil

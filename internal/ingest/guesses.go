@@ -19,6 +19,9 @@ func (g *grid) explain(c *column) {
 		if c.padded.seen() {
 			g.noteColumn(c.name, "trimmed the spaces around values such as %s. --text keeps them.", quote(c.padded.text))
 		}
+		if c.hardSpaces.seen() {
+			g.noteColumn(c.name, "values such as %s keep their no-break spaces, chr(160), which do not equal a typed space.", quote(c.hardSpaces.text))
+		}
 		if c.decomposed.seen() {
 			g.noteColumn(c.name, "joined letters and their separate accents (NFC), as in %s. --text keeps them apart.", quote(c.decomposed.text))
 		}

@@ -36,6 +36,7 @@ type profile struct {
 	markers            tally // n/a and its like
 	errors             tally // of a spreadsheet
 	padded, decomposed tally
+	hardSpaces         tally
 	restyled           bool // some number, date or time is not written as DuckDB reads it
 }
 
@@ -105,7 +106,9 @@ func (p *profile) add(c cell, line int, s *settings) kind {
 	if k == kindText && compose(text) != text {
 		p.decomposed.add(line, text)
 	}
-	p.restyled = p.restyled || k != kindText && c.origin == quotedCell && trim(text) != text
+	if k == kindText && strings.Contains(text, "\u00a0") {
+		p.hardSpaces.add(line, text)
+	}
 	p.kinds[k].add(line, text)
 	return k
 }

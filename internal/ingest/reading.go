@@ -29,7 +29,7 @@ func (g *grid) decide(c *column, namesakes []*column) reading {
 		return asText
 	case odd.seen():
 		fix := "Fix the value, or use TRY_CAST."
-		if odd.line == g.first && !g.keyed {
+		if odd.line == g.subheader {
 			fix = "Pass --header 2 if that is a second header row, or --skip if the header is lower."
 		}
 		g.warn("%s stays text: it holds %s, and also %s%s. %s", c.name, kindNames[main], g.cite(odd), andMore(odd.count-1), fix)

@@ -15,8 +15,8 @@ import (
 type origin uint8
 
 const (
-	bareCell     origin = iota // typed into a sheet, or unquoted: spaces around it are padding
-	quotedCell                 // spaces around it are part of the value
+	bareCell     origin = iota // typed into a sheet, or unquoted
+	quotedCell                 // in quotes, so not a comment
 	stringCell                 // a JSON string, which differs from NULL even when empty
 	numberCell                 // a number in the file's own type system, with a decimal point
 	codeCell                   // digits that a sheet's format pads with zeros
@@ -30,9 +30,9 @@ type cell struct {
 	origin origin
 }
 
-// value is the cell's text without padding.
+// value is the cell's text without padding. Quotes do not protect it, since many programs quote every field.
 func (c cell) value() string {
-	if c.origin == bareCell {
+	if c.origin != stringCell {
 		return trim(c.text)
 	}
 	return c.text

@@ -42,6 +42,7 @@ func TestColumnTypes(t *testing.T) {
 		{text: "1|about 2|3", table: "VARCHAR / 1 / about 2 / 3", warns: `"about 2" on line 3`},
 		{text: " 1|2.50", options: Options{Text: "V"}, table: "VARCHAR /  1 / 2.50"},
 		{text: "true|FALSE", table: "BOOLEAN / true / false"},
+		{text: "New\u00a0York", table: "VARCHAR / New\u00a0York", says: "no-break"},
 		{text: "yes|no", table: "VARCHAR / yes / no"},
 
 		{text: "2025-12-31|2025/1/2|3 Feb 2025|March 4, 2025", table: "DATE / 2025-12-31 / 2025-01-02 / 2025-02-03 / 2025-03-04"},
