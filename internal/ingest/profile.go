@@ -201,7 +201,9 @@ func (p *profile) addNumber(text string, from origin, line int) bool {
 func (p *numberProfile) addStyle(n *number, text string, from origin, line int) {
 	const shortestPhoneNumber = 8
 	if from == codeCell || len(n.whole) > 1 && n.whole[0] == '0' || text[0] == '+' && n.isInteger() && len(n.whole) >= shortestPhoneNumber {
-		p.codes.add(line, text)
+		if p.codes.add(line, text); text[0] == '0' && p.codes.text[0] != '0' { // the better example
+			p.codes.line, p.codes.text = line, strings.Clone(text)
+		}
 	}
 	if from == stringCell {
 		p.strings++
