@@ -164,6 +164,8 @@ func (f file) findFormat() (format, error) {
 		return "", &refusal{f.path, "this is an old .xls workbook, or one with a password", "Save it as .xlsx with no password."}
 	case starts("PK\x03\x04"), ext == ".xlsx", ext == ".xlsm":
 		return workbookFormat, nil
+	case ext == ".parquet" && !starts("PAR"):
+		return "", &refusal{f.path, "this is not a Parquet file", "Check the export or download that made it."}
 	case starts("PAR1\x15"), ext == ".parquet":
 		return parquetFormat, nil
 	case starts("ARROW1\x00"), starts("\xff\xff\xff\xff"), ext == ".arrow", ext == ".arrows", ext == ".feather":

@@ -149,9 +149,9 @@ func TestLoadReplacesOnlyItsOwnTable(t *testing.T) {
 	contains(t, "notes", strings.Join(load(t, db, "a.csv", Options{Careful: true}).Notes, ""), "")
 	expect(t, db, "FROM a", "n BIGINT / 2")
 	refused(t, db, "b.csv", Options{Table: "a", Careful: true}, "already has a table a")
-	contains(t, "notes", load(t, db, "b.csv", Options{Table: "A"}).Notes[0], "loaded from a.csv")
+	contains(t, "notes", load(t, db, "b.csv", Options{Table: "A"}).Notes[0], "came from %load a.csv")
 
-	must(t, db.Exec(t.Context(), "CREATE OR REPLACE TABLE a AS SELECT 'mine' AS n; CREATE VIEW v AS FROM a; CREATE TEMP TABLE tmp (n INT)"))
+	must(t, db.Exec(t.Context(), "CREATE OR REPLACE TABLE a AS SELECT 'mine' AS n; COMMENT ON TABLE a IS 'Loaded from a.csv'; CREATE VIEW v AS FROM a; CREATE TEMP TABLE tmp (n INT)"))
 	refused(t, db, "a.csv", Options{}, "did not make it...--replace")
 	refused(t, db, "a.csv", Options{Table: "v", Replace: true}, "view")
 	refused(t, db, "a.csv", Options{Table: "tmp", Replace: true}, "another database")
@@ -176,6 +176,8 @@ func TestLoadInsideATransaction(t *testing.T) {
 	must(t, db.Exec(t.Context(), "BEGIN; CREATE TABLE mine AS SELECT 7 AS n"))
 	write(t, "a.csv", "n,m\n1,2\n1,2,3\n")
 	refused(t, db, "a.csv", Options{}, "line 3")
+	write(t, "page.parquet", "<html>")
+	refused(t, db, "page.parquet", Options{}, "not a Parquet file")
 	expect(t, db, "FROM a UNION ALL FROM mine", "n BIGINT / 1 / 7")
 	write(t, "a.csv", "n\n2\n")
 	load(t, db, "a.csv", Options{})
@@ -240,7 +242,7 @@ func TestFileNames(t *testing.T) {
 	}
 	write(t, "old.xls", "\xd0\xcf\x11\xe0....")
 	write(t, "cut.csv.gz", gzipped("n\n" + strings.Repeat("1\n", 1000))[:30])
-	write(t, "bad.parquet", "not parquet")
+	write(t, "bad.parquet", "PAR1 cut short")
 	write(t, "bad.arrow", "not arrow")
 	write(t, "bad.xlsx", "not a workbook")
 	for pattern, parts := range map[string]string{

@@ -15,15 +15,15 @@ import (
 	"scaup/internal/sqltext"
 )
 
-// loadedFrom starts the comment by which a load knows a table as its own. Saved sessions hold it, so it cannot change.
-const loadedFrom = "Loaded from "
+// loadMark starts the comment by which a load knows a table as its own. Saved sessions hold it, so it cannot change.
+const loadMark = "%load "
 
 // target is the table that a load will make.
 type target struct{ name, sql, comment string }
 
 // claim names the table, and checks that what has the name now may be replaced.
 func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
-	t := target{name: l.settings.Table, comment: loadedFrom + pattern}
+	t := target{name: l.settings.Table, comment: loadMark + pattern}
 	if t.name == "" {
 		if t.name = defaultName(pattern, len(l.files) > 1 || strings.Contains(pattern, "*")); l.db.Quote(ctx, t.name) != t.name {
 			t.name += "_data"
@@ -46,8 +46,8 @@ func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
 		case old.Comment == t.comment:
 		case l.settings.Careful:
 			return t, fmt.Errorf("the user already has a table %s, which is left as it is. Query it, or choose another name", t.sql)
-		case strings.HasPrefix(old.Comment, loadedFrom):
-			l.note("Replaced the table that was loaded from %s.", strings.TrimPrefix(old.Comment, loadedFrom))
+		case strings.HasPrefix(old.Comment, loadMark):
+			l.note("Replaced the table that came from %s", old.Comment)
 		case l.settings.Replace:
 			l.note("Replaced the earlier table %s.", t.sql)
 		default:
