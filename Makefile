@@ -19,7 +19,7 @@ JUPYTER := JUPYTER_PATH="$(CURDIR)/build/share/jupyter" PATH="$(TOOLS):$$PATH"
 WITH_MODEL := MODEL="$(MODEL)" SCAUP_BIN="$(CURDIR)/bin/scaup" "$(TOOLS)/python" scripts/with_model.py
 # With that status the script has said why there is no model, and the target goes on without one.
 OR_WITHOUT_MODEL = || { [ $$? = 69 ] && "$(MAKE)" $@ MODEL=none; }
-SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.remove_cell_tags=agent)
+SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_cell_tags=agent)
 
 .PHONY: build kernelspec demo lab test test-go test-python lint bench dist clean grid lint-grid
 

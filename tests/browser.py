@@ -60,7 +60,7 @@ def lab(page, tmp_path):
         )
     info = Path(os.environ["JUPYTER_RUNTIME_DIR"], f"jpserver-{server.pid}.json")
     try:
-        wait_until(lambda: "is running at" in (tmp_path / "lab.log").read_text() or server.poll() is not None)
+        wait_until(lambda: (info.exists() and info.read_text().rstrip().endswith("}")) or server.poll() is not None)
         yield Lab(page, json.loads(info.read_text())["url"], token)
     finally:
         server.terminate()

@@ -39,7 +39,7 @@ jobs:
           python -m venv fresh
           fresh/bin/pip install "$GITHUB_WORKSPACE"/dist/*.whl papermill nbconvert
           fresh/bin/jupyter nbconvert "$GITHUB_WORKSPACE/notebooks/tour.ipynb" --to notebook --output-dir . \
-            --TagRemovePreprocessor.remove_cell_tags=agent
+            --TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_cell_tags=agent
           fresh/bin/papermill tour.ipynb out.ipynb --cwd "$GITHUB_WORKSPACE/notebooks" -p island Dream
           test "$GITHUB_REF_TYPE" != tag || test "$(fresh/bin/scaup version | cut -d' ' -f2)" = "${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
