@@ -23,8 +23,12 @@ const (
 	slotClose = "\uE001"
 )
 
-// maxMarkdown is the size past which prose is shown as typed: some Markdown takes quadratic time to parse.
-const maxMarkdown = 100_000
+// Past these bounds prose is shown as typed: Markdown that nests without end takes minutes to parse.
+const (
+	maxMarkdown    = 100_000
+	maxDelimiters  = 4000
+	maxLineMarkers = 20
+)
 
 // Bundle renders the prose as an output of its own. Hovering over a value shows which of the queries gave it.
 func (p Prose) Bundle(queries []Query) Bundle { return p.render(queries).bundle() }
@@ -61,7 +65,7 @@ func (p Prose) render(queries []Query) forms {
 
 // parseMarkdown reads CommonMark with tables and without HTML, whose tags are left as text.
 func parseMarkdown(source []byte) ast.Node {
-	if len(source) > maxMarkdown {
+	if tooIntricate(source) {
 		root, code := ast.NewDocument(), ast.NewCodeBlock()
 		code.Lines().Append(text.NewSegment(0, len(source)))
 		root.AppendChild(root, code)
@@ -76,6 +80,20 @@ func parseMarkdown(source []byte) ast.Node {
 		parser.WithParagraphTransformers(inOrder(extension.NewTableParagraphTransformer())...),
 		parser.WithASTTransformers(inOrder(extension.NewTableASTTransformer())...),
 	).Parse(text.NewReader(source))
+}
+
+func tooIntricate(source []byte) bool {
+	delimiters := bytes.Count(source, []byte("*")) + bytes.Count(source, []byte("_")) + bytes.Count(source, []byte("["))
+	if len(source) > maxMarkdown || delimiters > maxDelimiters {
+		return true
+	}
+	for line := range bytes.Lines(source) {
+		markers := line[:len(line)-len(bytes.TrimLeft(line, "> \t-+*0123456789.)"))]
+		if len(bytes.Fields(markers))+bytes.Count(markers, []byte(">")) > maxLineMarkers {
+			return true
+		}
+	}
+	return false
 }
 
 func inOrder(parsers ...any) []util.PrioritizedValue {

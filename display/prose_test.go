@@ -16,7 +16,7 @@ var hostileMarkdown = []string{
 	`from $7 to $9, $$x$$, \(y\), \\(y\\), \\[z\\], \input{/etc/passwd}, \begin{x}y\end{x}`,
 	"`\\input{x}`{=latex} `a`{=html} `` `<img src=x>` ``\n\n```{=latex}\n\\input{x}\n```\n\n```\n\\end{verbatim}\\input{x}\n```",
 	"| $7 | <b> |\n|-|-|\n| \\input{x} | ![a](http://evil.example) $9 |",
-	"# h {onclick=x}\n\n&lt;img src=x&gt; &#36;7 and &#36;9 &#92;input{x}\n\n" + strings.Repeat("> - ", 500) + "deep",
+	"# h {onclick=x}\n\n&lt;img src=x&gt; &#36;7 and &#36;9 &#92;input{x}\n\n" + strings.Repeat("> - ", 5) + "deep",
 	"\uE0000\uE001 &#xE000;0&#xE001;",
 }
 
@@ -113,5 +113,14 @@ func TestOnlyAFinishedAnswerCanBeFrozen(t *testing.T) {
 	}
 	if stopped := a.Stopped("Interrupted"); stopped.Data[AnswerMIME] != nil || strings.Contains(stopped.Data["text/plain"].(string), "so far") {
 		t.Errorf("%v", stopped.Data)
+	}
+}
+
+func TestEndlessNestingIsShownAsTyped(t *testing.T) {
+	for _, unit := range []string{"[a](", "*a **a ", ">", "- ", "1. ", "*", "_a "} {
+		half := strings.Repeat(unit, maxDelimiters)
+		if markup := (Prose{Text: half + "a" + half}).render(nil).html; !strings.Contains(markup, "<pre") {
+			t.Errorf("%q was parsed", unit)
+		}
 	}
 }
