@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import threading
 import time
 from dataclasses import dataclass
@@ -33,6 +34,16 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.05)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def tool_results(model):
+    """The results that a scripted model was sent in its last request."""
+    return [message["content"] for message in model.requests[-1]["messages"] if message["role"] == "tool"]
 
 
 def write_notebook(path, *cells):
