@@ -8,16 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"strings"
 	"time"
 
+	"scaup/internal/process"
 	"scaup/internal/profile"
 )
 
-const (
-	hookTimeout    = 30 * time.Second
-	maxReasonBytes = 2000
-)
+const hookTimeout = 30 * time.Second
 
 // hookInput is what a before_tool hook reads on stdin.
 type hookInput struct {
@@ -36,32 +33,23 @@ func runHook(ctx context.Context, p *profile.Profile, tool Tool, args json.RawMe
 	}
 	limited, cancel := context.WithTimeout(ctx, hookTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(limited, argv[0], argv[1:]...) //nolint:gosec // The user's own config names the program.
+	cmd := exec.Command(argv[0], argv[1:]...)
 	input := compactJSON(hookInput{Version: 1, Tool: tool.Name, Source: tool.Source, Profile: p.Name, Arguments: args})
-	var output head
+	var output process.Tail
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Config.Home, bytes.NewReader(append(input, '\n')), &output, &output
-	cmd.WaitDelay = 200 * time.Millisecond
 
 	var exit *exec.ExitError
-	switch err := cmd.Run(); {
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+	switch err := process.Run(limited, cmd); {
+	case err == nil:
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case limited.Err() != nil:
 		return Fatal(fmt.Errorf("the before_tool hook %s gave no answer in %s, so %s was not run", argv[0], hookTimeout, tool.Name))
 	case errors.As(err, &exit):
-		return fmt.Errorf("the before_tool hook refused this call: %s", cmp.Or(strings.TrimSpace(string(output)), exit.Error()))
+		return fmt.Errorf("the before_tool hook refused this call: %s", cmp.Or(output.String(), exit.Error()))
 	default:
 		return Fatal(fmt.Errorf("the before_tool hook did not start, so %s was not run: %w\nCheck [profiles.%s.hooks] in %s",
 			tool.Name, err, p.Name, p.Config.Path()))
 	}
-}
-
-// head keeps the start of what is written to it.
-type head []byte
-
-func (h *head) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), maxReasonBytes-len(*h))]...)
-	return len(p), nil
 }

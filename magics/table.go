@@ -30,6 +30,7 @@ func allMagics() []*Magic {
 		&objectsMagic,
 		&filesMagic,
 
+		&shMagic,
 		&config,
 		&help,
 	}
