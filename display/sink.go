@@ -35,3 +35,16 @@ type Sink interface {
 	// ReplaceCell replaces the source of the running cell.
 	ReplaceCell(source string)
 }
+
+// Discard is a Sink with nobody behind it.
+type Discard struct{}
+
+func (Discard) Show(Bundle)           {}
+func (Discard) Result(Bundle)         {}
+func (Discard) Update(string, Bundle) {}
+func (Discard) Stdout(string)         {}
+func (Discard) Stderr(string)         {}
+func (Discard) Clear()                {}
+func (Discard) ReplaceCell(string)    {}
+
+func (Discard) Ask(context.Context, string) (string, error) { return "", ErrNoInput }

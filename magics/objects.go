@@ -2,7 +2,6 @@ package magics
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"scaup/display"
@@ -39,7 +38,6 @@ var filesMagic = Magic{
 
 // Limits on what one output holds.
 const (
-	maxShownText   = 200_000
 	maxListedFiles = 500
 )
 
@@ -67,29 +65,15 @@ func listObjects(_ context.Context, c *Call) error {
 }
 
 func showObject(_ context.Context, c *Call) error {
-	o, data, err := c.Session.ReadObject(c.Args[0])
-	switch {
-	case err != nil:
+	outputs, err := c.Session.ShowObject(c.Args[0])
+	if err != nil {
 		return err
-	case o.IsImage():
-		c.ShowResult(display.Bundle{
-			Data:     map[string]any{o.MIME: data, "text/plain": o.String()},
-			Metadata: map[string]any{o.MIME: map[string]any{"alt": o.Name}},
-		})
-		return nil
-	case !o.IsText():
-		c.notef("%s is neither text nor an image. It is stored in %s/objects/%s", o, c.Session.Dir(), o.ID)
-		return nil
 	}
-	text := fmt.Sprintf("%.*s", maxShownText, data)
-	if len(text) < len(data) {
-		c.notef("Showing the first %s of %s.", display.Count(maxShownText, "character"), o)
+	last := len(outputs) - 1
+	for _, note := range outputs[:last] {
+		c.Out.Show(note)
 	}
-	if o.MIME == "text/markdown" {
-		c.ShowResult(display.Prose{Text: text}.Bundle(nil))
-	} else {
-		c.ShowResult(display.Preformatted(text))
-	}
+	c.ShowResult(outputs[last])
 	return nil
 }
 

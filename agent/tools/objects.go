@@ -39,9 +39,9 @@ var getObject = agent.Tool{
 
 var registerObject = agent.Tool{
 	Name:        "register_object",
-	Description: "Keep a file of the work folder as an object.",
+	Description: "Show a file of the work folder to the user, and keep it as an object.",
 	Default:     agent.Allow,
-	Offered:     func(t *agent.Turn) bool { return t.Session.Dir() != "" },
+	Offered:     func(t *agent.Turn) bool { return t.Session.Dir() != "" || hasScripts(t) },
 	Handler:     agent.Func(runRegisterObject),
 }
 
@@ -92,7 +92,11 @@ func runRegisterObject(_ context.Context, t *agent.Turn, a registerObjectArgs) (
 	if err != nil {
 		return agent.Result{}, err
 	}
-	return agent.Textf("Kept as %s.", o), nil
+	outputs, err := t.Session.ShowObject(o.ID)
+	for _, output := range outputs {
+		t.Out.Show(output)
+	}
+	return agent.Textf("Shown, and kept as %s.", o), err
 }
 
 func readDocument(t *agent.Turn, idOrName string) (session.Object, string, error) {

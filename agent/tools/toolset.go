@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"scaup/agent"
+	"scaup/internal/mcpclient"
 )
 
 // builtIn is in the order in which models are told of them. Where a window is tight, the last go first.
@@ -48,8 +49,11 @@ type Set struct{ sources []source }
 
 // New returns the tools of one kernel or command. The caller closes it.
 func New() *Set {
-	return &Set{sources: []source{}}
+	return &Set{sources: []source{&mcpServers{started: map[[2]string]*mcpclient.Server{}}, scripts{}}}
 }
+
+// Analysis returns the built-in tools alone, which start no program.
+func Analysis() *Set { return &Set{} }
 
 // Tools implements agent.Toolset.
 func (s *Set) Tools(ctx context.Context, t *agent.Turn) (tools []agent.Tool, problems []error) {

@@ -16,6 +16,7 @@ type commands struct {
 	Run       runCommand       `cmd:"" help:"Run a notebook, with no Python."`
 	Freeze    freezeCommand    `cmd:"" help:"Turn a notebook's answers into reports that rerun with no model."`
 	LLM       llmCommand       `cmd:"" name:"llm" help:"Send the prompt on stdin to the model, and print its answer."`
+	MCP       mcpCommand       `cmd:"" name:"mcp" help:"Offer the analysis tools to outside agents, over stdio."`
 	Eval      evalCommand      `cmd:"" help:"Score the agent on questions with gold SQL."`
 	Doctor    doctorCommand    `cmd:"" help:"Say what was found and what is missing."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`

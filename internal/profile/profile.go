@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 )
 
 // Profile is one [profiles.NAME] table, with its defaults filled in and its paths made absolute.
@@ -107,6 +108,24 @@ func (c *Config) Expand(values map[string]string) (expanded map[string]string, e
 		})
 	}
 	return expanded, err
+}
+
+// Secrets returns the variables that Expand would put into the values, other than paths and the like.
+func (c *Config) Secrets(values ...map[string]string) []string {
+	const shortest = 8
+	var secrets []string
+	for _, group := range values {
+		for _, value := range group {
+			os.Expand(value, func(name string) string {
+				if secret := c.Getenv(name); len(secret) >= shortest && !strings.HasPrefix(secret, "/") {
+					secrets = append(secrets, secret)
+				}
+				return ""
+			})
+		}
+	}
+	slices.Sort(secrets)
+	return secrets
 }
 
 // Sandbox holds the settings of the sandbox_* tools.

@@ -1,0 +1,115 @@
+package mcpclient
+
+import (
+	"context"
+	"io"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"scaup/internal/process"
+)
+
+// exitGrace is how long a server has to end by itself once its stdin is closed. Jupyter allows the kernel 2.5 s.
+const exitGrace = time.Second
+
+// link is one connection, and for a stdio server its process.
+type link struct {
+	client       *client.Client
+	stderr       process.Tail
+	toolsChanged atomic.Bool
+	// exited and stop are nil for a server on HTTP.
+	exited  chan struct{}
+	stop    func()
+	closing sync.Once
+	closed  atomic.Bool
+}
+
+// connect returns a link to close and to read stderr from, even if it fails.
+func connect(ctx context.Context, c Config) (*link, error) {
+	l := &link{}
+	var wire transport.Interface
+	var err error
+	if c.URL != "" {
+		wire, err = transport.NewStreamableHTTP(c.URL, transport.WithHTTPHeaders(c.Headers))
+	} else {
+		wire, err = l.start(c)
+	}
+	if err != nil {
+		return l, err
+	}
+	l.client = client.NewClient(wire)
+	l.client.OnNotification(func(n mcp.JSONRPCNotification) {
+		if n.Method == mcp.MethodNotificationToolsListChanged {
+			l.toolsChanged.Store(true)
+		}
+	})
+	if err := l.client.Start(context.WithoutCancel(ctx)); err != nil {
+		return l, err
+	}
+	_, err = l.client.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "scaup", Version: "1"}}})
+	return l, err
+}
+
+// start runs the program itself, since mcp-go would hand it every variable, API keys too, and leave its children.
+func (l *link) start(c Config) (transport.Interface, error) {
+	cmd := exec.Command(c.Command[0], c.Command[1:]...)
+	cmd.Env = []string{}
+	for name, value := range c.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	replies, stdout := io.Pipe()
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, stdout, &l.stderr
+	requests, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stop, err := process.Start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	l.exited = make(chan struct{})
+	l.stop = func() {
+		stop()
+		_ = replies.Close()
+	}
+	go func() {
+		_ = cmd.Wait()
+		close(l.exited)
+		_ = stdout.Close()
+	}()
+	return transport.NewIO(replies, requests, nil), nil
+}
+
+func (l *link) alive() bool {
+	select {
+	case <-l.exited:
+		return false
+	default:
+		return !l.closed.Load()
+	}
+}
+
+func (l *link) close() {
+	if l == nil {
+		return
+	}
+	l.closing.Do(func() {
+		l.closed.Store(true)
+		if l.client != nil {
+			_ = l.client.Close()
+		}
+		if l.stop != nil {
+			select {
+			case <-l.exited:
+			case <-time.After(exitGrace):
+			}
+			l.stop()
+		}
+	})
+}

@@ -1,0 +1,123 @@
+// Package mcpclient calls the tools of MCP servers, over stdio and streamable HTTP.
+package mcpclient
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+// Config says how to reach a server: by Command, which runs in Dir, or by URL.
+type Config struct {
+	Name         string
+	Command      []string
+	Dir, URL     string
+	Env, Headers map[string]string
+	// Secrets are kept out of errors.
+	Secrets                 []string
+	Timeout, StartupTimeout time.Duration
+}
+
+// Server connects on first use, and again after the connection is lost. It is safe for concurrent use.
+type Server struct {
+	Config Config
+
+	mu   sync.Mutex
+	link *link
+	// tools outlives the link, so that a server that died is still offered.
+	tools []mcp.Tool
+}
+
+// Tools lists the server's tools, through every page.
+func (s *Server) Tools(ctx context.Context) ([]mcp.Tool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tools != nil && (s.link == nil || !s.link.toolsChanged.Swap(false)) {
+		return s.tools, nil
+	}
+	l, err := s.connected(ctx)
+	if err != nil {
+		return nil, err
+	}
+	limited, cancel := context.WithTimeout(ctx, s.Config.StartupTimeout)
+	defer cancel()
+	listed, err := l.client.ListTools(limited, mcp.ListToolsRequest{})
+	if err != nil {
+		return nil, s.failure(ctx, l, "did not list its tools", err)
+	}
+	s.tools = append([]mcp.Tool{}, listed.Tools...)
+	return s.tools, nil
+}
+
+// connected is called with s.mu held.
+func (s *Server) connected(ctx context.Context) (*link, error) {
+	if s.link != nil && s.link.alive() {
+		return s.link, nil
+	}
+	s.link.close()
+	limited, cancel := context.WithTimeout(ctx, s.Config.StartupTimeout)
+	defer cancel()
+	var err error
+	if s.link, err = connect(limited, s.Config); err != nil {
+		s.link.close()
+		return nil, s.failure(ctx, s.link, "did not start", err)
+	}
+	return s.link, nil
+}
+
+// Call runs a tool. Ending ctx, or the timeout, tells the server to cancel it.
+func (s *Server) Call(ctx context.Context, tool string, args json.RawMessage) (*mcp.CallToolResult, error) {
+	s.mu.Lock()
+	l, err := s.connected(ctx)
+	s.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	limited, cancel := context.WithTimeout(ctx, s.Config.Timeout)
+	defer cancel()
+	result, err := l.client.CallTool(limited, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: args}})
+	_, lost := errors.AsType[*transport.Error](err)
+	switch {
+	case err == nil:
+		return result, nil
+	case limited.Err() != nil:
+		return nil, s.failure(ctx, nil, "gave no result in "+s.Config.Timeout.String(), limited.Err())
+	case lost:
+		l.close()
+		return nil, s.failure(ctx, l, "was lost, and is started again on the next call", err)
+	default:
+		return nil, s.failure(ctx, nil, "refused the call", err)
+	}
+}
+
+// failure adds the end of the server's stderr, if l has one.
+func (s *Server) failure(ctx context.Context, l *link, what string, cause error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	text := fmt.Sprintf("the MCP server %s %s", s.Config.Name, what)
+	if !errors.Is(cause, context.DeadlineExceeded) {
+		text += ": " + cause.Error()
+	}
+	if l != nil && l.stderr.String() != "" {
+		text += "\nIts stderr ends:\n" + l.stderr.String()
+	}
+	for _, secret := range s.Config.Secrets {
+		text = strings.ReplaceAll(text, secret, "[hidden]")
+	}
+	return errors.New(text)
+}
+
+// Close stops the server, if it was started.
+func (s *Server) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.link.close()
+}
