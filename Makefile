@@ -2,6 +2,7 @@
 
 PYTHON ?= python3
 VENV ?= .venv
+ENGINES ?= .cache/engines
 # MODEL=none makes `make demo` and `make lab` do without a language model.
 MODEL ?=
 BENCH_FLAGS ?=
@@ -21,7 +22,7 @@ WITH_MODEL := MODEL="$(MODEL)" SCAUP_BIN="$(CURDIR)/bin/scaup" "$(TOOLS)/python"
 OR_WITHOUT_MODEL = || { [ $$? = 69 ] && "$(MAKE)" $@ MODEL=none; }
 SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_cell_tags=agent)
 
-.PHONY: build kernelspec demo lab test test-go test-python lint bench dist clean grid lint-grid
+.PHONY: build kernelspec demo lab test test-go test-python test-engines lint bench dist clean grid lint-grid
 
 build:
 	go build $(TAGS) -ldflags "-s -w" -o bin/scaup ./cmd/scaup
@@ -45,6 +46,16 @@ test-go:
 
 test-python: build $(VENV)/.dev
 	"$(TOOLS)/pytest"
+
+test-engines: build $(VENV)/.dev $(ENGINES)/.installed
+	ENGINES="$(abspath $(ENGINES))" "$(TOOLS)/pytest" tests/engines
+
+# conda-forge's Trino brings the Java that Spark needs too.
+$(ENGINES)/.installed: requirements/spark.txt | $(VENV)/pyvenv.cfg
+	@command -v micromamba >/dev/null || { echo "The engines are installed with micromamba: https://mamba.readthedocs.io"; exit 1; }
+	micromamba create --yes --quiet --prefix "$(abspath $(ENGINES))" --channel conda-forge trino-server=434
+	"$(TOOLS)/python" -m pip install --quiet --disable-pip-version-check --upgrade --target "$(ENGINES)/spark" -r $<
+	@touch $@
 
 lint: lint-grid $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
 	$(GOLANGCI_LINT) run ./...
