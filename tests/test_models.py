@@ -56,6 +56,8 @@ def test_eval_prints_scores_and_logs_outcomes(scaup, model, tmp_path):
         ("agent", True, total),
         ("baseline", False, "SELECT 1"),
     ]
+    assert scaup("eval", QUESTIONS, "--sample", "1", "--out", "log.jsonl", "--resume").stdout == shown
+    assert (len(model.requests), len((tmp_path / "log.jsonl").read_text().splitlines())) == (3, 2)
 
 
 def test_doctor_reports_models(scaup, model, scaup_home, monkeypatch):

@@ -108,6 +108,17 @@ Untraced numbers in the agent's answers: 1/2 (50.0%)
 	}
 }
 
+func TestStoredOutcomesStayReadable(t *testing.T) {
+	stored, err := ReadOutcomes("testdata/outcomes-v1.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	asked := Outcome{Database: "shop", ID: "total", Method: Baseline, Model: "scripted"}
+	if asked.settledBy(stored[0]) || !asked.settledBy(stored[1]) || !stored[1].Correct {
+		t.Errorf("%+v", stored)
+	}
+}
+
 func TestADeadServerIsNotScoredAsWrongAnswers(t *testing.T) {
 	if _, err := run(t.Context(), t, "testdata", llmtest.New()); err == nil || !strings.Contains(err.Error(), "3 questions in a row") {
 		t.Error(err)

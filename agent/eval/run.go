@@ -12,44 +12,22 @@ import (
 	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/folder"
-	"scaup/internal/llm"
 	"scaup/internal/session"
 )
 
 const (
-	// OutcomeVersion is the version of an Outcome's JSON form.
-	OutcomeVersion = 1
-
 	maxRows = 100_000
 	// maxFailedRequests in a row mean that the server is down, which says nothing about the model.
 	maxFailedRequests = 3
 )
-
-// Outcome is one method's attempt at one question.
-type Outcome struct {
-	Version  int    `json:"version"`
-	Database string `json:"database"`
-	ID       string `json:"id"`
-	Method   Method `json:"method"`
-	Model    string `json:"model"`
-	Correct  bool   `json:"correct"`
-	// SQL is the query that was scored, and Error why there was no result to score.
-	SQL   string `json:"sql"`
-	Error string `json:"error,omitempty"`
-	// Numbers counts the numbers in the agent's answer, and Untraced those that no query gave.
-	Numbers  int       `json:"numbers"`
-	Untraced int       `json:"untraced"`
-	Usage    llm.Usage `json:"usage"`
-	Seconds  float64   `json:"seconds"`
-	// Messages is the exchange with the model, without the system prompt.
-	Messages []llm.Message `json:"messages"`
-}
 
 // Runner asks questions of the agent that Builder makes from Options.
 type Runner struct {
 	Builder *agent.Builder
 	Options agent.Options
 	Methods []Method
+	// Earlier holds outcomes that stand, so that their questions are not asked of the same model again.
+	Earlier []Outcome
 
 	home   session.Home
 	tap    tap
@@ -78,7 +56,7 @@ func (r *Runner) Run(ctx context.Context, databases []Database, report func(Outc
 		r.Builder.Dir = d.dir
 		for _, method := range r.Methods {
 			for j, q := range d.Questions {
-				o := Outcome{Version: OutcomeVersion, Database: d.Name, ID: q.ID, Method: method}
+				o := Outcome{Version: outcomeVersion, Database: d.Name, ID: q.ID, Method: method}
 				if err := r.withSession(ctx, d, func(s *session.Session) error { return r.score(ctx, s, d, q, golds[i][j], &o) }); err != nil {
 					return err
 				}
@@ -136,6 +114,11 @@ func (r *Runner) score(ctx context.Context, s *session.Session, d Database, q Qu
 		return err
 	}
 	o.Model = model.Info().Name
+	if i := slices.IndexFunc(r.Earlier, o.settledBy); i >= 0 {
+		*o = r.Earlier[i]
+		o.Resumed = true
+		return nil
+	}
 	r.tap.start(o)
 
 	began := time.Now()
@@ -154,7 +137,8 @@ func (r *Runner) score(ctx context.Context, s *session.Session, d Database, q Qu
 	} else {
 		o.Correct = slices.ContainsFunc(gold, func(want *display.Table) bool { return matches(got, want) })
 	}
-	if r.failed++; r.tap.failure == nil {
+	o.RequestFailed = r.tap.failure != nil
+	if r.failed++; !o.RequestFailed {
 		r.failed = 0
 	}
 	if r.failed == maxFailedRequests {

@@ -25,6 +25,7 @@ type evalCommand struct {
 	Sample    uint          `placeholder:"N" help:"Ask only N questions of each database, the same on every run."`
 	Methods   []eval.Method `enum:"agent,baseline" default:"agent,baseline" help:"What to score."`
 	Out       string        `type:"path" placeholder:"FILE" help:"Append each outcome, with its messages, as a line of JSON."`
+	Resume    bool          `help:"Keep the outcomes that --out has already, and ask only the rest."`
 }
 
 func (c evalCommand) Run() error {
@@ -36,6 +37,9 @@ func (c evalCommand) Run() error {
 		if c.Sample > 0 {
 			databases[i].Sample(int(c.Sample))
 		}
+	}
+	if c.Out == "" && c.Resume {
+		return errors.New("--resume needs --out FILE")
 	}
 	if c.Out == "" {
 		return c.score(databases, io.Discard)
@@ -52,6 +56,12 @@ func (c evalCommand) score(databases []eval.Database, log io.Writer) error {
 	if err != nil {
 		return err
 	}
+	var earlier []eval.Outcome
+	if c.Resume {
+		if earlier, err = eval.ReadOutcomes(c.Out); err != nil {
+			return err
+		}
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	toolset := tools.New()
@@ -59,11 +69,15 @@ func (c evalCommand) score(databases []eval.Database, log io.Writer) error {
 		Builder: &agent.Builder{Home: home, Getenv: os.Getenv, OpenModel: providers.Open, Tools: toolset},
 		Options: agent.Options{Profile: c.Profile, Model: c.Model},
 		Methods: c.Methods,
+		Earlier: earlier,
 	}
 	var outcomes []eval.Outcome
 	err = runner.Run(ctx, databases, func(o eval.Outcome) error {
 		outcomes = append(outcomes, o)
 		fmt.Println(o.Line())
+		if o.Resumed {
+			return nil
+		}
 		return json.NewEncoder(log).Encode(o)
 	})
 	if ctx.Err() != nil {

@@ -44,6 +44,9 @@ func unknownKey(err *toml.DecodeError) error {
 // explain words a value of the wrong type in TOML's terms, where the decoder uses Go's.
 func explain(err *toml.DecodeError) string {
 	message := strings.TrimPrefix(err.Error(), "toml: ")
+	if strings.HasSuffix(message, "a table in a string") && (len(err.Key()) == 0 || err.Key()[0] == "profile") {
+		return "a profile's table is [profiles.NAME]; the key profile only names the default one"
+	}
 	wanted, rest := follow(err.Key())
 	if len(err.Key()) == 0 || len(rest) > 0 || !strings.HasPrefix(message, "cannot ") {
 		return message

@@ -65,8 +65,8 @@ func TestErrorsNameTheKeyAndRepeatNoSecret(t *testing.T) {
 	for text, want := range map[string]string{
 		profile + "max_tool_round = 3":              "line 2: unknown key profiles.p.max_tool_round. Did you mean max_tool_rounds?",
 		"[profiles.p.sandbx]\nenabled = true":       "unknown key profiles.p.sandbx. Did you mean sandbox?",
-		"[model.m]":                                 "unknown key model. Did you mean models?",
-		"[profile.p]":                               "line 1: profile",
+		"[model.m]":                                 "unknown key model.m. Did you mean models?",
+		"[profile.p]":                               "line 1: a profile's table is [profiles.NAME]",
 		profile + "models = 'm'":                    `profiles.p.models must be a list`,
 		profile + "max_tool_rounds = 1.5":           "must be a whole number",
 		profile + "max_tool_rounds = -1":            "max_tool_rounds = -1 is out of range",

@@ -33,7 +33,8 @@ func Open(ctx context.Context, cfg llm.Config) (llm.Model, error) {
 		option.WithHTTPClient(client.HTTP(cfg)), option.WithMaxRetries(0),
 	}
 	if cfg.APIKey != "" {
-		options = append(options, option.WithAPIKey(cfg.APIKey))
+		// The SDK sends a bearer token, but servers that imitate this API read the older header.
+		options = append(options, option.WithAPIKey(cfg.APIKey), option.WithHeader("X-Api-Key", cfg.APIKey))
 	}
 	p := &provider{cfg: cfg, messages: sdk.NewMessageService(options...), maxTokens: max(cfg.OutputReserve, 8192)}
 
