@@ -63,7 +63,7 @@ export class Connection {
     }
     // The kernel is busy with our own requests too, so what counts is how long one waits to start.
     this.startWait('request');
-    const future = this.comm.send({ ...request } as KernelMessage.ICommMsgMsg['content']['data']);
+    const future = this.comm.send({ ...request });
     future.onIOPub = message => {
       this.endWait('request');
       if (message.header.msg_type === 'comm_msg') {
