@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -66,7 +67,9 @@ func (box toolbox) checkAllowed(patterns []string) error {
 	names := box.names()
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(names, func(name string) bool { return matches(pattern, name) }) {
-			return fmt.Errorf("--allow %s matches no tool.%s %%tools lists them", pattern, suggest.Hint(pattern, names))
+			// A source that failed may be why.
+			unknown := fmt.Errorf("--allow %s matches no tool.%s %%tools lists them", pattern, suggest.Hint(pattern, names))
+			return errors.Join(unknown, errors.Join(box.problems...))
 		}
 	}
 	return nil

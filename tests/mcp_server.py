@@ -16,7 +16,9 @@ class Paged(MCPServer):
     async def _handle_list_tools(self, ctx, params):
         tools = (await super()._handle_list_tools(ctx, params)).tools
         start = int(params.cursor) if params and params.cursor else 0
-        return ListToolsResult(tools=tools[start : start + 2], next_cursor=str(start + 2) if tools[start + 2 :] else None)
+        return ListToolsResult(
+            tools=tools[start : start + 2], next_cursor=str(start + 2) if tools[start + 2 :] else None
+        )
 
 
 server = Paged("tickets")

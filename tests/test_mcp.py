@@ -86,6 +86,11 @@ def test_a_dead_server_is_reported_and_restarted(stdio, kernel, model):
     assert "again" in again
 
 
+def test_a_server_may_be_slow_to_start(scaup_home, kernel):
+    configure(scaup_home, f"command = {json.dumps(['/bin/sh', '-c', '/bin/sleep 6; exec $0 $1', *SERVER])}")
+    assert "tickets__picture" in kernel.run("%tools").text
+
+
 def test_a_call_times_out(stdio, scaup_home, kernel, model, tmp_path):
     configure(scaup_home, stdio, timeout=0.5)
     use(kernel, model, call("tickets__hang", marker=str(tmp_path / "marker")))
@@ -105,11 +110,15 @@ def test_scaup_serves_a_session_through_the_guard_and_the_gate(kernel, scaup_bin
 
     async def outside_agent():
         arguments = ["mcp", "--session", "shop", "--allow", "save_query"]
-        async with Client(StdioServerParameters(command=str(scaup_bin), args=arguments, env=dict(os.environ))) as client:
+        async with Client(
+            StdioServerParameters(command=str(scaup_bin), args=arguments, env=dict(os.environ))
+        ) as client:
             assert {"query_sql", "list_tables"} <= {tool.name for tool in (await client.list_tools()).tools}
             assert "1234" in (await client.call_tool("query_sql", {"sql": "FROM sales"})).content[0].text
             assert "sales" in (await client.call_tool("list_tables")).content[0].text
-            chart = await client.call_tool("create_chart", {"sql": "FROM sales", "kind": "bar", "x": "region", "y": "amount"})
+            chart = await client.call_tool(
+                "create_chart", {"sql": "FROM sales", "kind": "bar", "x": "region", "y": "amount"}
+            )
             assert chart.content[-1].mime_type == "image/png"
             assert not (await client.call_tool("save_query", {"sql": "FROM sales", "name": "copied"})).is_error
             for tool, given, reason in [

@@ -83,7 +83,9 @@ def test_the_example_tools(scaup_home, start_kernel, model, tmp_path):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         kernel = start_kernel(env={"OPEN_METEO_URL": url, "SEARXNG_URL": url, "TZ": "Europe/Oslo"})
-        model.script([call("weather", latitude=1, longitude=2), call("web_search", query="q"), call("get_location")], "Done.")
+        model.script(
+            [call("weather", latitude=1, longitude=2), call("web_search", query="q"), call("get_location")], "Done."
+        )
         kernel.run("%agent --allow weather,web_search go")
         server.shutdown()
     for result, expected in zip(tool_results(model), ["1.5", "Ducks", "Europe/Oslo"], strict=True):

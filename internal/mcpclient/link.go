@@ -43,7 +43,8 @@ func connect(ctx context.Context, c Config) (*link, error) {
 	if err != nil {
 		return l, err
 	}
-	l.client = client.NewClient(wire)
+	// After five seconds mcp-go would take a server that is still starting for an old one, and be refused by it.
+	l.client = client.NewClient(wire, client.WithDiscoverTimeout(c.StartupTimeout*2/3))
 	l.client.OnNotification(func(n mcp.JSONRPCNotification) {
 		if n.Method == mcp.MethodNotificationToolsListChanged {
 			l.toolsChanged.Store(true)
@@ -76,7 +77,7 @@ func (l *link) start(c Config) (transport.Interface, error) {
 	l.exited = make(chan struct{})
 	l.stop = func() {
 		stop()
-		_ = replies.Close()
+		_ = stdout.Close()
 	}
 	go func() {
 		_ = cmd.Wait()

@@ -140,7 +140,9 @@ class Trino(Server):
         return f"(SELECT id FROM (SELECT {ids}) WHERE id < {count}) numbers"
 
     def running(self):
-        return len(get_json(f"http://127.0.0.1:{self._plain_port}/v1/query?state=RUNNING", **{"X-Trino-User": "analyst"}))
+        return len(
+            get_json(f"http://127.0.0.1:{self._plain_port}/v1/query?state=RUNNING", **{"X-Trino-User": "analyst"})
+        )
 
 
 class Link:
