@@ -24,7 +24,7 @@ def script(model):
         call("load_data", file_path="sales.csv", table_name="sales"),
         call("query_sql", sql=TOP),
         call("create_chart", sql=TOP, kind="bar", x="region", y="total", title="Sales of tea"),
-        call("promote_finding", content="South trails, at 811.", severity="medium"),
+        call("promote_finding", content="South sold least, 811.", severity="medium"),
         CLAIM,
         CLAIM,
     )
@@ -51,7 +51,7 @@ def test_a_frozen_notebook_follows_data_and_parameters_with_no_model(model, scau
     text = plain_text(report.outputs)
     assert kept.source == "SELECT 'first';"
     assert "East sold most coffee: $4,000, up from $7 [untraced] to $9 [untraced]." in text
-    assert "North trails, at 20." in text
+    assert "North sold least, 20." in text
     assert "Sales of coffee" in text
     assert any("image/png" in output.data for output in report.outputs)
     assert len(model.requests) == asked
