@@ -87,5 +87,7 @@ def test_a_pdf_holds_every_value(notebook, command):
     needs("pandoc"), needs("xelatex")
     command("jupyter-nbconvert", "--to", "pdf", "--no-input", notebook, timeout=600)
     text = command(needs("pdftotext"), "-layout", "saved.pdf", "-").stdout
+    # TeX draws every apostrophe curled.
+    text = text.replace("’", "'")
     for wanted in [*TEXTS, "12345678901234567890.02", "'NULL'", *(str(10**6 + i) for i in range(20))]:
         assert wanted in text

@@ -40,8 +40,9 @@ export class Scroller {
   }
 
   private followScrollBar(): void {
-    const { scrollTop } = this.viewport;
-    if (scrollTop !== this.ownScroll) {
+    const { scrollTop, clientHeight } = this.viewport;
+    // A grid that was hidden before the event came reads as scrolled to the top.
+    if (clientHeight > 0 && scrollTop !== this.ownScroll) {
       this.ownScroll = scrollTop;
       // Under zoom the bar can stop a fraction of a pixel short of the end.
       this.top = scrollTop > this.range - 1 ? this.lastTop : Math.round((scrollTop / this.range) * this.lastTop);
