@@ -64,6 +64,11 @@ linters:
           allow: [scaup/display]
           deny:
             - { pkg: scaup/, desc: display runs no query and is imported by the rest }
+        sdks:
+          list-mode: lax
+          files: [$all, "!${base-path}/cmd/**", "!${base-path}/internal/llm/providers/**"]
+          deny:
+            - { pkg: scaup/internal/llm/providers, desc: the SDKs are slow to link; take an llm.Opener }
         duckdb:
           list-mode: lax
           files: [$all, "!${base-path}/internal/duck/**"]
