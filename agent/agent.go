@@ -15,6 +15,7 @@ import (
 	"scaup/internal/llm"
 	"scaup/internal/profile"
 	"scaup/internal/remote"
+	"scaup/internal/sandbox"
 	"scaup/internal/schema"
 	"scaup/internal/session"
 	"scaup/internal/skill"
@@ -43,6 +44,7 @@ type Builder struct {
 	// chosen holds, by profile, the model that the user has switched to.
 	chosen       map[string]string
 	conversation *conversation
+	sandboxes    sandbox.Finder
 }
 
 type openModel struct {

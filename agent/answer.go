@@ -16,11 +16,13 @@ import (
 // MaxVotes is the most attempts that one question may compare.
 const MaxVotes = 15
 
+var errInTransaction = errors.New("the agent cannot work inside an open transaction. Run COMMIT or ROLLBACK first")
+
 // Answer takes a question through the tool loop. It shows the steps in one output of out, which ends as
 // the answer, and adds the turn to the session's record.
 func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (display.Answer, error) {
 	if a.session.DB.InTransaction(ctx) {
-		return display.Answer{}, errors.New("the agent cannot work inside an open transaction. Run COMMIT or ROLLBACK first")
+		return display.Answer{}, errInTransaction
 	}
 	l, err := a.open(ctx, q, out)
 	if err != nil {

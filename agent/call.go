@@ -104,16 +104,20 @@ func (t *Turn) run(ctx context.Context, c *call) {
 		if p := recover(); p != nil {
 			c.err = Fatal(fmt.Errorf("the tool %s crashed: %v", c.Name, p))
 		}
-		outcome := "ok"
-		if c.err != nil {
-			outcome = "error"
-		}
-		t.Session.Audit(session.Event{Kind: "tool", Tool: c.Name, Outcome: outcome, Elapsed: time.Since(start)})
+		t.auditTool(c.Name, start, c.err)
 		t.live.finish(c.step, c.err)
 	}()
 	own := *t
 	own.progress = func(text string) { t.live.note(c.step, text) }
 	c.result, c.err = c.tool.Handler.run(ctx, &own, json.RawMessage(c.Arguments))
+}
+
+func (t *Turn) auditTool(name string, start time.Time, err error) {
+	outcome := "ok"
+	if err != nil {
+		outcome = "error"
+	}
+	t.Session.Audit(session.Event{Kind: "tool", Tool: name, Outcome: outcome, Elapsed: time.Since(start)})
 }
 
 func (c *call) fatal(ctx context.Context) error {

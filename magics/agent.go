@@ -27,6 +27,7 @@ var agentMagic = Magic{
 		{Name: "attach", Value: "FILE", Help: "Send a Markdown, text or image file with the question."},
 		{Name: "new", Help: "Start a new conversation. Tables, memory and the session's record stay."},
 		{Name: "vote", Value: "N", Help: "Make N attempts and keep the result that most agree on."},
+		{Name: "shell", Help: "Have the model write a bash script, which runs in the sandbox with the commands llm, sql and agent."},
 	},
 	Run: runAgent,
 }
@@ -35,6 +36,9 @@ func runAgent(ctx context.Context, c *Call) error {
 	if strings.TrimSpace(c.Body) == "" {
 		return c.Misuse("the question is missing")
 	}
+	if c.Has("shell") && (c.Has("attach") || c.Has("new") || c.Has("vote")) {
+		return c.Misuse("--shell does not go with --attach, --new or --vote")
+	}
 	a, err := c.agent()
 	if err != nil {
 		return err
@@ -42,6 +46,9 @@ func runAgent(ctx context.Context, c *Call) error {
 	q, err := c.question(ctx)
 	if err != nil {
 		return err
+	}
+	if c.Has("shell") {
+		return a.Shell(ctx, q, c.Out)
 	}
 	if _, err := a.Answer(ctx, q, c.Out); err != nil {
 		return err

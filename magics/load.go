@@ -54,6 +54,10 @@ func runLoad(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
+	return c.showLoad(ctx, report)
+}
+
+func (c *Call) showLoad(ctx context.Context, report *ingest.Report) error {
 	c.Out.Show(display.Note(strings.Join(append([]string{report.Summary()}, report.Notes...), "\n")))
 	c.warn(report.Warnings)
 	preview, err := c.DB().Show(ctx, "FROM "+report.SQL, min(previewRows, c.settings.maxRows))

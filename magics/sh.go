@@ -16,12 +16,17 @@ import (
 
 var shMagic = Magic{
 	Name:    "sh",
-	Usage:   "%%sh",
+	Usage:   "%%sh [--sandbox]",
 	Summary: "Run the cell in bash, in the notebook's folder.",
 	Help: "Each variable is in the environment, as \"$region\", and is never pasted. llm sends its stdin to the model.\n" +
 		"A non-zero exit fails the cell, and what the script left running ends with it.",
 	Extent: WholeCell,
-	Run:    runSh,
+	Flags: []Flag{
+		{Name: "sandbox", Help: "Run it in the sandbox, which sees only the work folder. There sql prints a query as CSV, and new images are shown."},
+		{Name: "export", Value: "TABLE.csv", Help: "First write that table into the work folder, as .csv or .parquet. Needs --sandbox."},
+		{Name: "load", Value: "TABLE.csv", Help: "Afterwards load that file of the work folder as a table. Needs --sandbox."},
+	},
+	Run: runSh,
 }
 
 func runSh(ctx context.Context, c *Call) error {
@@ -31,6 +36,12 @@ func runSh(ctx context.Context, c *Call) error {
 	variables, err := c.variablesAsEnvironment(ctx)
 	if err != nil {
 		return err
+	}
+	if c.Has("sandbox") {
+		return c.runInSandbox(ctx, variables)
+	}
+	if c.Has("export") || c.Has("load") {
+		return c.Misuse("--export and --load need --sandbox. On the host, use %%export and %%load")
 	}
 	stdout, stderr := process.Stream(c.Out.Stdout), process.Stream(c.Out.Stderr)
 	err = c.runOnHost(ctx, variables, process.Cap(stdout, process.MaxOutputBytes), process.Cap(stderr, process.MaxOutputBytes))

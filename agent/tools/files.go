@@ -16,12 +16,11 @@ import (
 	"golang.org/x/text/transform"
 
 	"scaup/agent"
+	"scaup/internal/sandbox"
 	"scaup/internal/store"
 )
 
 const (
-	// workPrefix starts a path in the work folder, as it does inside the sandbox.
-	workPrefix      = "/work"
 	maxListedFiles  = 200
 	maxPreviewBytes = 64 << 10
 )
@@ -62,12 +61,12 @@ func locate(t *agent.Turn, path string) (dir, name string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	for _, place := range [][2]string{{work, work}, {dir, dir}, {workPrefix, work}} {
+	for _, place := range [][2]string{{work, work}, {dir, dir}, {sandbox.WorkPath, work}} {
 		if name, err := filepath.Rel(place[0], path); err == nil && filepath.IsLocal(name) {
 			return place[1], name, nil
 		}
 	}
-	return "", "", fmt.Errorf("%s is outside the notebook's folder and the work folder, %s", path, workPrefix)
+	return "", "", fmt.Errorf("%s is outside the notebook's folder and the work folder, %s", path, sandbox.WorkPath)
 }
 
 func describeFile(info fs.FileInfo) string {
@@ -159,5 +158,5 @@ func runWriteNote(_ context.Context, t *agent.Turn, a noteArgs) (agent.Result, e
 	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return agent.Result{}, err
 	}
-	return agent.Textf("Wrote %s/%s.", workPrefix, name), root.WriteFile(name, []byte(a.Content), store.FileMode)
+	return agent.Textf("Wrote %s/%s.", sandbox.WorkPath, name), root.WriteFile(name, []byte(a.Content), store.FileMode)
 }

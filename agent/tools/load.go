@@ -29,13 +29,17 @@ func runLoadData(ctx context.Context, t *agent.Turn, a loadDataArgs) (agent.Resu
 		return agent.Result{}, err
 	}
 	t.Evidence.AddLoad(a.FilePath, report.Table)
+	showLoad(t, report)
+	if len(report.Warnings) > 0 {
+		return agent.Textf("%s\nOnly the user can pass flags, with %%load. Mention a warning that bears on the answer.", report), nil
+	}
+	return agent.Textf("%s", report), nil
+}
+
+func showLoad(t *agent.Turn, report *ingest.Report) {
 	t.Progress(display.Count(report.Rows, "row"))
 	t.Out.Show(display.Note(strings.Join(append([]string{report.Summary()}, report.Notes...), "\n")))
 	for _, warning := range report.Warnings {
 		t.Out.Show(display.Warning(warning))
 	}
-	if len(report.Warnings) > 0 {
-		return agent.Textf("%s\nOnly the user can pass flags, with %%load. Mention a warning that bears on the answer.", report), nil
-	}
-	return agent.Textf("%s", report), nil
 }

@@ -49,7 +49,7 @@ type Set struct{ sources []source }
 
 // New returns the tools of one kernel or command. The caller closes it.
 func New() *Set {
-	return &Set{sources: []source{&mcpServers{started: map[[2]string]*mcpclient.Server{}}, scripts{}}}
+	return &Set{sources: []source{sandboxTools{}, &mcpServers{started: map[[2]string]*mcpclient.Server{}}, scripts{}}}
 }
 
 // Analysis returns the built-in tools alone, which start no program.

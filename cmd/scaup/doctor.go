@@ -19,6 +19,7 @@ var doctorSections = []func(context.Context, *checkup){
 	checkKernelspec,
 	checkClients,
 	checkModels,
+	checkSandbox,
 }
 
 type doctorCommand struct{}

@@ -6,6 +6,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,7 +30,7 @@ func Load(ctx context.Context, db *duck.DB, pattern string, options Options) (*R
 	}
 	l := &loader{db: db, settings: s, files: files, rows: -1}
 	defer l.cleanUp()
-	target, err := l.claim(ctx, pattern)
+	target, err := l.claim(ctx, cmp.Or(options.Origin, pattern))
 	if err != nil {
 		return nil, err
 	}

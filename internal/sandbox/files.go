@@ -1,0 +1,134 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"scaup/internal/folder"
+	"scaup/internal/ingest"
+	"scaup/internal/store"
+)
+
+// maxLoadBytes keeps a sparse file, which costs a script nothing, from filling the disk when it is copied.
+const maxLoadBytes = 8 << 30
+
+// Local turns a path as a script would write it into one inside the work folder.
+func Local(path string) (string, error) {
+	name := filepath.Clean(strings.TrimPrefix(path, WorkPath+"/"))
+	if !filepath.IsLocal(name) || name == "." {
+		return "", fmt.Errorf("%q is not a file in %s. Give a path such as data.csv", path, WorkPath)
+	}
+	return name, nil
+}
+
+// Write makes a file in the work folder, with the folders that lead to it. It replaces a link or a pipe of that name.
+func (s *Sandbox) Write(path string, content io.Reader) error {
+	name, err := Local(path)
+	if err != nil {
+		return err
+	}
+	root, err := s.Session.WorkRoot()
+	if err != nil {
+		return err
+	}
+	if err := root.MkdirAll(filepath.Dir(name), store.DirMode); err != nil {
+		return err
+	}
+	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, store.FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+// Export writes the rows of a query into the work folder. The caller guards a model's query.
+func (s *Sandbox) Export(ctx context.Context, query, path string) (exported ingest.Exported, err error) {
+	_, err = withCopy(path, func(_, copied string) error {
+		// A program will read it, to which an apostrophe before a formula would be wrong data.
+		if exported, err = ingest.Export(ctx, s.Session.DB, query, copied, ingest.ExportOptions{Formulas: true}); err != nil {
+			return err
+		}
+		file, err := os.Open(copied)
+		if err != nil {
+			return err
+		}
+		return errors.Join(s.Write(path, file), file.Close())
+	})
+	return exported, err
+}
+
+// Load reads a file of the work folder into a table.
+func (s *Sandbox) Load(ctx context.Context, path string, options ingest.Options) (report *ingest.Report, err error) {
+	inside, err := withCopy(path, func(name, copied string) error {
+		if err := s.copyOut(ctx, name, copied); err != nil {
+			return err
+		}
+		options.Origin = filepath.Join(WorkPath, name)
+		report, err = ingest.Load(ctx, s.Session.DB, copied, options)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	report.Files = []string{inside}
+	return report, nil
+}
+
+// withCopy lends use a private path to stand for one in the work folder, since DuckDB takes paths and follows links.
+// It returns the path as a script knows it, which its errors name too.
+func withCopy(path string, use func(name, copied string) error) (inside string, err error) {
+	name, err := Local(path)
+	if err != nil {
+		return "", err
+	}
+	held, err := folder.Temp("", "copy")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = held.Remove() }()
+	inside, copied := filepath.Join(WorkPath, name), filepath.Join(held.Dir, "copy."+filepath.Base(name))
+	if err = use(name, copied); err != nil && strings.Contains(err.Error(), copied) {
+		err = errors.New(strings.ReplaceAll(err.Error(), copied, inside))
+	}
+	return inside, err
+}
+
+func (s *Sandbox) copyOut(ctx context.Context, name, target string) error {
+	root, err := s.Session.WorkRoot()
+	if err != nil {
+		return err
+	}
+	// Opening a pipe would block.
+	switch info, err := root.Stat(name); {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("there is no file %s in %s", name, WorkPath)
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a regular file", name)
+	case info.Size() > maxLoadBytes:
+		return fmt.Errorf("%s is larger than the %d GiB that may be loaded from the sandbox", name, maxLoadBytes>>30)
+	}
+	source, err := root.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = source.Close() })()
+	file, err := os.Create(target)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, io.LimitReader(source, maxLoadBytes))
+	return errors.Join(ctx.Err(), err, file.Close())
+}
