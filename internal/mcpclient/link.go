@@ -20,9 +20,8 @@ const exitGrace = time.Second
 
 // link is one connection, and for a stdio server its process.
 type link struct {
-	client       *client.Client
-	stderr       process.Tail
-	toolsChanged atomic.Bool
+	client *client.Client
+	stderr process.Tail
 	// exited and stop are nil for a server on HTTP.
 	exited  chan struct{}
 	stop    func()
@@ -36,7 +35,7 @@ func connect(ctx context.Context, c Config) (*link, error) {
 	var wire transport.Interface
 	var err error
 	if c.URL != "" {
-		wire, err = transport.NewStreamableHTTP(c.URL, transport.WithHTTPHeaders(c.Headers))
+		wire, err = newHTTPWire(c)
 	} else {
 		wire, err = l.start(c)
 	}
@@ -45,11 +44,6 @@ func connect(ctx context.Context, c Config) (*link, error) {
 	}
 	// After five seconds mcp-go would take a server that is still starting for an old one, and be refused by it.
 	l.client = client.NewClient(wire, client.WithDiscoverTimeout(c.StartupTimeout*2/3))
-	l.client.OnNotification(func(n mcp.JSONRPCNotification) {
-		if n.Method == mcp.MethodNotificationToolsListChanged {
-			l.toolsChanged.Store(true)
-		}
-	})
 	if err := l.client.Start(context.WithoutCancel(ctx)); err != nil {
 		return l, err
 	}
@@ -84,7 +78,7 @@ func (l *link) start(c Config) (transport.Interface, error) {
 		close(l.exited)
 		_ = stdout.Close()
 	}()
-	return transport.NewIO(replies, requests, nil), nil
+	return stdioWire{transport.NewIO(replies, requests, nil)}, nil
 }
 
 func (l *link) alive() bool {

@@ -14,6 +14,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
+// refreshTimeout is how long a question waits for a busy server whose tools are already known.
+const refreshTimeout = 2 * time.Second
+
 // Config says how to reach a server: by Command, which runs in Dir, or by URL.
 type Config struct {
 	Name         string
@@ -35,25 +38,33 @@ type Server struct {
 	tools []mcp.Tool
 }
 
-// Tools lists the server's tools, through every page.
+// Tools lists the server's tools. It asks every time, since most servers announce a change only to a
+// client that holds a stream open for it.
 func (s *Server) Tools(ctx context.Context) ([]mcp.Tool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.tools != nil && (s.link == nil || !s.link.toolsChanged.Swap(false)) {
-		return s.tools, nil
+	if s.tools == nil {
+		_, err := s.connected(ctx)
+		return s.tools, err
 	}
-	l, err := s.connected(ctx)
-	if err != nil {
-		return nil, err
+	if s.link.alive() {
+		limited, cancel := context.WithTimeout(ctx, refreshTimeout)
+		defer cancel()
+		// An HTTP session that expired between questions is found here, before it costs a call.
+		if err := s.list(limited); isLost(err) && limited.Err() == nil {
+			s.link.close()
+		}
 	}
-	limited, cancel := context.WithTimeout(ctx, s.Config.StartupTimeout)
-	defer cancel()
-	listed, err := l.client.ListTools(limited, mcp.ListToolsRequest{})
-	if err != nil {
-		return nil, s.failure(ctx, l, "did not list its tools", err)
-	}
-	s.tools = append([]mcp.Tool{}, listed.Tools...)
 	return s.tools, nil
+}
+
+// list reads every page. It is called with s.mu held.
+func (s *Server) list(ctx context.Context) error {
+	listed, err := s.link.client.ListTools(ctx, mcp.ListToolsRequest{})
+	if err == nil {
+		s.tools = append([]mcp.Tool{}, listed.Tools...)
+	}
+	return err
 }
 
 // connected is called with s.mu held.
@@ -65,11 +76,21 @@ func (s *Server) connected(ctx context.Context) (*link, error) {
 	limited, cancel := context.WithTimeout(ctx, s.Config.StartupTimeout)
 	defer cancel()
 	var err error
-	if s.link, err = connect(limited, s.Config); err != nil {
+	what := "did not start"
+	if s.link, err = connect(limited, s.Config); err == nil {
+		// Every connection lists, because only so does mcp-go learn which arguments must also travel as headers.
+		what, err = "did not list its tools", s.list(limited)
+	}
+	if err != nil {
 		s.link.close()
-		return nil, s.failure(ctx, s.link, "did not start", err)
+		return nil, s.failure(ctx, s.link, what, err)
 	}
 	return s.link, nil
+}
+
+func isLost(err error) bool {
+	_, lost := errors.AsType[*transport.Error](err)
+	return lost
 }
 
 // Call runs a tool. Ending ctx, or the timeout, tells the server to cancel it.
@@ -83,13 +104,12 @@ func (s *Server) Call(ctx context.Context, tool string, args json.RawMessage) (*
 	limited, cancel := context.WithTimeout(ctx, s.Config.Timeout)
 	defer cancel()
 	result, err := l.client.CallTool(limited, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: args}})
-	_, lost := errors.AsType[*transport.Error](err)
 	switch {
 	case err == nil:
 		return result, nil
 	case limited.Err() != nil:
 		return nil, s.failure(ctx, nil, "gave no result in "+s.Config.Timeout.String(), limited.Err())
-	case lost:
+	case isLost(err):
 		l.close()
 		return nil, s.failure(ctx, l, "was lost, and is started again on the next call", err)
 	default:
