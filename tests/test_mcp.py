@@ -132,3 +132,10 @@ def test_scaup_serves_a_session_through_the_guard_and_the_gate(kernel, scaup_bin
 
     asyncio.run(outside_agent())
     assert "1234" in kernel.run("%session open shop\nFROM copied").text
+
+
+def test_scaup_ends_in_order_when_its_client_vanishes(scaup_bin, scaup_home):
+    with subprocess.Popen([scaup_bin, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdout.close()
+        server.stdin.write(b"not json\n")
+    assert server.returncode >= 0, "killed by a signal"

@@ -22,7 +22,8 @@ type mcpCommand struct {
 }
 
 func (c mcpCommand) Run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// SIGPIPE means that the client has gone, and the session must still be closed.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
 	home, err := profile.Home()
 	if err != nil {
