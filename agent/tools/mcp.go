@@ -17,6 +17,7 @@ import (
 
 	"scaup/agent"
 	"scaup/display"
+	"scaup/internal/llm/client"
 	"scaup/internal/mcpclient"
 	"scaup/internal/profile"
 )
@@ -83,7 +84,7 @@ func (m *mcpServers) Close() error {
 func mcpTool(server *mcpclient.Server, tool mcp.Tool) agent.Tool {
 	schema, _ := json.Marshal(tool.InputSchema)
 	return agent.Tool{
-		Name: portableName(server.Config.Name + "__" + tool.Name), Description: tool.Description,
+		Name: client.PlainName(server.Config.Name + "__" + tool.Name), Description: tool.Description,
 		Source: "mcp " + server.Config.Name, Default: agent.Ask, Parallel: true,
 		Handler: agent.Raw(schema, func(ctx context.Context, t *agent.Turn, args json.RawMessage) (agent.Result, error) {
 			reply, err := server.Call(ctx, tool.Name, args)
@@ -100,18 +101,6 @@ func mcpTool(server *mcpclient.Server, tool mcp.Tool) agent.Tool {
 			return result, nil
 		}),
 	}
-}
-
-// portableName keeps to what every provider accepts as a tool's name.
-func portableName(name string) string {
-	const maxBytes = 64
-	name = strings.Map(func(r rune) rune {
-		if '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' {
-			return r
-		}
-		return '_'
-	}, name)
-	return name[:min(len(name), maxBytes)]
 }
 
 var modelImageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}

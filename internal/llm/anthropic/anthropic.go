@@ -91,9 +91,12 @@ func (p *provider) reply(whole sdk.Message, arguments map[int64][]byte) llm.Repl
 	for i, block := range whole.Content {
 		switch block.Type {
 		case "tool_use":
-			reply.Message.ToolCalls = append(reply.Message.ToolCalls, llm.ToolCall{
-				ID: block.ID, Name: block.Name, Arguments: cmp.Or(string(arguments[int64(i)]), string(block.Input)),
-			})
+			call := llm.ToolCall{ID: block.ID, Name: block.Name, Arguments: string(arguments[int64(i)])}
+			// A call starts with the input {}, which is not its arguments if the reply was cut right there.
+			if cut := reply.Truncated && i == len(whole.Content)-1; !cut {
+				call.Arguments = cmp.Or(call.Arguments, string(block.Input))
+			}
+			reply.Message.ToolCalls = append(reply.Message.ToolCalls, call)
 		case "thinking", "redacted_thinking":
 			thoughts = append(thoughts, thought{block.Thinking, block.Signature, block.Data})
 		}

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -94,10 +95,11 @@ func TestARunawayReplyIsStopped(t *testing.T) {
 }
 
 func TestToolNamesStayApartAndComeBack(t *testing.T) {
-	req := llm.Request{Tools: []llm.ToolSpec{{Name: "a-b"}, {Name: "a_b"}, {Name: "a.b"}}}
+	long, accepted := strings.Repeat("x", 64), regexp.MustCompile(`^[a-z_]\w{0,63}$`)
+	req := llm.Request{Tools: []llm.ToolSpec{{Name: "a-b"}, {Name: "a_b"}, {Name: "a.b"}, {Name: "1st"}, {Name: long + "a"}, {Name: long + "b"}}}
 	reply, err := New(llm.Config{}, 0, func(_ context.Context, sent llm.Request, _ func(string)) (reply llm.Reply, _ error) {
 		for _, tool := range sent.Tools {
-			if strings.ContainsAny(tool.Name, "-.") {
+			if !accepted.MatchString(tool.Name) {
 				t.Errorf("%s was sent", tool.Name)
 			}
 			reply.Message.ToolCalls = append(reply.Message.ToolCalls, llm.ToolCall{Name: tool.Name})

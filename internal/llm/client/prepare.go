@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"scaup/internal/llm"
@@ -20,11 +21,11 @@ func prepare(req llm.Request) (llm.Request, map[string]string) {
 	req.Messages = moveToolImages(req.Messages)
 	for i := range req.Messages {
 		m := &req.Messages[i]
-		m.ToolName = cmp.Or(sent[m.ToolName], PlainName(m.ToolName))
+		m.ToolName = cmp.Or(sent[m.ToolName], sendableName(m.ToolName, ""))
 		m.ToolCalls = slices.Clone(m.ToolCalls)
 		for j := range m.ToolCalls {
 			call := &m.ToolCalls[j]
-			call.Name = cmp.Or(sent[call.Name], PlainName(call.Name))
+			call.Name = cmp.Or(sent[call.Name], sendableName(call.Name, ""))
 			// Servers refuse a whole conversation for one malformed call in its past.
 			if !isObject(call.Arguments) {
 				call.Arguments = "{}"
@@ -38,18 +39,27 @@ func prepare(req llm.Request) (llm.Request, map[string]string) {
 func renameTools(tools []llm.ToolSpec) (sent, own map[string]string) {
 	sent, own = map[string]string{}, map[string]string{}
 	for _, tool := range tools {
-		if PlainName(tool.Name) == tool.Name {
+		if sendableName(tool.Name, "") == tool.Name {
 			sent[tool.Name], own[tool.Name] = tool.Name, tool.Name
 		}
 	}
 	for _, tool := range tools {
-		name := PlainName(tool.Name)
-		for own[name] != "" && own[name] != tool.Name {
-			name += "_"
+		name := sendableName(tool.Name, "")
+		for n := 2; own[name] != "" && own[name] != tool.Name; n++ {
+			name = sendableName(tool.Name, "_"+strconv.Itoa(n))
 		}
 		sent[tool.Name], own[name] = name, tool.Name
 	}
 	return sent, own
+}
+
+// sendableName keeps to every provider's rules: OpenAI takes 64 characters, and Gemini no digit first.
+func sendableName(name, suffix string) string {
+	const maxBytes = 64
+	if name = PlainName(name); strings.IndexAny(name, "0123456789") == 0 {
+		name = "_" + name
+	}
+	return name[:min(len(name), maxBytes-len(suffix))] + suffix
 }
 
 // PlainName keeps ASCII letters and digits, and turns all else into underscores.

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -32,10 +34,13 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	body := &watchedBody{ctx: ctx, cancel: cancel, idle: t.idle}
 	body.timer = time.AfterFunc(t.idle, func() { cancel(fmt.Errorf("%w for %s", errIdle, t.idle)) })
 
-	resp, err := http.DefaultTransport.RoundTrip(req.WithContext(ctx))
+	// net/http has no one error for a connection that fails once made, as when the server closes an idle one.
+	var connected atomic.Bool
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	resp, err := http.DefaultTransport.RoundTrip(req.WithContext(traced))
 	if err != nil {
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
-			err = ErrSevered
+		if connected.Load() || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+			err = fmt.Errorf("%w (%w)", ErrSevered, err)
 		}
 		err = cmp.Or(context.Cause(ctx), err)
 		body.release()
@@ -48,7 +53,9 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	defer func() { _ = body.Close() }()
 	text, _ := io.ReadAll(io.LimitReader(body, maxErrorBytes))
 	failure := ParseError(resp.StatusCode, text)
-	failure.retryAfter = parseRetryAfter(resp.Header.Get("Retry-After"))
+	failure.shouldRetry = resp.Header.Get("X-Should-Retry")
+	failure.retryAfter = cmp.Or(parseRetryAfter(resp.Header.Get("Retry-After-Ms"))/1000,
+		parseRetryAfter(resp.Header.Get("Retry-After")), failure.retryAfter)
 	return nil, failure
 }
 

@@ -1,0 +1,90 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"syscall"
+	"time"
+
+	"scaup/internal/llm"
+)
+
+const maxMessageRunes = 500
+
+// Explain words a failure for the user, with the next step. The result wraps nothing and holds no
+// key, whatever the server or an SDK put into err.
+func Explain(cfg llm.Config, err error, attempts int) error {
+	message := cause(err).Error()
+	// A key this short is a placeholder, and blanking it would garble the message.
+	if len(cfg.APIKey) >= 4 {
+		message = strings.ReplaceAll(message, cfg.APIKey, "[key]")
+	}
+	message = strings.TrimSuffix(strings.Join(strings.Fields(message), " "), ".")
+	if runes := []rune(message); len(runes) > maxMessageRunes {
+		message = string(runes[:maxMessageRunes]) + "…"
+	}
+	if attempts > 1 {
+		message += fmt.Sprintf(" (tried %d times)", attempts)
+	}
+	return errors.New(strings.TrimSpace(fmt.Sprintf("model %s: %s.\n%s", cfg.Info(0).Name, message, advice(cfg, err))))
+}
+
+// cause strips the layers that net/http and the SDKs put around a failure.
+func cause(err error) error {
+	if e, ok := errors.AsType[*ServerError](err); ok {
+		return e
+	}
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+func advice(cfg llm.Config, err error) string {
+	e, answered := errors.AsType[*ServerError](err)
+	switch {
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return "Start the server, or correct its address."
+	case errors.Is(err, errIdle):
+		return "If it is only slow, raise request_timeout_seconds."
+	case errors.Is(err, errOutOfTokens):
+		return "Give it a larger context window, or turn its thinking off in the server."
+	case !answered:
+		return ""
+	case e.retryAfter > maxRetryAfter:
+		return fmt.Sprintf("It asks to wait %s before the next request.", e.retryAfter.Round(time.Second))
+	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden:
+		return credentialAdvice(cfg)
+	case e.Status == http.StatusNotFound && cfg.Provider == llm.Ollama:
+		return "Fetch it with: ollama pull " + cfg.Model
+	case e.Status == http.StatusNotFound && cfg.Provider == llm.OpenAI:
+		return "Check the model's name, and the address, which usually ends in /v1."
+	case e.Status == http.StatusNotFound:
+		return "Check the model's name."
+	case e.Status < http.StatusBadRequest:
+		return "Redirects are not followed, so that data and keys stay with the server you named. Correct its address."
+	case e.Status == http.StatusBadRequest && saysTooLong(e.Message):
+		return "Shorten the input, or set max_context_tokens to the window that the server really has."
+	}
+	return ""
+}
+
+func credentialAdvice(cfg llm.Config) string {
+	switch {
+	case cfg.APIKeyEnv != "":
+		return "Check the key in " + cfg.APIKeyEnv + "."
+	case cfg.Provider == llm.Vertex:
+		return "Check the project, and run: gcloud auth application-default login"
+	default:
+		return "No key was sent. Name its variable in api_key_env, or set SCAUP_API_KEY beside SCAUP_BASE_URL."
+	}
+}
+
+// saysTooLong knows how OpenAI and its imitators, Anthropic and Gemini refuse a prompt past the window.
+func saysTooLong(message string) bool {
+	return strings.Contains(message, "context") || strings.Contains(message, "prompt is too long") ||
+		strings.Contains(message, "input token count")
+}
