@@ -21,6 +21,9 @@ type engine struct {
 	session *sql.Conn
 }
 
+// The driver would wait 30 s for a dead server to cancel a query, and has only this global to say otherwise.
+func init() { trino.DefaultCancelQueryTimeout = remote.FarewellTimeout }
+
 // Open is a remote.Opener.
 func Open(a remote.Address) (remote.Engine, error) {
 	if len(a.Path) > 2 {
@@ -33,8 +36,6 @@ func Open(a remote.Address) (remote.Engine, error) {
 	if a.Password != "" {
 		server.User = url.UserPassword(a.User, a.Password)
 	}
-	// The driver would wait 30 s to cancel, and retry for two minutes.
-	trino.DefaultCancelQueryTimeout = remote.FarewellTimeout
 	config := &trino.Config{
 		ServerURI: server.String(), Source: "scaup", AccessToken: a.Token, RequestRetryTimeout: new(remote.FarewellTimeout),
 		// The driver reads a timestamp that has no zone in this one, so it must have no gaps.

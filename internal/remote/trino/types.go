@@ -14,6 +14,8 @@ var simpleTypes = map[string]arrow.DataType{
 	"integer": arrow.PrimitiveTypes.Int32, "bigint": arrow.PrimitiveTypes.Int64,
 	"real": arrow.PrimitiveTypes.Float32, "double": arrow.PrimitiveTypes.Float64,
 	"varbinary": arrow.BinaryTypes.Binary, "date": arrow.FixedWidthTypes.Date32, "time": arrow.FixedWidthTypes.Time64us,
+	// Nanoseconds would not reach the years, such as 9999, that stand for "never".
+	"timestamp":                &arrow.TimestampType{Unit: arrow.Microsecond},
 	"timestamp with time zone": arrow.FixedWidthTypes.Timestamp_us, "uuid": &arrow.FixedSizeBinaryType{ByteWidth: 16},
 	"interval day to second": arrow.FixedWidthTypes.MonthDayNanoInterval, "interval year to month": arrow.FixedWidthTypes.MonthDayNanoInterval,
 }
@@ -35,10 +37,6 @@ func parseField(name, typeName string) arrow.Field {
 		field.Type = arrow.StructOf(members...)
 	case words == "decimal":
 		field.Type = &arrow.Decimal128Type{Precision: numberAt(arguments, 0), Scale: numberAt(arguments, 1)}
-	case words == "timestamp" && numberAt(arguments, 0) > 6:
-		field.Type = &arrow.TimestampType{Unit: arrow.Nanosecond}
-	case words == "timestamp":
-		field.Type = &arrow.TimestampType{Unit: arrow.Microsecond}
 	case simpleTypes[words] != nil:
 		field.Type = simpleTypes[words]
 	}

@@ -78,7 +78,7 @@ func appendTime(builder array.Builder, t time.Time) error {
 		hour, minute, second := t.Clock()
 		b.Append(arrow.Time64(((hour*60+minute)*60+second)*1e6 + t.Nanosecond()/1e3))
 	case *array.TimestampBuilder:
-		b.AppendTime(t)
+		b.Append(arrow.Timestamp(t.UnixMicro()))
 	default:
 		// Arrow has no time with a zone.
 		return appendScalar(builder, t.Format("15:04:05.999999999-07:00"))
