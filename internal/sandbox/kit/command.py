@@ -2,13 +2,12 @@
 """Each of the kernel's commands inside the sandbox. It sends its own name, arguments and input over the socket."""
 
 import json
-import os
 import socket
 import sys
 
 
 def main() -> int:
-    name, arguments = os.path.basename(sys.argv[0]), sys.argv[1:]
+    name, arguments = sys.argv[0].rpartition("/")[2], sys.argv[1:]
     # A command that has its text leaves stdin to the loop around it. Only llm takes both.
     has_text = name != "llm" and any(word != "--no-header" for word in arguments)
     stdin = "" if has_text else sys.stdin.buffer.read().decode("utf-8-sig", "replace")

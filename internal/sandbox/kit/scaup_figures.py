@@ -1,7 +1,6 @@
-"""A matplotlib backend whose show() writes the open figures into the work folder, from where the notebook shows them."""
+"""A matplotlib backend whose show() writes the open figures into the work folder, for the notebook to show."""
 
 import itertools
-import os
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
@@ -14,5 +13,5 @@ def show(*_args: object, **_options: object) -> None:
 
     for number in pyplot.get_fignums():
         figure = pyplot.figure(number)
-        figure.savefig(os.path.join("/work", f"figure-{next(_numbers)}.png"), bbox_inches="tight")
+        figure.savefig(f"/work/figure-{next(_numbers)}.png", bbox_inches="tight")
     pyplot.close("all")
