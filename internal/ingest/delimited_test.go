@@ -75,6 +75,8 @@ func TestLayouts(t *testing.T) {
 		{name: "headers", text: ",a,,A,a_2\n1,2,3,4,5\n", table: "column1 BIGINT, a BIGINT, column3 BIGINT, A_3 BIGINT, a_2 BIGINT / 1|2|3|4|5", says: "column1, column3, A_3"},
 		{name: "blank header over words", text: "a,,c\nx,y,z\nu,v,w\n", table: "a VARCHAR, column2 VARCHAR, c VARCHAR / x|y|z / u|v|w", says: "column2"},
 		{name: "index", text: ",n\n0,5\n1,6\n", table: "column1 BIGINT, n BIGINT / 0|5 / 1|6", says: "column1"},
+		{name: "index over words", text: ",a,b\nr1,x,absent\nr2,y,3\nr3,z,4\n", table: "column1 VARCHAR, a VARCHAR, b VARCHAR / r1|x|absent / r2|y|3 / r3|z|4", says: "column1", warns: `"absent" on line 2`},
+		{name: "last row has a code", text: "id,tag\n1,a\n2,b\nX9,\n", table: "id VARCHAR, tag VARCHAR / 1|a / 2|b / X9|∅", warns: `"X9" on line 4`},
 		{name: "no header", text: "1,x\n2,y\n", table: "column1 BIGINT, column2 VARCHAR / 1|x / 2|y", says: "no header...--header 1"},
 		{name: "--header 0", text: "a,b\nx,y\n", options: Options{Header: "0"}, table: "column1 VARCHAR, column2 VARCHAR / a|b / x|y"},
 		{name: "years", text: "Title\nregion,2023,2024\nEU,1,2\n", table: "region VARCHAR, 2023 BIGINT, 2024 BIGINT / EU|1|2", says: "Title"},

@@ -83,7 +83,7 @@ func (g *grid) notesStart(block []row) int {
 		switch {
 		case startsNote(lead), r.afterGap && (sentence || g.isShort(r.record)), g.isShort(r.record) && sentence && r.filled() == 1:
 			return i
-		case g.misfits(r.record):
+		case g.misfits(r.record) && (sentence || !strings.ContainsAny(lead, "0123456789")): // X9 is a code, not a note
 			if r.first() > g.header.first() { // scattered words: those just above belong with them
 				return 0
 			}

@@ -72,6 +72,9 @@ func usualWidth(sample []row) int {
 // a narrower one just above it is: a header with blank names, or one that the rows outgrow.
 func findHeader(sample []row, width int) int {
 	wide := slices.IndexFunc(sample, func(r row) bool { return r.filled() >= width })
+	if wide > 0 && !sample[wide].afterGap && isIndexHeader(sample[wide-1].record, width) {
+		return wide - 1
+	}
 	if wide <= 0 || isCertainHeader(sample[wide:]) {
 		return max(wide, 0)
 	}
@@ -86,6 +89,11 @@ func findHeader(sample []row, width int) int {
 		}
 	}
 	return start
+}
+
+// isIndexHeader reports whether a row names every column but the first, as pandas and R write it above row names.
+func isIndexHeader(r record, width int) bool {
+	return width > 2 && r.first() == 1 && r.span() == width && r.filled() == width-1 && isLabels(r)
 }
 
 // isCertainHeader reports whether the first row holds labels and the next holds values under them.

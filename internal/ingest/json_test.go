@@ -17,6 +17,7 @@ func TestJSON(t *testing.T) {
 		{name: "gzip", text: gzipped(lines), table: table},
 		{name: "envelope", text: `{"page": 1, "data": ` + list + "}", table: table, says: `under "data"...beside it: page`},
 		{name: "one object", text: `{"a": 1.234, "b": true}`, table: "a DOUBLE, b BOOLEAN / 1.234|true"},
+		{name: "dates as numbers", text: `{"d": 20250304, "n": 7}`, options: Options{DateFormat: "%Y%m%d"}, table: "d DATE, n BIGINT / 2025-03-04|7", says: "--date-format"},
 		{name: "scalars", text: "[1, null, 2]", table: "value BIGINT / 1 / ∅ / 2"},
 		{name: "late key", text: `{"a": 1} {} {"A": 2}`, table: "a BIGINT, A_2 BIGINT / 1|∅ / ∅|∅ / ∅|2", says: "A_2"},
 		{name: "digits", text: `{"a": 12345678901234567890123, "b": 0.12345678901234567891}`, table: "a VARCHAR, b DECIMAL(38,20) / 12345678901234567890123|0.12345678901234567891", warns: "every digit"},

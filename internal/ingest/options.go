@@ -131,6 +131,8 @@ func (s *settings) parseDateFormat() error {
 		return nil
 	}
 	s.dateLayout = strings.NewReplacer(
+		// With no separator each part has two digits, or the amount 2024111 would be a date.
+		"%Y%m%d", "20060102", "%Y%m", "200601", "%m%d", "0102", "%d%m", "0201",
 		"%Y", "2006", "%y", "06", "%m", "1", "%d", "2", "%b", "Jan", "%B", "January", "%a", "Mon", "%A", "Monday",
 		"%H", "15", "%I", "3", "%M", "04", "%S", "05", ".%f", "", "%p", "PM", "%z", "Z0700",
 	).Replace(s.DateFormat)

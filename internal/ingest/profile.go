@@ -127,6 +127,9 @@ func (p *profile) classify(text string, from origin, line int, s *settings) kind
 	case durationCell:
 		return kindDuration
 	case numberCell:
+		if s.dateLayout != "" && p.addDate(text, line, s.dateLayout) { // 20250304
+			return kindDate
+		}
 		return p.addNative(text)
 	}
 	switch {

@@ -54,6 +54,7 @@ func TestColumnTypes(t *testing.T) {
 		{text: "03/04/2025 10:00", options: Options{DateFormat: "%d/%m/%Y"}, table: "TIMESTAMP / 2025-04-03 10:00:00", says: "day first"},
 		{text: "03/04/2025|31/12/2025", options: Options{DateFormat: "%m/%d/%Y"}, table: "VARCHAR / 03/04/2025 / 31/12/2025", warns: "line 3 cannot be read with the month first"},
 		{text: "20250304", options: Options{DateFormat: "%Y%m%d"}, table: "DATE / 2025-03-04", says: "--date-format"},
+		{text: "2024111", options: Options{DateFormat: "%Y%m%d"}, table: "BIGINT / 2024111", warns: "No value"},
 		{text: "x", options: Options{DateFormat: "%Y%m%d"}, table: "VARCHAR / x", warns: "No value"},
 		{text: "31/12/2025|12/31/2025", table: "VARCHAR / 31/12/2025 / 12/31/2025", warns: "Write them alike"},
 		{text: "31/12/25", table: "VARCHAR / 31/12/25", warns: "two-digit year"},
