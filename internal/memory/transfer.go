@@ -18,6 +18,9 @@ func (m *Memory) Export(path string) (int, error) {
 		// A slip must not replace a notebook or a table.
 		return 0, fmt.Errorf("the name of a memory file ends in .json, as in %s.json", path)
 	}
+	if _, err := store.Read[entries](path); err != nil {
+		return 0, fmt.Errorf("%s exists and cannot be read as a memory file, so it was left as it is. Choose another name", path)
+	}
 	list, err := store.Read[entries](m.globalPath())
 	if err != nil {
 		return 0, err
