@@ -141,6 +141,8 @@ func TestWhatAChartSays(t *testing.T) {
 		{"an id is no measure", "FROM (VALUES (7, 10), (3, 20)) t(store_id, v)", "", "Bar chart: v by store_id|7: 10|3: 20"},
 		{"bin edges are exact", "SELECT i / 10 AS v FROM range(11) t(i)", "", "0.2 to 0.3: 1|0.3 to 0.4: 1|0.4 to 0.5: 1|0.5 to 0.6: 1|0.6 to 0.7: 1|0.7 to 0.8: 1|0.8 to 0.9: 1|0.9 to 1: 2"},
 		{"bins are as many as asked", "FROM range(10) t(v)", "histogram --bins 2", "v|0 to 4.5: 5|4.5 to 9: 5"},
+		{"a missing value is in no bin", "FROM (VALUES (0.0), (1.0), (NULL)) t(v)", "histogram --bins 2", "Left out: 1 row with a missing or infinite value.|0 to 0.5: 1|0.5 to 1: 1"},
+		{"bins may outnumber a byte", "FROM (VALUES (0.0), (300.0), (500.0)) t(v)", "histogram --bins 500", "v|0 to 1: 1|300 to 301: 1|499 to 500: 1"},
 		{"whole numbers get a bin each", "FROM (VALUES (1), (1), (3)) t(v)", "histogram", "v|1: 2|3: 1"},
 		{"null is told from its name", "FROM (VALUES (NULL, 1), ('(null)', 2), ('', 3)) t(k, v)", "bar", "(null): 1|(null) (2): 2|(blank): 3"},
 		{"folding loses nothing", "SELECT 'k' || i AS k, 1 AS v FROM range(200) t(i)", "bar", "the 25 largest are shown and 175 are folded into Other.|Other comes to 175"},
@@ -149,6 +151,8 @@ func TestWhatAChartSays(t *testing.T) {
 		{"thinning keeps spikes", "SELECT i, if(i = 7777, 99, i % 7) AS v FROM range(30000) t(i)", "line --x i", "of 30,000 points, the lowest and highest in each of 500 intervals.|1,000 points; the highest is 99 (7,777)"},
 		{"several values are series", "SELECT 'a' AS k, 1 AS z, 2 AS b", "bar --y z,b", "a, z: 1|a, b: 2"},
 		{"odd names work", `SELECT 'a' AS "x.y[0]", 1 AS "it's ""so""", 2 AS n; -- end`, `bar --x x.y[0]`, `it's "so" by x.y[0]|a: 1`},
+		{"random rows are read once", "SELECT 'k' || uuid() AS k, 1 AS v FROM range(5)", "bar", "Bar chart: v by k|k"},
+		{"a grouping too large to copy is whole", "SELECT DISTINCT i AS v FROM range(250_000) t(i)", "histogram --bins 1", ": 250,000"},
 		{"extremes do not overflow", "FROM (VALUES (1.7e308), (-1.7e308), (1e-320), (0)) t(v)", "histogram", "Left out: 2 rows"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

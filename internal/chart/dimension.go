@@ -40,6 +40,8 @@ type span struct {
 	lo, hi, count float64
 	// position is the cheapest SQL that places these values.
 	position string
+	// complete says that every row has a position.
+	complete bool
 }
 
 func (j *job) span(ctx context.Context, c *column) (span, error) {
@@ -50,11 +52,11 @@ func (j *job) span(ctx context.Context, c *column) (span, error) {
 		attempts = []string{c.raw(), c.position()}
 	}
 	for _, position := range attempts {
-		rows, err := j.numbers(ctx, "SELECT coalesce(min(%s), 0), coalesce(max(%[1]s), 0), count(%[1]s) FROM %s", position, j.from)
+		rows, err := j.numbers(ctx, "SELECT coalesce(min(%s), 0), coalesce(max(%[1]s), 0), count(%[1]s), count(*) FROM %s", position, j.from)
 		if err != nil {
 			return span{}, err
 		}
-		if s = (span{rows[0][0], rows[0][1], rows[0][2], position}); max(-s.lo, s.hi) < largest {
+		if s = (span{rows[0][0], rows[0][1], rows[0][2], position, rows[0][2] == rows[0][3]}); max(-s.lo, s.hi) < largest {
 			break
 		}
 	}
@@ -76,13 +78,27 @@ func (j *job) binned(ctx context.Context, c *column, limit int) (*dimension, err
 		d.key = fmt.Sprintf("floor((12 * year(%s) + month(%[1]s) - 1) / %d)", c.clock(), d.step.Months)
 		return d, nil
 	}
-	d.key = fmt.Sprintf("floor((%s - %s) / %s + %s)", s.position, double(d.step.Origin), double(d.step.Size), double(scale.Slack))
-	// The last bin takes in its upper edge, or the greatest value would have a bin to itself.
-	if top := d.step.Index(s.hi); c.scale == plot.Number && (!c.whole() || j.spec.Bins > 0) &&
-		top > d.step.Index(s.lo) && s.hi-d.step.At(top) < d.step.Size*1e-6 {
-		d.key = fmt.Sprintf("CASE WHEN %s >= %s THEN %s ELSE %[1]s END", d.key, double(top), double(top-1))
-	}
+	d.key = binKey(d.step, s, c.scale == plot.Number && (!c.whole() || j.spec.Bins > 0))
 	return d, nil
+}
+
+// binKey is SQL for the number of a row's bin. If closed, the last bin takes in
+// its upper edge, or the greatest value would have a bin to itself.
+func binKey(step scale.Step, s span, closed bool) string {
+	key := fmt.Sprintf("floor((%s - %s) / %s + %s)", s.position, double(step.Origin), double(step.Size), double(scale.Slack))
+	first, last := step.Index(s.lo), step.Index(s.hi)
+	switch {
+	case !closed || last == first || s.hi-step.At(last) >= step.Size*1e-6:
+	case s.complete: // least passes over NULL
+		key = fmt.Sprintf("least(%s, %s)", key, double(last-1))
+	default:
+		key = fmt.Sprintf("CASE WHEN %s >= %s THEN %s ELSE %[1]s END", key, double(last), double(last-1))
+	}
+	if first < 0 || last >= math.MaxUint8 {
+		return key
+	}
+	// DuckDB groups by one byte with an array in place of a hash table.
+	return "TRY_CAST(" + key + " AS UTINYINT)"
 }
 
 func binStep(c *column, s span, limit, asked int) scale.Step {

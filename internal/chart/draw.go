@@ -2,6 +2,7 @@ package chart
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -27,6 +28,8 @@ type DB interface {
 	Columns(ctx context.Context, query string) ([]display.Column, error)
 	// Query returns every row.
 	Query(ctx context.Context, sql string, args ...any) (*display.Table, error)
+	// Steady returns SQL to follow FROM that can be read several times, until release is called.
+	Steady(ctx context.Context, query string) (source string, release func() error, err error)
 }
 
 // Guarded returns a DB for charting SQL that a model or a report gave: every query passes the guard.
@@ -47,6 +50,11 @@ func (g guarded) Query(ctx context.Context, sql string, _ ...any) (*display.Tabl
 		return nil, err
 	}
 	return result.Table, nil
+}
+
+// Steady copies nothing, since guarded SQL runs only read-only and against a time limit.
+func (g guarded) Steady(_ context.Context, query string) (string, func() error, error) {
+	return sqltext.Subquery(query), func() error { return nil }, nil
 }
 
 // Draw charts the rows of the query source.
@@ -73,7 +81,7 @@ type job struct {
 	combined      bool
 }
 
-func build(ctx context.Context, db DB, source string, spec Spec) (plot.Figure, error) {
+func build(ctx context.Context, db DB, source string, spec Spec) (_ plot.Figure, err error) {
 	if err := spec.validate(); err != nil {
 		return plot.Figure{}, err
 	}
@@ -81,8 +89,13 @@ func build(ctx context.Context, db DB, source string, spec Spec) (plot.Figure, e
 	if err != nil {
 		return plot.Figure{}, err
 	}
+	rows, release, err := db.Steady(ctx, source)
+	if err != nil {
+		return plot.Figure{}, err
+	}
+	defer func() { err = errors.Join(err, release()) }()
 	j := &job{db: db, spec: spec}
-	j.columns, j.from = rename(sqltext.Subquery(source), described)
+	j.columns, j.from = rename(rows, described)
 	if err := j.choose(ctx); err != nil {
 		return plot.Figure{}, err
 	}

@@ -11,7 +11,6 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
 )
 
 // batchColumns bounds how many hash tables one scan fills at a time.
@@ -24,21 +23,12 @@ func Relation(ctx context.Context, db *duck.DB, query string) (profile *display.
 	if err != nil {
 		return nil, err
 	}
-	repeatable, err := db.Repeatable(ctx, query)
+	// Two scans of the query itself could call a model twice, or count two different samples.
+	source, release, err := db.Steady(ctx, query)
 	if err != nil {
 		return nil, err
 	}
-	source := sqltext.Subquery(query)
-	if !repeatable {
-		// Two scans would call a model twice, or count two different samples.
-		if db.InTransaction(ctx) {
-			return nil, errors.New("its rows differ from run to run, so they must be copied first. COMMIT or ROLLBACK, then try again")
-		}
-		if source, err = db.CopyAside(ctx, query); err != nil {
-			return nil, err
-		}
-		defer func() { err = errors.Join(err, db.DropAside(ctx, source)) }()
-	}
+	defer func() { err = errors.Join(err, release()) }()
 
 	profile = &display.Profile{}
 	for batch := range slices.Chunk(columns, batchColumns) {
