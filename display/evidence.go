@@ -115,6 +115,7 @@ type Excerpt struct {
 type Source struct {
 	Table string `json:"table"`
 	File  string `json:"file,omitempty"`
+	Sheet string `json:"sheet,omitempty"`
 	SQL   string `json:"sql,omitempty"`
 }
 

@@ -136,7 +136,11 @@ func (f *freezer) load(s display.Source) string {
 	if name, ok := f.variables[s.File]; ok {
 		file = "{{" + name + "}}"
 	}
-	return words.Join([]string{file, "as", escaped(s.Table)})
+	line := []string{file, "as", escaped(s.Table)}
+	if s.Sheet != "" {
+		line = append(line, "--sheet", escaped(s.Sheet))
+	}
+	return words.Join(line)
 }
 
 func (f *freezer) credit() string {

@@ -20,15 +20,16 @@ var loadData = agent.Tool{
 type loadDataArgs struct {
 	FilePath  string `json:"file_path"`
 	TableName string `json:"table_name"`
+	Sheet     string `json:"sheet,omitempty" jsonschema:"xlsx only"`
 }
 
-// runLoadData takes no flags: what a file leaves open is for the user to settle, not for a model to guess.
+// runLoadData takes no flag but the sheet: what a file leaves open is for the user to settle, not for a model to guess.
 func runLoadData(ctx context.Context, t *agent.Turn, a loadDataArgs) (agent.Result, error) {
-	report, err := ingest.Load(ctx, t.DB, a.FilePath, ingest.Options{Table: a.TableName, Encoding: t.Encoding, Careful: true})
+	report, err := ingest.Load(ctx, t.DB, a.FilePath, ingest.Options{Table: a.TableName, Sheet: a.Sheet, Encoding: t.Encoding, Careful: true})
 	if err != nil {
 		return agent.Result{}, err
 	}
-	t.Evidence.AddLoad(a.FilePath, report.Table)
+	t.Evidence.AddLoad(a.FilePath, a.Sheet, report.Table)
 	showLoad(t, report)
 	if len(report.Warnings) > 0 {
 		return agent.Textf("%s\nOnly the user can pass flags, with %%load. Mention a warning that bears on the answer.", report), nil

@@ -103,9 +103,9 @@ func (e *Evidence) thisTurn(engine, sql string) *display.Query {
 	return &e.queries[i]
 }
 
-// AddLoad records that a file was loaded into a table.
-func (e *Evidence) AddLoad(file, table string) {
-	e.addSource(display.Source{Table: table, File: file})
+// AddLoad records that a file, or a named sheet of it, was loaded into a table.
+func (e *Evidence) AddLoad(file, sheet, table string) {
+	e.addSource(display.Source{Table: table, File: file, Sheet: sheet})
 }
 
 // AddSaved records that a query's result was stored as a table.
