@@ -128,3 +128,12 @@ func FuzzCell(f *testing.F) {
 		}
 	})
 }
+
+// Work that grew with the square of the list would outlast the test's time limit.
+func TestCompletionAfterALongList(t *testing.T) {
+	in := typingInterpreter(t)
+	cell := "SELECT " + strings.Repeat("(1), ", 200_000) + "1 FROM hr.staff, sal"
+	if found := in.Complete(t.Context(), cell, len(cell)); len(found.Matches) == 0 || found.Matches[0].Text != "sales" {
+		t.Errorf("got %v", found.Matches)
+	}
+}

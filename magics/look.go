@@ -69,7 +69,7 @@ func runTables(ctx context.Context, c *Call) error {
 	switch {
 	case len(rows) > 0:
 		c.ShowResult(display.Listing(headers, rows))
-	case len(listed) > 0:
+	case len(listed) > 0 && wanted != "":
 		c.ShowResult(display.Note(fmt.Sprintf("No table or column has %q in its name.", wanted)))
 	default:
 		c.ShowResult(display.Note("There are no tables yet. Make one with %load FILE or name << QUERY."))

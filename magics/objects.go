@@ -36,10 +36,8 @@ var filesMagic = Magic{
 	Run:     subcommands{"": {run: listFiles}}.run,
 }
 
-// Limits on what one output holds.
-const (
-	maxListedFiles = 500
-)
+// maxListedFiles bounds what one output holds.
+const maxListedFiles = 500
 
 func runAttach(_ context.Context, c *Call) error {
 	if len(c.Args) == 0 {

@@ -181,9 +181,3 @@ func (c *Call) inspected() (*agent.Agent, error) {
 	}
 	return c.agent()
 }
-
-func (c *Call) warnOf(problems []error) {
-	for _, problem := range problems {
-		c.Out.Show(display.Warning(problem.Error()))
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"scaup/display"
 	"scaup/internal/session"
@@ -36,16 +35,6 @@ var sessionMagic = Magic{
 		"export": {args: "FILE", run: exportSession},
 		"import": {args: "FILE...", run: importSession},
 	}.run,
-}
-
-func (c *Call) notef(format string, args ...any) {
-	c.Out.Show(display.Note(fmt.Sprintf(format, args...)))
-}
-
-func (c *Call) warn(warnings []string) {
-	for _, warning := range warnings {
-		c.Out.Show(display.Warning(warning))
-	}
 }
 
 func showSession(ctx context.Context, c *Call) error {
@@ -181,30 +170,6 @@ func listSessions(_ context.Context, c *Call) error {
 	}
 	c.showList([]string{"session", "title", "changed", "size", "state"}, rows, "There are no sessions yet. Start one with %session open NAME.")
 	return nil
-}
-
-// showList shows rows, or says why there are none.
-func (c *Call) showList(headers []string, rows [][]string, none string) {
-	if len(rows) == 0 {
-		c.Out.Show(display.Note(none))
-		return
-	}
-	c.ShowResult(display.Listing(headers, rows))
-}
-
-func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
-
-func fileSize(bytes int64) string {
-	size, unit := float64(bytes), ""
-	for _, larger := range []string{"kB", "MB", "GB"} {
-		if size >= 1000 {
-			size, unit = size/1000, larger
-		}
-	}
-	if unit == "" {
-		return display.Count(bytes, "byte")
-	}
-	return fmt.Sprintf("%.1f %s", size, unit)
 }
 
 func renameSession(ctx context.Context, c *Call) error {

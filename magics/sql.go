@@ -3,6 +3,7 @@ package magics
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"scaup/display"
@@ -123,6 +124,14 @@ func (c *Call) store(ctx context.Context, name, query string) (string, error) {
 		return "", errors.New("a query must follow " + name + " <<")
 	}
 	table, err := c.DB().Store(ctx, name, query)
+	if err != nil {
+		return "", err
+	}
+	other, err := c.DB().Hiding(ctx, name)
+	if other != "" {
+		c.Out.Show(display.Warning(fmt.Sprintf("The name %s still means %s. Read this result as %s.main.%[1]s, or store it under another name.",
+			c.DB().Quote(ctx, name), other, duck.OwnDatabase)))
+	}
 	return "FROM " + table, err
 }
 
@@ -140,6 +149,8 @@ func (c *Call) show(ctx context.Context, sql string) (*display.Table, error) {
 	c.noteRecomputed()
 	verb := sqltext.Next(sql, 0)
 	switch {
+	case result.ReadLast && duck.CreatesView(sql):
+		c.Out.Show(display.Warning("This view reads whatever _ is when it is queried. To keep these rows, use name << FROM _"))
 	case result.Table == nil:
 		if result.Changed >= 0 && verb.Is("UPDATE", "DELETE", "MERGE") {
 			c.Out.Show(display.Note(display.Count(result.Changed, "row") + " changed."))
@@ -150,15 +161,6 @@ func (c *Call) show(ctx context.Context, sql string) (*display.Table, error) {
 		c.ShowResult(result.Bundle())
 	}
 	return result.Table, nil
-}
-
-// ShowResult shows b, as the cell's value if nothing follows in the cell.
-func (c *Call) ShowResult(b display.Bundle) {
-	if c.last {
-		c.Out.Result(b)
-	} else {
-		c.Out.Show(b)
-	}
 }
 
 // planBundle shows a plan as the drawing that it is.

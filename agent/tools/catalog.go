@@ -71,13 +71,17 @@ func runDescribeData(ctx context.Context, t *agent.Turn, a describeDataArgs) (ag
 		return agent.Result{}, err
 	}
 	lines := []string{withComment(r.SQL+": "+display.Count(profile.Rows, "row"), r.Comment)}
-	for i, c := range profile.Columns {
+	comments := map[string]string{}
+	for _, c := range r.Columns {
+		comments[c.Name] = c.Comment
+	}
+	for _, c := range profile.Columns {
 		facts := []string{c.DistinctText() + " distinct", c.RangeText(), c.TopText(profile.Rows)}
 		if c.Missing > 0 {
 			facts = append(facts, display.Share(c.Missing, profile.Rows)+" NULL")
 		}
 		facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
-		lines = append(lines, withComment(fmt.Sprintf("%s %s: %s", t.DB.Quote(ctx, c.Name), c.Type, strings.Join(facts, "; ")), r.Columns[i].Comment))
+		lines = append(lines, withComment(fmt.Sprintf("%s %s: %s", t.DB.Quote(ctx, c.Name), c.Type, strings.Join(facts, "; ")), comments[c.Name]))
 	}
 	return agent.Result{Text: strings.Join(lines, "\n")}, nil
 }

@@ -109,8 +109,8 @@ func runResetAnalysis(ctx context.Context, t *agent.Turn, _ resetArgs) (agent.Re
 // first, because a foreign key always points at an older table.
 func ownRelations(ctx context.Context, t *agent.Turn) (drops, names []string, err error) {
 	found, err := t.DB.Query(ctx, `SELECT * FROM (
-			SELECT 'TABLE', database_name, schema_name, table_name, table_oid AS oid FROM duckdb_tables() WHERE NOT internal
-			UNION ALL SELECT 'VIEW', database_name, schema_name, view_name, view_oid FROM duckdb_views() WHERE NOT internal
+			SELECT 'TABLE', database_name, schema_name, table_name, table_oid AS oid FROM system.main.duckdb_tables() WHERE NOT internal
+			UNION ALL SELECT 'VIEW', database_name, schema_name, view_name, view_oid FROM system.main.duckdb_views() WHERE NOT internal
 		) WHERE database_name IN (?, 'temp') ORDER BY oid DESC`, duck.OwnDatabase)
 	if err != nil {
 		return nil, nil, err

@@ -91,7 +91,7 @@ func emptyBatch(schema *arrow.Schema) arrow.RecordBatch {
 }
 
 func typeHas(column display.Column, words ...string) bool {
-	return slices.ContainsFunc(sqltext.Tokens(column.Type), func(t sqltext.Token) bool { return t.Is(words...) })
+	return sqltext.Has(sqltext.Tokens(column.Type), words...)
 }
 
 // lacksArrowType is true where DuckDB's conversion fails, or changes ordinary values.

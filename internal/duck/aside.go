@@ -50,13 +50,3 @@ func (db *DB) execAside(ctx context.Context, sql string) error {
 	defer func() { db.aside.writing = false }()
 	return db.exec(ctx, sql)
 }
-
-// Repeatable reports whether query has no effects and gives the same rows each time.
-func (db *DB) Repeatable(ctx context.Context, query string) (bool, error) {
-	if err := db.enter(ctx, query); err != nil {
-		return false, err
-	}
-	defer db.mu.Unlock()
-	n, err := db.natureOf(ctx, query)
-	return n.repeatable && !n.effects, err
-}

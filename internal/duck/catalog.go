@@ -8,6 +8,9 @@ import (
 	"scaup/internal/sqltext"
 )
 
+// tempDatabase holds temporary tables and views.
+const tempDatabase = "temp"
+
 // Relation is a table or view that the user can query.
 type Relation struct {
 	Database, Schema, Name string
@@ -36,6 +39,8 @@ type catalogCache struct {
 	variablesAt int64
 	keywords    map[string]bool
 	systemViews map[string]bool
+	// madeTemp is set once a temporary table or view may exist.
+	madeTemp bool
 }
 
 // Relations lists the tables and views of every attached database, in order of name. Callers do not modify it.
@@ -84,8 +89,29 @@ func (db *DB) relations(ctx context.Context) ([]Relation, error) {
 			last.Columns = append(last.Columns, RelationColumn{Name: row[8].Text, Type: row[9].Text, Comment: row[10].Text})
 		}
 	}
+	db.qualifyHidden(relations)
 	db.catalog.relations, db.catalog.relationsAt = relations, db.Changes()
 	return relations, nil
+}
+
+// qualifyHidden spells out the name of each relation in whose place DuckDB finds a temporary one, as it does even for main.name.
+func (db *DB) qualifyHidden(relations []Relation) {
+	temporary := map[string]bool{}
+	for _, r := range relations {
+		if r.Database == tempDatabase {
+			temporary[strings.ToLower(r.Name)] = true
+		}
+	}
+	for i, r := range relations {
+		if r.Database != tempDatabase && r.inCurrentDatabase && temporary[strings.ToLower(r.Name)] {
+			relations[i].SQL = db.fullName(r)
+			relations[i].inPath = false
+		}
+	}
+}
+
+func (db *DB) fullName(r Relation) string {
+	return db.quote(r.Database) + "." + db.quote(r.Schema) + "." + db.quote(r.Name)
 }
 
 func (db *DB) shortestName(r Relation) string {

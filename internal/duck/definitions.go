@@ -2,7 +2,6 @@ package duck
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"scaup/internal/sqltext"
@@ -37,6 +36,19 @@ func (d definitions) bodies(name string) []string {
 	return bodies
 }
 
+// Query returns the query that defines the view.
+func (v View) Query() string { return viewQuery(v.SQL) }
+
+// CreatesView reports whether sql is a CREATE VIEW statement.
+func CreatesView(sql string) bool {
+	first := sqltext.Next(sqltext.Trim(sql), 0)
+	if !first.Is("CREATE") {
+		return false
+	}
+	head := until(sqltext.Tokens(sql), "TABLE", "MACRO", "FUNCTION", "AS", "(")
+	return sqltext.Has(head, "VIEW")
+}
+
 // viewQuery cuts the query from a CREATE VIEW statement.
 func viewQuery(create string) string {
 	for _, t := range sqltext.Tokens(create) {
@@ -52,16 +64,17 @@ func viewQuery(create string) string {
 type definitionCache struct {
 	definitions
 	staleViews, staleMacros bool
+	// hadMacros is set once there may be a macro for a DROP to remove, or a ROLLBACK to bring back.
+	hadMacros bool
 }
 
 func (c *definitionCache) forgetIfChanged(tokens []sqltext.Token) {
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(tokens, func(t sqltext.Token) bool { return t.Is(words...) })
-	}
-	arrives := has("ATTACH", "DATABASE", "EXECUTE")
-	shifts := has("ROLLBACK", "ABORT", "COMMIT", "DETACH", "DROP", "ALTER")
-	c.staleViews = c.staleViews || arrives || has("VIEW") || shifts && c.views != nil
-	c.staleMacros = c.staleMacros || arrives || has("MACRO", "FUNCTION") || shifts && c.macros != nil
+	arrives := sqltext.Has(tokens, "ATTACH", "DATABASE", "EXECUTE")
+	shifts := sqltext.Has(tokens, "ROLLBACK", "ABORT", "COMMIT", "DETACH", "DROP", "ALTER")
+	namesMacro := sqltext.Has(tokens, "MACRO", "FUNCTION")
+	c.hadMacros = c.hadMacros || namesMacro || len(c.macros) > 0
+	c.staleViews = c.staleViews || arrives || sqltext.Has(tokens, "VIEW") || shifts && c.views != nil
+	c.staleMacros = c.staleMacros || arrives || namesMacro || shifts && c.hadMacros
 }
 
 // macrosQuery calls no function by a bare name, which a macro could take.

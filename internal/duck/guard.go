@@ -89,7 +89,7 @@ func (db *DB) parseTree(ctx context.Context, sql string) (node, error) {
 		return nil, &Error{Kind: "Parser", Message: tree.Message, SQL: sql, Position: -1}
 	case len(tree.Statements) == 1:
 		return tree.Statements[0].Node, nil
-	case slices.ContainsFunc(sqltext.Tokens(sql), func(t sqltext.Token) bool { return t.Is("PIVOT") }):
+	case sqltext.Has(sqltext.Tokens(sql), "PIVOT"):
 		return nil, refuse(onlyQueries + " A PIVOT must list its values: ON column IN ('a', 'b').")
 	default:
 		return nil, refuse(onlyQueries)

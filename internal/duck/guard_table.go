@@ -30,7 +30,7 @@ func (in *inspection) table(ctx context.Context, path []string) error {
 	if !systemViews[name] && !strings.ContainsAny(whole, `./\:`) {
 		return nil
 	}
-	if slices.Contains(catalogViews, name) && (len(path) == 1 || strings.EqualFold(path[len(path)-2], "information_schema")) {
+	if isCatalogView(path) {
 		return nil
 	}
 	relations, err := in.db.relations(ctx)
@@ -45,6 +45,15 @@ func (in *inspection) table(ctx context.Context, path []string) error {
 		known = append(known, r.SQL)
 	}
 	return refuse("%s is not one of the session's tables. A file must be loaded first.%s", whole, suggest.Hint(whole, known))
+}
+
+// isCatalogView allows no database before the schema but those that always exist, since DuckDB reads
+// "x.csv?".information_schema.tables as a file or a URL.
+func isCatalogView(path []string) bool {
+	last := len(path) - 1
+	qualifiers := []string{"", "information_schema", "system.information_schema", OwnDatabase + ".information_schema"}
+	return slices.ContainsFunc(catalogViews, func(view string) bool { return equalASCIIFold(view, path[last]) }) &&
+		slices.ContainsFunc(qualifiers, func(q string) bool { return equalASCIIFold(q, strings.Join(path[:last], ".")) })
 }
 
 func (in *inspection) distrustedViews(ctx context.Context, name string) error {

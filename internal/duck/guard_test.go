@@ -47,6 +47,7 @@ var goodQueries = []string{
 	"FROM sales", "SELECT twice(amount) FROM memory.main.sales", "FROM main.sales", "FROM memory.sales", "FROM big(1)",
 	"FROM granted", "FROM imported_harmless", `FROM "dotted.name"`, `FROM other."secret.csv"`, "FROM range(3)",
 	"FROM sales WHERE region = $region", "VALUES (1), (2)", "DESCRIBE sales", "SUMMARIZE sales", "SHOW TABLES",
+	"FROM system.information_schema.tables",
 	"FROM information_schema.columns", "PIVOT sales ON region IN ('EU') USING sum(amount)", "UNPIVOT sales ON amount",
 	"WITH RECURSIVE r AS (SELECT 1 n UNION ALL SELECT n + 1 FROM r WHERE n < 3) FROM r",
 	"SELECT 'secret.csv', sum(amount) OVER () FROM sales", "SELECT histogram(amount) FROM sales",
@@ -63,6 +64,7 @@ var badQueries = []string{
 	"FROM duckdb_secrets()", "SELECT json_serialize_plan('FROM secret.csv')", "FROM dbgen(sf = 0)",
 	"WITH x AS (COPY sales TO 'out.csv') FROM x", "WITH x AS (DELETE FROM sales RETURNING *) FROM x",
 	`FROM (WITH "secret.csv" AS (SELECT 1) SELECT 1), "secret.csv"`, "PIVOT secret.csv ON word IN ('a')",
+	`FROM "secret.csv?".information_schema.tables`, `FROM "secret.csv?".tables`, `FROM "secret.csv?".sqlite_master`,
 }
 
 var badStatements = []string{
@@ -141,4 +143,19 @@ func TestGuardSeesThroughNesting(t *testing.T) {
 			t.Fatalf("%s: %v", sql, err)
 		}
 	})
+}
+
+func TestMacrosAreListedAgainOnlyIfThereWereAny(t *testing.T) {
+	db := openWith(t, "ATTACH ':memory:' AS other; CREATE TABLE t (n INT)")
+	show(t, db, "SELECT 1")
+	if run(t, db, "BEGIN; DROP TABLE t; COMMIT"); db.definitions.staleMacros {
+		t.Error("dropping a table has the functions listed again")
+	}
+	run(t, db, "CREATE SCHEMA s; CREATE MACRO s.peek() AS current_setting('threads')")
+	for _, sql := range []string{"BEGIN", "DROP SCHEMA s CASCADE", "SELECT 1", "ROLLBACK"} {
+		show(t, db, sql)
+	}
+	if db.Guard(t.Context(), "SELECT s.peek()") == nil {
+		t.Error("the guard misses a macro that a rollback brought back")
+	}
 }

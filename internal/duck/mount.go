@@ -3,7 +3,6 @@ package duck
 import (
 	"context"
 	"errors"
-	"strings"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
@@ -36,12 +35,6 @@ func (db *DB) Mount(ctx context.Context, path string) error {
 	}
 	return db.Exec(steady, "USE "+OwnDatabase)
 }
-
-// Invalidated reports whether DuckDB has given up on a database, as it does when a checkpoint fails.
-func (e *Error) Invalidated() bool { return strings.Contains(e.Message, "has been invalidated") }
-
-// Query returns the query that defines the view.
-func (v View) Query() string { return viewQuery(v.SQL) }
 
 // ExecApart runs statements on a connection of their own, so they neither join nor break the user's transaction.
 func (db *DB) ExecApart(ctx context.Context, statements ...string) error {

@@ -30,6 +30,8 @@ type Result struct {
 	*display.Table
 	// Changed is how many rows an INSERT, UPDATE or DELETE touched, or -1.
 	Changed int64
+	// ReadLast is set if the statement named the last result, _.
+	ReadLast bool
 }
 
 // Page runs one statement and returns its first limit rows with the total, or a lower bound where counting
@@ -63,11 +65,11 @@ func (db *DB) page(ctx context.Context, sql string, limit int, remember bool) (*
 		return nil, err
 	}
 	defer s.close()
+	usesLast := db.results.lastUses > lastUses
 	if !s.returnsRows() {
 		changed, err := s.changedRows()
-		return &Result{Changed: changed}, err
+		return &Result{Changed: changed, ReadLast: usesLast}, err
 	}
-	usesLast := db.results.lastUses > lastUses
 	if usesLast && !db.results.last.holdsRows() {
 		nature.plain = false
 	}
@@ -87,7 +89,7 @@ func (db *DB) page(ctx context.Context, sql string, limit int, remember bool) (*
 		db.results.remember(&shownResult{id: table.ID, held: r.held, sql: db.results.standalone(sql, usesLast),
 			repeatable: nature.repeatable, changes: db.Changes(), sight: sightOf(table, nature.effects)})
 	}
-	return &Result{Table: table, Changed: -1}, nil
+	return &Result{Table: table, Changed: -1, ReadLast: usesLast}, nil
 }
 
 func (s *stream) changedRows() (int64, error) {

@@ -122,10 +122,10 @@ func bind(prepared capi.PreparedStatement, index capi.IdxT, arg any) error {
 
 // noteStatement keeps what DuckDB's C API does not tell: whether a transaction is open and what went stale.
 func (db *DB) noteStatement(kind capi.StatementType, sql string, succeeded bool) {
-	if db.aside.writing || kind == capi.StatementTypeSelect && !hasEffects(sqltext.Tokens(sql)) {
+	tokens := sqltext.Tokens(sql)
+	if db.aside.writing || kind == capi.StatementTypeSelect && !hasEffects(tokens) {
 		return
 	}
-	tokens := sqltext.Tokens(sql)
 	if kind == capi.StatementTypeTransaction {
 		db.noteTransaction(tokens, succeeded)
 	}
@@ -133,6 +133,7 @@ func (db *DB) noteStatement(kind capi.StatementType, sql string, succeeded bool)
 		db.changes.Add(1)
 		db.writes.note(tokens)
 		db.definitions.forgetIfChanged(tokens)
+		db.catalog.madeTemp = db.catalog.madeTemp || sqltext.Has(until(tokens, "AS", "("), "TEMP", "TEMPORARY")
 	}
 }
 

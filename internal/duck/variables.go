@@ -79,6 +79,11 @@ func (db *DB) resolveVariables(ctx context.Context, sql string) (string, error) 
 	if len(uses) == 0 || tokens[0].Is("PREPARE") {
 		return sql, nil
 	}
+	// DuckDB would store the view, and then fail on reading it with an internal error.
+	if CreatesView(sql) {
+		return "", &Error{SQL: sql, Position: uses[0].Start, Message: fmt.Sprintf(
+			"A view cannot hold $%s. Write getvariable('%[1]s') to follow the variable, or store the rows with name << QUERY.", uses[0].Name())}
+	}
 	variables, err := db.variables(ctx)
 	if err != nil {
 		return "", err
@@ -88,7 +93,7 @@ func (db *DB) resolveVariables(ctx context.Context, sql string) (string, error) 
 			return "", &Error{Message: err.Error(), SQL: sql, Position: use.Start}
 		}
 	}
-	if slices.ContainsFunc(tokens, func(t sqltext.Token) bool { return t.Is("PIVOT", "UNPIVOT") }) {
+	if sqltext.Has(tokens, "PIVOT", "UNPIVOT") {
 		return inlineVariables(sql), nil
 	}
 	return sql, nil

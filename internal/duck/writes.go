@@ -33,14 +33,14 @@ func (w *writeLog) note(tokens []sqltext.Token) {
 		case len(statement) == 0:
 		case statement[0].Is("BEGIN", "START", "COMMIT", "END", "ATTACH", "CHECKPOINT", "COMMENT", "INSTALL", "LOAD",
 			"PREPARE", "DEALLOCATE", "EXPORT", "ANALYZE", "VACUUM"):
-		case statement[0].Is("COPY") && slices.ContainsFunc(statement, func(t sqltext.Token) bool { return t.Is("TO") }):
+		case statement[0].Is("COPY") && sqltext.Has(statement, "TO"):
 			// The file's own time tells.
 		case statement[0].Is("CREATE", "INSERT", "COPY"):
 			w.noteNames(until(statement[1:], "AS", "(", "SELECT", "FROM", "VALUES"))
 		case statement[0].Is("UPDATE", "DELETE", "MERGE", "TRUNCATE", "DROP", "ALTER", "SET", "RESET"):
 			w.noteNames(until(statement[1:], "SET", "WHERE", "USING", "="))
 		case statement[0].Is("EXPLAIN", "WITH", "SELECT", "FROM", "CALL", "PRAGMA"):
-			if hasEffects(statement) || slices.ContainsFunc(statement, isWrite) {
+			if hasEffects(statement) || sqltext.Has(statement, "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE") {
 				w.everything = time.Now()
 			}
 		default:
@@ -48,8 +48,6 @@ func (w *writeLog) note(tokens []sqltext.Token) {
 		}
 	}
 }
-
-func isWrite(t sqltext.Token) bool { return t.Is("INSERT", "UPDATE", "DELETE", "MERGE", "CREATE") }
 
 func until(tokens []sqltext.Token, ends ...string) []sqltext.Token {
 	if i := slices.IndexFunc(tokens, func(t sqltext.Token) bool { return t.Is(ends...) }); i >= 0 {

@@ -91,7 +91,9 @@ func (c *Catalog) samples(ctx context.Context, r duck.Relation) []string {
 	if r.View {
 		return samples
 	}
-	rows, err := c.db.Query(ctx, fmt.Sprintf("SELECT left(COLUMNS(*)::VARCHAR, %d) FROM (FROM %s LIMIT %d)", maxValueLength+1, r.SQL, sampledRows))
+	// Guarded, since a generated column may call a model too.
+	query := fmt.Sprintf("SELECT left(COLUMNS(*)::VARCHAR, %d) FROM (FROM %s LIMIT %d)", maxValueLength+1, r.SQL, sampledRows)
+	rows, err := c.db.Guarded(ctx, query, sampledRows)
 	if err != nil || len(rows.Columns) != len(r.Columns) {
 		// The definition is of use without them, and the model's own query will meet the error.
 		return samples

@@ -4,6 +4,7 @@ package schema
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -192,6 +193,10 @@ func (c *Catalog) Find(ctx context.Context, name string) (duck.Relation, error) 
 	bare := name
 	if parts, ok := sqltext.QualifiedName(name); ok {
 		bare = strings.Join(parts, ".")
+	}
+	// A temporary table takes the bare name from one that is listed before it.
+	if i := slices.IndexFunc(relations, func(r duck.Relation) bool { return strings.EqualFold(r.SQL, name) }); i >= 0 {
+		return relations[i], nil
 	}
 	known := make([]string, len(relations))
 	for i, r := range relations {

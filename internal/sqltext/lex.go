@@ -2,6 +2,7 @@
 package sqltext
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -60,6 +61,11 @@ func (t Token) Name() string {
 	default:
 		return ""
 	}
+}
+
+// Has reports whether any of tokens is one of the given keywords or symbols.
+func Has(tokens []Token, texts ...string) bool {
+	return slices.ContainsFunc(tokens, func(t Token) bool { return t.Is(texts...) })
 }
 
 // Tokens returns the tokens of sql, less its comments.

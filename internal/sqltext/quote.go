@@ -22,11 +22,17 @@ func Subquery(query string) string {
 
 // Trim removes the comments, semicolons and space around a statement.
 func Trim(sql string) string {
-	tokens := slices.DeleteFunc(Tokens(sql), func(t Token) bool { return t.Is(";") })
-	if len(tokens) == 0 {
-		return ""
+	start, end := 0, 0
+	for t := Next(sql, 0); t.Kind != End; t = Next(sql, t.End) {
+		if t.Kind == Comment || t.Is(";") {
+			continue
+		}
+		if end == 0 {
+			start = t.Start
+		}
+		end = t.End
 	}
-	return sql[tokens[0].Start:tokens[len(tokens)-1].End]
+	return sql[start:end]
 }
 
 // Variables lists the $names in sql, each once, in order.
