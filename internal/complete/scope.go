@@ -24,36 +24,39 @@ type scope struct {
 
 func scopeOf(statement string) *scope {
 	s := &scope{statement: statement, tokens: sqltext.Tokens(statement)}
+	starts := relationStarts(s.tokens)
 	for i, t := range s.tokens {
 		if t.Name() != "" && tokenAt(s.tokens, i+1).Is("AS") && tokenAt(s.tokens, i+2).Is("(") {
 			s.ctes = append(s.ctes, source{sql: s.text(i, s.closing(i+2)), alias: t.Name()})
-		} else if introducesRelation(s.tokens[:i]) {
+		} else if starts[i] {
 			s.readSource(i)
 		}
 	}
 	return s
 }
 
-// introducesRelation reports whether a table comes after these tokens.
-func introducesRelation(before []sqltext.Token) bool {
-	if !last(before, 0).Is(",") {
-		return last(before, 0).Is("FROM", "JOIN", "INTO", "UPDATE", "TABLE", "DESCRIBE", "SUMMARIZE", "PIVOT", "UNPIVOT")
-	}
-	depth := 0
-	for _, t := range slices.Backward(before) {
+// relationStarts tells, for each token and for the place after the last, whether a table comes there.
+func relationStarts(tokens []sqltext.Token) []bool {
+	starts := make([]bool, len(tokens)+1)
+	// inFrom holds, for the statement and each open parenthesis, whether a comma there parts tables.
+	inFrom := []bool{false}
+	for i, t := range tokens {
+		depth := len(inFrom) - 1
 		switch {
-		case t.Is(")"):
-			depth++
-		case t.Is("(") && depth == 0:
-			return false
 		case t.Is("("):
-			depth--
-		case depth == 0 && t.Is("FROM", "SELECT", "BY", "SET", "WITH", "USING", "VALUES"):
-			return t.Is("FROM")
+			inFrom = append(inFrom, false)
+		case t.Is(")") && depth > 0:
+			inFrom = inFrom[:depth]
+		case t.Is("FROM", "SELECT", "BY", "SET", "WITH", "USING", "VALUES"):
+			inFrom[depth] = t.Is("FROM")
 		}
+		starts[i+1] = t.Is(",") && inFrom[depth] || t.Is("FROM", "JOIN", "INTO", "UPDATE", "TABLE", "DESCRIBE", "SUMMARIZE", "PIVOT", "UNPIVOT")
 	}
-	return false
+	return starts
 }
+
+// introducesRelation reports whether a table comes after these tokens.
+func introducesRelation(before []sqltext.Token) bool { return relationStarts(before)[len(before)] }
 
 var clauseWords = []string{"WHERE", "GROUP", "ORDER", "HAVING", "LIMIT", "QUALIFY", "WINDOW", "SELECT", "SET", "ON", "USING", "JOIN",
 	"INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "ASOF", "ANTI", "SEMI", "POSITIONAL", "UNION", "EXCEPT", "INTERSECT", "VALUES"}

@@ -85,6 +85,8 @@ func Cell(cell string) (string, error) {
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
 		switch {
+		case i > 0 && isColumnNumber(line, lines[i-1]):
+			return strings.Join(lines, "\n"), nil
 		case strings.HasPrefix(line, "#"):
 			lines[i] = "--" + line
 		case strings.Contains(line, "%sql") && assignedMagic().MatchString(line):
@@ -108,4 +110,10 @@ func Cell(cell string) (string, error) {
 func isWholeLineMagic(line string) bool {
 	name, _, _ := strings.Cut(strings.TrimPrefix(line, "%"), " ")
 	return strings.HasPrefix(line, "%") && (Has(name) || name == "config" || name == "sql" && strings.Count(line, "'")%2 == 0)
+}
+
+// isColumnNumber tells DuckDB's #2, where it continues a %sql statement, from a comment.
+func isColumnNumber(line, previous string) bool {
+	return strings.HasPrefix(previous, "%sql") && !strings.HasSuffix(previous, ";") &&
+		len(line) > 1 && line[0] == '#' && '0' <= line[1] && line[1] <= '9'
 }

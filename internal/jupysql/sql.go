@@ -70,8 +70,12 @@ func sql(magic, args string) (Translation, bool, error) {
 func asLineMagics(head, script string) string {
 	var out strings.Builder
 	start := 0
-	for _, t := range sqltext.Tokens(script) {
-		if t.Is(";") && sqltext.Trim(script[t.End:]) != "" {
+	tokens := sqltext.Tokens(script)
+	for len(tokens) > 0 && tokens[len(tokens)-1].Is(";") {
+		tokens = tokens[:len(tokens)-1]
+	}
+	for _, t := range tokens {
+		if t.Is(";") {
 			out.WriteString("%sql " + sqltext.Trim(script[start:t.Start]) + ";\n")
 			start = t.End
 		}

@@ -2,7 +2,6 @@ package jupysql
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"scaup/internal/duck"
@@ -88,7 +87,7 @@ func (b binder) wantsName(i int) bool {
 	compared := previous.Is("=", "<", ">", "LIKE", "ILIKE", "BETWEEN", "THEN", "ELSE", "LIMIT", "OFFSET") ||
 		previous.Is("(") && b.at(i-2).Is("IN", "VALUES") ||
 		previous.Is("AND") && b.at(i-len("{{x}}")-2).Is("BETWEEN")
-	return !compared && slices.ContainsFunc(b.tokens, func(t sqltext.Token) bool { return t.Is("FROM") })
+	return !compared && sqltext.Has(b.tokens, "FROM")
 }
 
 // isNamedParameter tells :name from the colons of casts, slices, structs, lambdas and prefix aliases.
