@@ -39,7 +39,11 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (displ
 	defer l.live.close()
 
 	text, err := l.respond(ctx, q)
-	a.evidence, a.changes = l.Evidence, l.DB.Changes()
+	a.evidence = l.Evidence
+	// A turn with no reply is not recorded, so the next one must still be told of changes.
+	if len(l.messages) > 1 {
+		a.changes = l.DB.Changes()
+	}
 	answer := l.live.close()
 	if err != nil {
 		return display.Answer{}, l.stop(ctx, answer, err)

@@ -173,6 +173,11 @@ func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage, out
 	if err != nil {
 		return Result{}, err
 	}
+	// The count is taken before the call, so that what this call changes is noticed by the next.
+	if a.stale() {
+		t.Evidence.Expire()
+		a.changes = t.DB.Changes()
+	}
 	t.Evidence.Begin("", nil)
 	t.live = newLive(nil, display.Answer{})
 	c := box.prepare(llm.ToolCall{Name: name, Arguments: string(args)})

@@ -15,8 +15,17 @@ import (
 	"scaup/internal/session"
 )
 
-// grant is an answer of always. It holds for one tool under one profile, until the session or the kernel ends.
-type grant struct{ profile, source, tool string }
+// grant is an answer of always. It holds for one tool under one line of profiles, until the session or the kernel ends.
+type grant struct{ profiles, source, tool string }
+
+// grantFor names the agents above a too, so that delegating borrows nothing that was granted to the subagent's profile alone.
+func (a *Agent) grantFor(tool Tool) grant {
+	g := grant{source: tool.Source, tool: tool.Name}
+	for at := a; at != nil; at = at.parent {
+		g.profiles += strconv.Quote(at.Profile.Name)
+	}
+	return g
+}
 
 func matches(pattern, name string) bool {
 	matched, _ := path.Match(pattern, name)
@@ -32,7 +41,7 @@ func (a *Agent) verdict(tool Tool) Verdict {
 	if verdict != Ask {
 		return verdict
 	}
-	_, granted := a.always.Load(grant{a.Profile.Name, tool.Source, tool.Name})
+	_, granted := a.always.Load(a.grantFor(tool))
 	if granted || slices.ContainsFunc(a.allow, func(pattern string) bool { return matches(pattern, tool.Name) }) {
 		return Allow
 	}
@@ -76,7 +85,7 @@ func (t *Turn) ask(ctx context.Context, tool Tool, args json.RawMessage) error {
 	}
 	switch reply = strings.TrimSpace(reply); strings.ToLower(reply) {
 	case "always":
-		t.agent.always.Store(grant{t.agent.Profile.Name, tool.Source, tool.Name}, true)
+		t.agent.always.Store(t.agent.grantFor(tool), true)
 		t.auditApproval(tool, "always")
 		return nil
 	case "y", "yes":
