@@ -150,7 +150,7 @@ func TestFiveHundredTablesInASmallWindow(t *testing.T) {
 	f.check(err)
 	for _, tool := range listed {
 		sent := strings.Contains(fmt.Sprint(r.Tools), "{"+tool.Name+" ")
-		if sent != tool.Core {
+		if sent != (tool.Core && tool.Sent) {
 			t.Errorf("%s: sent %v, core %v", tool.Name, sent, tool.Core)
 		}
 	}

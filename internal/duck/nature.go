@@ -84,13 +84,3 @@ func samples(tokens []sqltext.Token) bool {
 	}
 	return false
 }
-
-// Repeatable reports whether query has no effects and gives the same rows each time.
-func (db *DB) Repeatable(ctx context.Context, query string) (bool, error) {
-	if err := db.enter(ctx, query); err != nil {
-		return false, err
-	}
-	defer db.mu.Unlock()
-	n, err := db.natureOf(ctx, query)
-	return n.repeatable && !n.effects, err
-}
