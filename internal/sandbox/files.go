@@ -74,7 +74,9 @@ func (s *Sandbox) Load(ctx context.Context, path string, options ingest.Options)
 			return err
 		}
 		options.Origin = filepath.Join(WorkPath, name)
-		report, err = ingest.Load(ctx, s.Session.DB, copied, options)
+		if report, err = ingest.Load(ctx, s.Session.DB, copied, options); err != nil && strings.Contains(err.Error(), " --") {
+			return fmt.Errorf("%w\nA load from the sandbox takes no flags, so have the script write the file another way", err)
+		}
 		return err
 	})
 	if err != nil {

@@ -29,8 +29,9 @@ func (e *Engine) writeKit(parent string, job Job) (dir string, err error) {
 		start, script = "python3 -u", "script.py"
 	}
 	cores := int(math.Ceil(float64(e.settings.CPULimit)))
+	// matplotlib takes seconds to index the fonts, so it keeps its index where that lasts.
 	variables := fmt.Sprintf(`PATH="%[1]s/bin:$PATH" HOME=/tmp LANG=C.UTF-8 PYTHONPATH=%[1]s/python:%[2]s PYTHONDONTWRITEBYTECODE=1 `+
-		`MPLBACKEND=module://scaup_figures OMP_NUM_THREADS=%[3]d`, kitPath, WorkPath, cores)
+		`MPLBACKEND=module://scaup_figures MPLCONFIGDIR=%[2]s/.matplotlib OMP_NUM_THREADS=%[3]d`, kitPath, WorkPath, cores)
 	for _, variable := range job.Env {
 		variables += " '" + strings.ReplaceAll(variable, "'", `'\''`) + "'"
 	}
