@@ -1,12 +1,13 @@
 """Answers are traced, frozen and rerun through real clients. The model is scripted."""
 
 import json
+import shutil
 from pathlib import Path
 
 import nbformat
 from playwright.sync_api import expect
 
-from harness import call, needs, plain_text, read_notebook, write_notebook
+from harness import ROOT, call, needs, plain_text, read_notebook, write_notebook
 
 ANSWER = "application/vnd.scaup.answer+json"
 TOP = "SELECT region, sum(amount) AS total FROM sales WHERE product = 'tea' GROUP BY 1 ORDER BY 2 DESC"
@@ -55,6 +56,14 @@ def test_a_frozen_notebook_follows_data_and_parameters_with_no_model(model, scau
     assert "Sales of coffee" in text
     assert any("image/png" in output.data for output in report.outputs)
     assert len(model.requests) == asked
+
+
+def test_the_example_answer_reruns_on_more_data(model, scaup):
+    shutil.copytree(ROOT / "notebooks", ".", dirs_exist_ok=True)
+    scaup("freeze", "freeze-asked.ipynb", "frozen.ipynb")
+    assert "is Dream, with 46 penguins" in scaup("run", "frozen.ipynb").stdout
+    assert "is Biscoe, with 168 penguins" in scaup("run", "frozen.ipynb", "-p", "last_year", "2009").stdout
+    assert model.requests == []
 
 
 def test_freeze_changes_nothing_that_it_cannot_freeze(model, scaup):
