@@ -2,8 +2,9 @@
 
 import json
 
-from harness import write_notebook
 from playwright.sync_api import expect
+
+from harness import write_notebook
 
 VEGA = "application/vnd.vegalite.v5+json"
 KINDS = ["bar", "line", "area", "scatter", "histogram", "box", "heatmap", "pie"]

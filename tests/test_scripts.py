@@ -95,9 +95,8 @@ def test_the_example_tools(scaup_home, start_kernel, model, tmp_path):
 def test_sh_takes_variables_by_environment_and_has_llm(kernel, model):
     kernel.run("SET VARIABLE who = '$(touch pasted); é'")
     model.script("A reply.")
-    assert kernel.run('%%sh\necho "$who" {{who}}; ls; echo Hello | llm').text.split() == [
-        *"$(touch pasted); é {{who}} A reply.".split()
-    ]
+    run = kernel.run('%%sh\necho "$who" {{who}}; ls; echo Hello | llm')
+    assert " ".join(run.text.split()) == "$(touch pasted); é {{who}} A reply."
     assert "exit status 3" in kernel.fail("%%sh\nexit 3")
 
 

@@ -4,6 +4,7 @@ import base64
 
 import psutil
 import pyarrow.ipc
+
 from harness import ENDLESS, wait_until
 
 TABLE = "application/vnd.scaup.table+json"

@@ -15,7 +15,7 @@ import (
 )
 
 func TestMatches(t *testing.T) {
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -45,7 +45,7 @@ type bench struct {
 }
 
 func newBench(t *testing.T) bench {
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 
 func open(t testing.TB) *duck.DB {
 	t.Helper()
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	if err != nil {
 		t.Fatal(err)
 	}

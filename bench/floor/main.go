@@ -32,7 +32,7 @@ func serve(connectionFile string) error {
 	defer k.Close()
 	ctx, stop := k.BindProcess(context.Background())
 	defer stop()
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func printCheck(verdict, subject, detail string) {
 
 func checkEngine(ctx context.Context, c *checkup) {
 	c.found("scaup", fmt.Sprintf("%s, %s/%s", version, runtime.GOOS, runtime.GOARCH))
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	if err == nil {
 		err = errors.Join(db.Exec(ctx, "SELECT 1"), db.Close())
 	}

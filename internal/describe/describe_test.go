@@ -13,7 +13,7 @@ import (
 
 func open(t *testing.T, setup string) *duck.DB {
 	t.Helper()
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	if err != nil {
 		t.Fatal(err)
 	}

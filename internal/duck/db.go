@@ -25,7 +25,6 @@ type DB struct {
 	conn     capi.Connection
 	// spill is nil where there is no temporary folder to write to.
 	spill *folder.Held
-	name  string
 
 	inTransaction bool
 	// readOnly is set while the open transaction is the guard's own.
@@ -52,31 +51,20 @@ type activity struct {
 	guarded bool
 }
 
-// Open opens the database file at path, or a database in memory if path is empty.
-func Open(path string) (*DB, error) {
-	db := &DB{name: OwnDatabase, feeds: map[string]*feed{}}
+// Open opens an empty database in memory. Mount puts a file in its place.
+func Open() (*DB, error) {
+	db := &DB{feeds: map[string]*feed{}}
 	// Without the folder, only a query that outgrows memory fails, and DuckDB says why.
 	db.spill, _ = folder.Temp("", "spill")
-	if err := db.connect(path); err != nil {
+	if err := db.connect(); err != nil {
 		return nil, errors.Join(err, db.removeSpill())
 	}
-	db.definitions.staleViews, db.definitions.staleMacros = path != "", path != ""
 	db.registerFeeds()
 	if err := db.Exec(context.Background(), connectionSettings); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	if path != "" {
-		current, err := db.Query(context.Background(), "SELECT system.main.current_database()")
-		if err != nil {
-			return nil, errors.Join(err, db.Close())
-		}
-		db.name = current.Cells[0][0].Text
-	}
 	return db, nil
 }
-
-// Name is the name of the database that was opened, whichever one USE has made current since.
-func (db *DB) Name() string { return db.name }
 
 // DuckDB fills the streaming buffer before it gives the first row, so the default of 10 MiB delays every large page.
 const connectionSettings = `SET errors_as_json = true;
@@ -85,7 +73,7 @@ SET enable_progress_bar_print = false;
 SET enable_progress_bar = true;
 SET progress_bar_time = 0`
 
-func (db *DB) connect(path string) error {
+func (db *DB) connect() error {
 	options := map[string]string{
 		"temp_directory": "",
 		// People and models write x -> x.
@@ -108,7 +96,7 @@ func (db *DB) connect(path string) error {
 		}
 	}
 	var message string
-	if capi.OpenExt(path, &db.database, config, &message) == capi.StateError {
+	if capi.OpenExt("", &db.database, config, &message) == capi.StateError {
 		return parseError(message, "")
 	}
 	if capi.Connect(db.database, &db.conn) == capi.StateError {

@@ -23,7 +23,7 @@ import (
 func openWith(t *testing.T, setup string) *DB {
 	t.Helper()
 	t.Setenv("SCAUP_OFFLINE", "1")
-	db, err := Open("")
+	db, err := Open()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -48,7 +48,7 @@ func (db *DB) Hiding(ctx context.Context, name string) (string, error) {
 }
 
 func (db *DB) ownTable(name string) string {
-	return sqltext.Ident(db.name) + ".main." + sqltext.Ident(name)
+	return sqltext.Ident(OwnDatabase) + ".main." + sqltext.Ident(name)
 }
 
 func replaceTable(table, source string) string {
@@ -57,10 +57,10 @@ func replaceTable(table, source string) string {
 
 // KeepInPath lets bare names find the opened database's tables after USE has made another one current.
 func (db *DB) KeepInPath(ctx context.Context) error {
-	found, err := db.Query(ctx, "SELECT system.main.in_search_path(?, 'main'), system.main.current_setting('search_path')", db.name)
+	found, err := db.Query(ctx, "SELECT system.main.in_search_path(?, 'main'), system.main.current_setting('search_path')", OwnDatabase)
 	if err != nil || found.Cells[0][0].Text == "true" {
 		return err
 	}
-	path := strings.TrimPrefix(found.Cells[0][1].Text+","+sqltext.Ident(db.name)+".main", ",")
+	path := strings.TrimPrefix(found.Cells[0][1].Text+","+sqltext.Ident(OwnDatabase)+".main", ",")
 	return db.Exec(ctx, "SET search_path = "+sqltext.Literal(path))
 }

@@ -26,7 +26,7 @@ type notebook struct {
 }
 
 func open(t testing.TB, setup string) *notebook {
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	if err != nil {
 		t.Fatal(err)
 	}

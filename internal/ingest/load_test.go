@@ -18,7 +18,7 @@ func open(t *testing.T) *duck.DB {
 	t.Helper()
 	t.Setenv("SCAUP_OFFLINE", "1")
 	t.Chdir(t.TempDir())
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	must(t, err)
 	t.Cleanup(func() { must(t, db.Close()) })
 	must(t, db.Exec(t.Context(), "SET TimeZone = 'UTC'"))

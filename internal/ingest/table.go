@@ -38,7 +38,7 @@ func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
 	}
 	relations, err := l.db.Relations(ctx)
 	for _, old := range relations {
-		own := old.Database == l.db.Name() && old.Schema == "main"
+		own := old.Database == duck.OwnDatabase && old.Schema == "main"
 		switch {
 		case !strings.EqualFold(old.Name, t.name), !own && !strings.EqualFold(old.SQL, t.sql):
 		case old.View || !own:
@@ -77,7 +77,7 @@ func defaultName(pattern string, glob bool) string {
 
 // qualified puts a table in the session's own database, as << does, whatever USE has made current.
 func (l *loader) qualified(name string) string {
-	return sqltext.Ident(l.db.Name()) + ".main." + sqltext.Ident(name)
+	return sqltext.Ident(duck.OwnDatabase) + ".main." + sqltext.Ident(name)
 }
 
 // scratchTable names a table that lasts no longer than the load.

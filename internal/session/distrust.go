@@ -33,7 +33,7 @@ func (s *Session) isImported(view duck.View) bool {
 // vetDatabase looks at a stranger's database file from an engine that can reach no other file. It
 // returns the views, for the guard to check, and remarks for the user. A missing file becomes an empty database.
 func vetDatabase(ctx context.Context, path string) (views []importedView, notes []string, err error) {
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -63,7 +63,7 @@ func (h Home) New() (*Session, error) {
 }
 
 func (s *Session) connect() (err error) {
-	if s.DB, err = duck.Open(""); err != nil {
+	if s.DB, err = duck.Open(); err != nil {
 		return err
 	}
 	s.DB.DistrustViews(s.isImported)

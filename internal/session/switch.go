@@ -18,7 +18,7 @@ func (s *Session) tables(ctx context.Context) ([]string, error) {
 	relations, err := s.DB.Relations(ctx)
 	var names []string
 	for _, r := range relations {
-		if r.Database == s.DB.Name() {
+		if r.Database == duck.OwnDatabase {
 			names = append(names, r.SQL)
 		}
 	}

@@ -76,7 +76,7 @@ CREATE TABLE orders AS FROM (VALUES
 
 func TestBundledQueriesPassTheGuardAndAreRight(t *testing.T) {
 	t.Setenv("SCAUP_OFFLINE", "1")
-	db, err := duck.Open("")
+	db, err := duck.Open()
 	if err != nil {
 		t.Fatal(err)
 	}

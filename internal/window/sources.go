@@ -53,7 +53,7 @@ func (t Table) CheckSize(ctx context.Context) error {
 func (t Table) SQL(from, count int) string {
 	order := "rowid"
 	hidesRowID := func(c duck.RelationColumn) bool { return strings.EqualFold(c.Name, "rowid") }
-	if t.Relation.View || t.Relation.Database != t.DB.Name() || slices.ContainsFunc(t.Relation.Columns, hidesRowID) {
+	if t.Relation.View || t.Relation.Database != duck.OwnDatabase || slices.ContainsFunc(t.Relation.Columns, hidesRowID) {
 		order = "ALL"
 	}
 	return fmt.Sprintf("SELECT * FROM %s ORDER BY %s LIMIT %d OFFSET %d", t.Relation.SQL, order, count, from)
