@@ -1,6 +1,9 @@
 package display
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // sheet is rows and columns on their way to HTML, Markdown and plain text.
 type sheet struct {
@@ -18,8 +21,16 @@ type sheet struct {
 // Listing shows rows of text that are no query's result, so it has no types and no footer.
 // A short row is filled with blanks, and a column of counts is aligned right.
 func Listing(headers []string, rows [][]string) Bundle {
-	s := listingSheet(headers, rows).spell()
-	return Bundle{Data: map[string]any{"text/html": s.html(), "text/markdown": s.markdown(), "text/plain": s.plain()}}
+	return listingSheet(headers, rows).bundle()
+}
+
+func (s sheet) bundle() Bundle {
+	t := s.spell()
+	return Bundle{Data: map[string]any{"text/html": s.html(), "text/markdown": t.markdown(), "text/plain": t.plain()}}
+}
+
+func (s sheet) typed() bool {
+	return slices.ContainsFunc(s.columns, func(c Column) bool { return c.Type != "" })
 }
 
 func listingSheet(headers []string, rows [][]string) sheet {

@@ -2,6 +2,7 @@ package display
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 	"time"
 )
@@ -81,6 +82,21 @@ func (t *Table) Bundle() Bundle {
 		data[ArrowMIME] = base64.StdEncoding.EncodeToString(t.Arrow)
 	}
 	return Bundle{Data: data}
+}
+
+// ForReaders is the table as a report prints it: with no types, time or controls, and a footer only if it is cut.
+func (t *Table) ForReaders() Bundle {
+	untimed := *t
+	untimed.Elapsed = 0
+	s := untimed.sheet()
+	s.columns = slices.Clone(s.columns)
+	for i := range s.columns {
+		s.columns[i].Type = ""
+	}
+	if t.Exact && int64(len(t.Cells)) == t.Rows && t.Rows > 0 && len(t.Columns) <= maxColumns {
+		s.footer = ""
+	}
+	return s.bundle()
 }
 
 // HTML is the table with its footer, on one line and with no script, for use inside another output.

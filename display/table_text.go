@@ -17,7 +17,7 @@ const (
 	maxPageShare = 44
 )
 
-// textColumn is one column as text: the name, the type unless it is a listing, then the values.
+// textColumn is one column as text: the name, the type if the sheet has types, then the values.
 type textColumn struct {
 	lines  []string
 	widths []int
@@ -34,14 +34,15 @@ type textSheet struct {
 }
 
 func (s sheet) spell() textSheet {
-	t := textSheet{sheet: s, spelt: make([]textColumn, len(s.columns)), headerLines: 2}
-	if s.listing {
-		t.headerLines = 1
+	t := textSheet{sheet: s, spelt: make([]textColumn, len(s.columns)), headerLines: 1}
+	typed := s.typed()
+	if typed {
+		t.headerLines++
 	}
 	for i, column := range s.columns {
 		lines := make([]string, 0, len(s.rows)+2)
 		lines = append(lines, oneLine(ellipsis(column.Name, maxCellLength)))
-		if !s.listing {
+		if typed {
 			lines = append(lines, oneLine(ellipsis(column.Type, maxTypeLength)))
 		}
 		for _, row := range s.rows {

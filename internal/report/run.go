@@ -182,12 +182,10 @@ func (r *run) showTable(ctx context.Context, q *query) error {
 		return err
 	}
 	table := *result
-	// A report is about its data, not about how long that took.
-	table.Elapsed = 0
 	if len(table.Cells) > r.TableRows {
-		table.Cells, table.Arrow = table.Cells[:r.TableRows], nil
+		table.Cells = table.Cells[:r.TableRows]
 	}
-	r.add(table.Bundle())
+	r.add(table.ForReaders())
 	return nil
 }
 
