@@ -14,6 +14,8 @@ from harness import TIMEOUT, needs, wait_until
 expect.set_options(timeout=TIMEOUT * 1000)
 
 OFFLINE_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# With no graphics card, Chromium would emulate one at great cost.
+CHROMIUM_FLAGS = [*OFFLINE_FLAGS, "--disable-gpu", "--disable-software-rasterizer"]
 LAB_FLAGS = [
     "--no-browser",
     "--allow-root",
@@ -23,6 +25,7 @@ LAB_FLAGS = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
+    """--ServerApp.tornado_settings={"page_config_data": {"buildCheck": False, "buildAvailable": False}}""",
     """--ServerApp.jpserver_extensions={"jupyter_lsp": False}""",
 ]
 LAB_SETTINGS = {
@@ -35,7 +38,7 @@ LAB_SETTINGS = {
 def page():
     """A browser tab that may use the clipboard. An uncaught error in a script fails the test."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=needs("chromium"), args=OFFLINE_FLAGS)
+        browser = playwright.chromium.launch(executable_path=needs("chromium"), args=CHROMIUM_FLAGS)
         context = browser.new_context(
             viewport={"width": 1400, "height": 1500}, permissions=["clipboard-read", "clipboard-write"]
         )
