@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"scaup/agent"
 	"scaup/display"
@@ -94,8 +93,7 @@ func askBaseline(ctx context.Context, a *agent.Agent, db *duck.DB, question stri
 	if err != nil {
 		return err
 	}
-	today := "Today is " + time.Now().Format("Monday, 2006-01-02") + ".\n\n"
-	reply, err := llm.Complete(ctx, model, strings.Join(append(parts, tables), "\n\n"), today+question)
+	reply, err := llm.Complete(ctx, model, strings.Join(append(parts, tables), "\n\n"), question)
 	if o.SQL = agent.FencedSQL(reply); o.SQL == "" {
 		o.SQL = reply
 	}
