@@ -74,7 +74,7 @@ func (c constant) replacement(tokens []sqltext.Token, i int, expression string) 
 			return expression, true
 		}
 		// The year of a date, or the 5 of a -5.
-		return "", !(isDate(value) && t.Text == value[:4]) && !sameNumber("-"+t.Text, value)
+		return "", (!isDate(value) || t.Text != value[:4]) && !sameNumber("-"+t.Text, value)
 	}
 	if t.Kind != sqltext.String || value == "" {
 		return "", true

@@ -3,7 +3,6 @@ package plot
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 )
 
@@ -115,7 +114,7 @@ func (l *layout) markType() string {
 }
 
 // symbolSize is Vega's measure of a dot: the area of the square around it.
-func symbolSize(radius float64) float64 { return math.Pow(2*radius, 2) }
+func symbolSize(radius float64) float64 { return 4 * radius * radius }
 
 func (l *layout) markStyle() object {
 	switch l.Kind {

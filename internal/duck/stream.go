@@ -66,7 +66,8 @@ func (s *stream) run(args []any) error {
 		}
 		capi.DestroyResult(&s.result)
 	}
-	return s.execute(statements, count-1, args, capi.ExecutePreparedStreaming) //nolint:staticcheck // nothing else streams
+	// DuckDB marks this call as deprecated, but its C API has no other that streams, so the version is pinned.
+	return s.execute(statements, count-1, args, capi.ExecutePreparedStreaming)
 }
 
 func (s *stream) execute(statements capi.ExtractedStatements, index capi.IdxT, args []any,

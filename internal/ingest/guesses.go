@@ -76,7 +76,7 @@ func (g *grid) explainNumbers(c *column) {
 	case n.units[0].text == "%":
 		g.noteColumn(c.name, "percentages are fractions, so %s.", `"12%" is 0.12`)
 	default:
-		g.noteColumn(c.name, "amounts in "+n.units[0].text+", read without the sign.")
+		g.noteTopic(c.name, n.units[0].text, "amounts in "+n.units[0].text+", read without the sign.")
 	}
 	if n.accounting.seen() {
 		g.noteColumn(c.name, "negative as in accounts, so %s.", g.example(c, n.accounting))

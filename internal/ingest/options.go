@@ -181,7 +181,8 @@ func (s *settings) parseRange() error {
 		return nil
 	}
 	from, to, hasEnd := strings.Cut(strings.ReplaceAll(s.Range, "$", ""), ":")
-	a, ok := &s.area, true
+	var ok bool
+	a := &s.area
 	a.given = true
 	if a.left, a.top, ok = parseCorner(from, 1); ok && hasEnd {
 		a.right, a.bottom, ok = parseCorner(to, math.MaxInt)

@@ -62,11 +62,15 @@ func (r *remarks) warn(format string, args ...any) {
 
 // noteColumn says a thing once for all the columns that it is true of, with the first one's example.
 func (r *remarks) noteColumn(name, format string, args ...any) {
-	if i := slices.IndexFunc(*r, func(old remark) bool { return old.topic == format }); i >= 0 {
+	r.noteTopic(name, format, fmt.Sprintf(format, args...))
+}
+
+func (r *remarks) noteTopic(name, topic, text string) {
+	if i := slices.IndexFunc(*r, func(old remark) bool { return old.topic == topic }); i >= 0 {
 		(*r)[i].columns = append((*r)[i].columns, name)
 		return
 	}
-	*r = append(*r, remark{columns: []string{name}, topic: format, text: fmt.Sprintf(format, args...)})
+	*r = append(*r, remark{columns: []string{name}, topic: topic, text: text})
 }
 
 // adopt takes over one file's remarks, and says a thing once for all the files that it is true of.
