@@ -13,15 +13,18 @@ from bench.contenders import CONTENDERS, SCAUP
 from bench.grid import pages
 from bench.load import load
 from bench.measures import Row, cells, launch, notebooks
+from bench.pull import pull
 
 GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks, "load": load, "grid": pages}
+# These need a server, so they run only when named.
+ON_REQUEST = {"pull": pull}
 SCALES = {"ms": 1e3, "MB": 1e-6}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("--repeats", type=int, default=5, help="of the slowest work; quicker work gets more")
-    parser.add_argument("--only", choices=GROUPS, action="append", help="a group of rows")
+    parser.add_argument("--only", choices=GROUPS | ON_REQUEST, action="append", help="a group of rows")
     options = parser.parse_args()
 
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.", end=" ")
@@ -31,7 +34,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="scaup-bench-") as folder:
         isolate(Path(folder))
         for name in options.only or GROUPS:
-            for row in GROUPS[name](options.repeats):
+            for row in (GROUPS | ON_REQUEST)[name](options.repeats):
                 print_row(row)
 
 

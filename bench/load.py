@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
 from bench.client import launched
 from bench.contenders import FLOOR, SCAUP, Cell
-from bench.measures import Row
+from bench.measures import Row, time_and_memory
 
 BYTES_PER_ROW = 95
 ROWS = int(os.environ.get("BENCH_CSV_MB", "1000")) * 1_000_000 // BYTES_PER_ROW
@@ -27,14 +26,7 @@ LOADS = (
 def load(repeats: int) -> Iterator[Row]:
     with launched(FLOOR) as session:
         session.time(Cell(WRITE))
-    seconds: dict[str, list[float]] = {contender.name: [] for contender, _ in LOADS}
-    peaks: dict[str, list[float]] = {contender.name: [] for contender, _ in LOADS}
-    for _ in range(max(1, repeats // 2)):
-        for contender, cell in LOADS:
-            with launched(contender) as session:
-                seconds[contender.name].append(session.time(cell))
-                peaks[contender.name].append(session.peak_bytes())
+    seconds, peaks = time_and_memory(max(1, repeats // 2), LOADS)
     size = f"{Path('clean.csv').stat().st_size / 1e6:,.0f} MB"
-    for work, samples, unit in ((f"%load {size} of CSV", seconds, "ms"), ("Peak memory of that", peaks, "MB")):
-        medians = {name: statistics.median(values) for name, values in samples.items()}
-        yield Row(f"{work}, against the floor", medians, 0.67, unit, peer=FLOOR.name)
+    yield Row(f"%load {size} of CSV, against the floor", seconds, 0.67, peer=FLOOR.name)
+    yield Row("Peak memory of that, against the floor", peaks, 0.67, "MB", peer=FLOOR.name)

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ from pathlib import Path
 import nbformat
 
 from bench.client import Session, launched
-from bench.contenders import CONTENDERS, CREATE_TABLE, JUPYSQL, SCAUP, SCAUP_BIN, Contender
+from bench.contenders import CONTENDERS, CREATE_TABLE, JUPYSQL, SCAUP, SCAUP_BIN, Cell, Contender
 
 SMALL_QUERIES = 20
 
@@ -35,6 +35,22 @@ def medians(repeats: int, sample: Callable[[Contender], float]) -> dict[str, flo
     return {c.name: statistics.median(samples[c.name] for samples in rounds) for c in CONTENDERS}
 
 
+def time_and_memory(repeats: int, work: Sequence[tuple[Contender, Cell]]) -> tuple[dict[str, float], dict[str, float]]:
+    """The medians of each cell's seconds and of its kernel's peak bytes, with a new kernel for each run."""
+    seconds: dict[str, list[float]] = {contender.name: [] for contender, _ in work}
+    peaks: dict[str, list[float]] = {contender.name: [] for contender, _ in work}
+    for _ in range(repeats):
+        for contender, cell in work:
+            with launched(contender) as session:
+                seconds[contender.name].append(session.time(cell))
+                peaks[contender.name].append(session.peak_bytes())
+    return median_of_each(seconds), median_of_each(peaks)
+
+
+def median_of_each(samples: dict[str, list[float]]) -> dict[str, float]:
+    return {name: statistics.median(values) for name, values in samples.items()}
+
+
 @contextmanager
 def all_launched() -> Iterator[dict[str, Session]]:
     with ExitStack() as stack:
@@ -53,7 +69,7 @@ def launch(repeats: int) -> Iterator[Row]:
         return seconds
 
     yield Row("Launch to first result", medians(repeats, first_result), 15)
-    yield Row("Peak memory after the first query", {name: statistics.median(p) for name, p in peaks.items()}, 2, "MB")
+    yield Row("Peak memory after the first query", median_of_each(peaks), 2, "MB")
 
 
 def cells(repeats: int) -> Iterator[Row]:
