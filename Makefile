@@ -7,6 +7,7 @@ ENGINES ?= .cache/engines
 MODEL ?=
 BENCH_FLAGS ?=
 LAB_FLAGS ?=
+FUZZ_TIME ?= 10s
 
 TAGS := -tags duckdb_arrow
 TOOLS := $(abspath $(VENV))/bin
@@ -22,7 +23,7 @@ WITH_MODEL := MODEL="$(MODEL)" SCAUP_BIN="$(CURDIR)/bin/scaup" "$(TOOLS)/python"
 OR_WITHOUT_MODEL = || { [ $$? = 69 ] && "$(MAKE)" $@ MODEL=none; }
 SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_cell_tags=agent)
 
-.PHONY: build kernelspec demo lab test test-go test-python test-engines lint bench dist clean grid lint-grid
+.PHONY: build kernelspec demo lab test test-go test-python test-engines stress fuzz lint bench dist clean grid lint-grid
 
 build:
 	go build $(TAGS) -ldflags "-s -w" -o bin/scaup ./cmd/scaup
@@ -57,6 +58,14 @@ $(ENGINES)/.installed: requirements/spark.txt | $(VENV)/pyvenv.cfg
 	"$(TOOLS)/python" -m pip install --quiet --disable-pip-version-check --upgrade --target "$(ENGINES)/spark" -r $<
 	@touch $@
 
+stress: build $(VENV)/.dev
+	"$(TOOLS)/pytest" tests/stress
+
+# Go fuzzes one target at a time.
+fuzz:
+	@grep -r --include='*_test.go' --exclude-dir='.?*' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
+		go test $(TAGS) "$${file%/*}" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) || exit; done
+
 lint: lint-grid $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
 	$(GOLANGCI_LINT) run ./...
 	"$(TOOLS)/ruff" check .
@@ -86,6 +95,7 @@ install/grid/node_modules/.package-lock.json: install/grid/package-lock.json
 bench: build $(VENV)/.bench
 	go build $(TAGS) -o bin/floor ./bench/floor
 	"$(TOOLS)/python" -m bench $(BENCH_FLAGS)
+	$(if $(BENCH_FLAGS),,go test $(TAGS) ./agent -run '^$$' -bench Round)
 
 dist: $(VENV)/.dist
 	"$(TOOLS)/python" -m build --wheel

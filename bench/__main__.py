@@ -14,8 +14,9 @@ from bench.grid import pages
 from bench.load import load
 from bench.measures import Row, cells, launch, notebooks
 from bench.pull import pull
+from bench.tpch import tpch
 
-GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks, "load": load, "grid": pages}
+GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks, "load": load, "grid": pages, "tpch": tpch}
 # These need a server, so they run only when named.
 ON_REQUEST = {"pull": pull}
 SCALES = {"ms": 1e3, "MB": 1e-6}
@@ -57,7 +58,7 @@ def isolate(folder: Path) -> None:
 def print_row(row: Row) -> None:
     ratio = row.medians[row.peer] / row.medians[SCAUP.name]
     figures = (quantity(row.medians.get(c.name), row.unit) for c in CONTENDERS)
-    print_line(row.work, *figures, f"{ratio:.1f}x", f"{row.target:g}x", "yes" if ratio >= row.target else "no")
+    print_line(row.work, *figures, f"{ratio:.3g}x", f"{row.target:g}x", "yes" if ratio >= row.target else "no")
 
 
 def quantity(value: float | None, unit: str) -> str:
