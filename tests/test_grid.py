@@ -109,7 +109,8 @@ def test_the_grid_says_why_it_shows_the_saved_rows(lab):
     lab.on_notebook("await panel.sessionContext.restartKernel()")
     expect(grid.note).to_contain_text("no longer holds this result")
     grid.saved.get_by_text("amount").click(click_count=2)
-    expect(grid.saved.locator("td").nth(2)).to_have_text("114.00")
+    # The greatest amount among the 50 saved rows is 49 * 10 / 4.
+    expect(grid.saved.locator("td").nth(2)).to_have_text("122.50")
     lab.on_notebook("await panel.sessionContext.shutdown()")
     expect(grid.note).to_contain_text("No kernel is running")
 
