@@ -131,7 +131,4 @@ def test_awkward_values_and_shapes(lab):
     assert grid.output.get_by_role("gridcell").count() < 15 * 20
     lab.page.screenshot(path="shapes.png")
 
-    grid = Grid(lab.run(2))
-    expect(grid.footer).to_contain_text("at least")
-    grid.viewport.press("Control+End")
-    expect(grid.note).to_contain_text("only the first 20,000,000 rows")
+    expect(Grid(lab.run(2)).footer).to_contain_text("at least")

@@ -19,9 +19,11 @@ const (
 	maxRerun       = 5 * time.Second
 	maxReadings    = 64
 	maxCopies      = 2
-	maxCopiedRows  = 20_000_000
 	maxCopiedCells = 200_000_000
 )
+
+// maxCopiedRows is a variable so that a test can reach it with a small result.
+var maxCopiedRows int64 = 20_000_000
 
 // reading is a whole result in a fixed order.
 type reading struct {

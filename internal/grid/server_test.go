@@ -86,6 +86,29 @@ func TestSummaryOfALargeResultSaysItIsSampledAndMissesNoNull(t *testing.T) {
 	}
 }
 
+func TestOnlyATableIsSummarisedUnaskedAfterASlowQuery(t *testing.T) {
+	n := open(t, big+"; CREATE VIEW v AS FROM big")
+	for query, summarised := range map[string]bool{"FROM big": true, "FROM v": false, "FROM big ORDER BY k": false} {
+		origin, err := n.db.Origin(t.Context(), n.show(query).ID)
+		n.check(err)
+		origin.First.Elapsed = cheapQuery
+		if _, rows, ok := (&Server{db: n.db}).cheapRows(t.Context(), origin); ok != summarised || ok && rows != 20_000 {
+			t.Errorf("%s: %d rows, %t", query, rows, ok)
+		}
+	}
+}
+
+func TestAnEndlessResultIsCutAndSaysSo(t *testing.T) {
+	defer func(rows int64) { maxCopiedRows = rows }(maxCopiedRows)
+	maxCopiedRows = 5000
+	n := open(t, "SELECT 1")
+	a := n.page(n.show("FROM range(10_000_000_000)"), 4999, 100)
+	if len(a.rows) != 1 || a.rows[0][0].Text != "4999" ||
+		!strings.HasPrefix(a.Footer, "at least 5,000 rows") || !strings.Contains(a.Notice, "only the first 5,000 rows") {
+		t.Errorf("%+v", a)
+	}
+}
+
 func TestFilters(t *testing.T) {
 	n := open(t, `CREATE TABLE t AS FROM (VALUES (1, 'O''Neil', DATE '2024-03-01', 1e-7::FLOAT), (2, '50%', DATE '2024-04-01', 0.1),
 		(3, 'null', NULL, 'inf'), (9007199254740993, '', DATE '2025-03-01', 0), (NULL, NULL, NULL, 0)) v(n, "the text", "order", f)`)

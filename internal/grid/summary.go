@@ -31,27 +31,35 @@ type summary struct {
 
 // summarize describes one column of the whole result, or answers with nothing if that would cost too much.
 func (s *Server) summarize(ctx context.Context, origin duck.Origin, column int) (answer, error) {
-	first := origin.First
-	if err := checkColumn(column, first.Columns); err != nil {
+	if err := checkColumn(column, origin.First.Columns); err != nil {
 		return answer{}, err
-	}
-	var from string
-	rows := first.Rows
-	switch r := s.find(origin); {
-	case r.holds(origin) && r.failure == nil && !r.cut:
-		from, rows = r.from, r.total
-	case origin.Kept, first.Exact && first.Elapsed < cheapQuery && origin.Changed.IsZero():
-		from = sqltext.Subquery(origin.Query) + aliasOf(origin)
-	default:
-		return answer{}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, summaryBudget)
 	defer cancel()
+	from, rows, ok := s.cheapRows(ctx, origin)
+	if !ok {
+		return answer{}, nil
+	}
 	result, err := s.summarizeValues(ctx, fmt.Sprintf("SELECT c%d AS v FROM %s", column, from), rows)
 	if ctx.Err() != nil {
 		return answer{}, nil
 	}
 	return answer{Summary: result}, err
+}
+
+// cheapRows gives a FROM clause for the whole result and its size, if it can be read at little cost.
+func (s *Server) cheapRows(ctx context.Context, origin duck.Origin) (from string, rows int64, ok bool) {
+	first, unchanged := origin.First, origin.Changed.IsZero()
+	switch r := s.find(origin); {
+	case r.holds(origin) && r.failure == nil && !r.cut:
+		return r.from, r.total, true
+	case origin.Kept, first.Exact && first.Elapsed < cheapQuery && unchanged:
+		return sqltext.Subquery(origin.Query) + aliasOf(origin), first.Rows, true
+	default:
+		var table reading
+		ok = unchanged && s.readInPlace(ctx, &table, origin)
+		return table.from, table.total, ok
+	}
 }
 
 func (s *Server) summarizeValues(ctx context.Context, values string, rows int64) (*summary, error) {
