@@ -149,7 +149,7 @@ func (s *shell) attempt(ctx context.Context, script string, depth int, stdout io
 	var badQuery atomic.Bool
 	began, stderr := time.Now(), process.Stream(s.Out.Stderr)
 	err = s.box.Run(ctx, sandbox.Job{
-		Source: script, Stdout: io.MultiWriter(stdout, &output), Stderr: io.MultiWriter(stderr, &output),
+		Source: script, Python: isPython(script), Stdout: io.MultiWriter(stdout, &output), Stderr: io.MultiWriter(stderr, &output),
 		Commands: map[string]sandbox.Command{"llm": s.meter.command(), "sql": s.sqlCommand(&badQuery), "agent": s.agentCommand(depth + 1)},
 	})
 	_, failed := errors.AsType[*sandbox.ScriptError](err)

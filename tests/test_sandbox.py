@@ -240,6 +240,13 @@ def test_shell_is_bounded_in_rewrites_depth_and_calls(kernel, model, configure):
     assert "does not permit query_sql" in last_message(model.requests[-1])
 
 
+def test_shell_runs_python_as_python(kernel, model):
+    script = "#!/usr/bin/env python3\nprint(6 * 7)"
+    for reply in (script, f"```python\n{script}\n```"):
+        model.script(reply)
+        assert "42" in kernel.run(SHELL).text
+
+
 def test_waiting_for_the_model_does_not_use_up_a_scripts_time(kernel, model, configure):
     configure(timeout_seconds=10)
     model.script(lambda _: time.sleep(11) or "late")
