@@ -66,7 +66,8 @@ def lab(page, tmp_path):
         wait_until(lambda: (info.exists() and info.read_text().rstrip().endswith("}")) or server.poll() is not None)
         yield Lab(page, json.loads(info.read_text())["url"], token)
     finally:
-        server.terminate()
+        # Jupyter Server now and then hangs at the end of a clean exit. The kernel goes when its parent does.
+        server.kill()
         server.wait(TIMEOUT)
 
 

@@ -24,5 +24,5 @@ def test_ten_million_rows_give_a_small_chart(kernel):
 def test_lab_draws_every_kind_with_odd_column_names(lab, tmp_path):
     write_notebook(tmp_path / "charts.ipynb", "\n".join([ODD_NAMES, *(f"%chart {kind} odd" for kind in KINDS)]))
     lab.open("charts.ipynb", theme="Dark")
-    expect(lab.run(0).locator(".vega-embed .marks")).to_have_count(len(KINDS), timeout=60_000)
+    expect(lab.run(0).locator(".vega-embed .marks")).to_have_count(len(KINDS))
     lab.page.screenshot(path=tmp_path / "charts.png")
