@@ -51,8 +51,9 @@ def use(kernel, model, *calls):
 
 
 @pytest.mark.parametrize("transport", ["stdio", "http"])
-def test_paged_tools_give_structure_and_images_and_can_be_cancelled(request, transport, kernel, model, tmp_path):
+def test_paged_tools_give_structure_and_images_and_can_be_cancelled(request, transport, start_kernel, model, tmp_path):
     request.getfixturevalue(transport)
+    kernel = start_kernel()
     run = use(kernel, model, call("tickets__count_open", team="data"), call("tickets__picture"))
     assert "9007199254740993" in tool_results(model)[0]
     assert len(run.data("image/png")) == 1
