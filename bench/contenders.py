@@ -14,7 +14,9 @@ ROWS = 10_000_000
 CREATE_TABLE = f"""CREATE TABLE events AS
 SELECT range AS id, range % 10 AS kind, 'user ' || (range % 1000) AS name, (hash(range) % 100000) / 100 AS amount
 FROM range({ROWS})"""
-FILTERED = "FROM events WHERE kind = 3"
+# Each keeps a tenth of the rows. The engine can skip most of the table for the first, and none of it for the second.
+FILTERS = {"a range of ids": f"id >= {ROWS - ROWS // 10}", "scattered rows": "kind = 3"}
+FILTERED = "FROM events WHERE {filter}"
 FILTERED_ROWS = ROWS // 10
 BINS = 50
 

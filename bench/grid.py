@@ -46,7 +46,7 @@ class Grid:
         while True:
             message = self.client.iopub_channel.get_msg(timeout=TIMEOUT)
             if message["parent_header"].get("msg_id") == request and message["msg_type"] == kind:
-                return message
+                return dict(message)
 
 
 def pages(repeats: int) -> Iterator[Row]:

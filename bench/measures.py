@@ -9,12 +9,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import nbformat
 
 from bench.client import Session, launched
-from bench.contenders import CONTENDERS, CREATE_TABLE, JUPYSQL, SCAUP, SCAUP_BIN, Cell, Contender
+from bench.contenders import CONTENDERS, CREATE_TABLE, FILTERS, JUPYSQL, SCAUP, SCAUP_BIN, Cell, Contender
 
 SMALL_QUERIES = 20
 
@@ -78,10 +79,16 @@ def cells(repeats: int) -> Iterator[Row]:
         yield Row("SELECT 41 + 1, round trip", round_trip, 5)
         for contender in CONTENDERS:
             sessions[contender.name].time(contender.sql(CREATE_TABLE))
-        page = medians(6 * repeats, lambda c: sessions[c.name].time(c.page))
-        yield Row("50 rows and the count, 10M rows filtered", page, 4)
+        for name, condition in FILTERS.items():
+            yield Row(
+                f"50 rows and the count, {name}", medians(6 * repeats, partial(time_page, sessions, condition)), 4
+            )
         histogram = medians(2 * repeats, lambda c: sessions[c.name].time(c.histogram))
         yield Row("Histogram of 10M values, with PNG", histogram, 2.5)
+
+
+def time_page(sessions: dict[str, Session], condition: str, contender: Contender) -> float:
+    return sessions[contender.name].time(Cell(contender.page.code.format(filter=condition), contender.page.expect))
 
 
 def notebooks(repeats: int) -> Iterator[Row]:

@@ -15,6 +15,9 @@ type dimension struct {
 	column *column
 	// key is SQL for a row's level, bin or value, and NULL where it has none.
 	key string
+	// openKey, if set, is key before close has merged the bin numbered edge.
+	openKey string
+	edge    int64
 	// step numbers the bins.
 	step scale.Step
 	// spaced says that the levels lie along an axis, where a missing one should leave a gap.
@@ -40,8 +43,6 @@ type span struct {
 	lo, hi, count float64
 	// position is the cheapest SQL that places these values.
 	position string
-	// complete says that every row has a position.
-	complete bool
 }
 
 func (j *job) span(ctx context.Context, c *column) (span, error) {
@@ -52,11 +53,11 @@ func (j *job) span(ctx context.Context, c *column) (span, error) {
 		attempts = []string{c.raw(), c.position()}
 	}
 	for _, position := range attempts {
-		rows, err := j.numbers(ctx, "SELECT coalesce(min(%s), 0), coalesce(max(%[1]s), 0), count(%[1]s), count(*) FROM %s", position, j.from)
+		rows, err := j.numbers(ctx, "SELECT coalesce(min(%s), 0), coalesce(max(%[1]s), 0), count(%[1]s) FROM %s", position, j.from)
 		if err != nil {
 			return span{}, err
 		}
-		if s = (span{rows[0][0], rows[0][1], rows[0][2], position, rows[0][2] == rows[0][3]}); max(-s.lo, s.hi) < largest {
+		if s = (span{rows[0][0], rows[0][1], rows[0][2], position}); max(-s.lo, s.hi) < largest {
 			break
 		}
 	}
@@ -78,27 +79,29 @@ func (j *job) binned(ctx context.Context, c *column, limit int) (*dimension, err
 		d.key = fmt.Sprintf("floor((12 * year(%s) + month(%[1]s) - 1) / %d)", c.clock(), d.step.Months)
 		return d, nil
 	}
-	d.key = binKey(d.step, s, c.scale == plot.Number && (!c.whole() || j.spec.Bins > 0))
+	d.setBinKey(s, c.scale == plot.Number && (!c.whole() || j.spec.Bins > 0))
 	return d, nil
 }
 
-// binKey is SQL for the number of a row's bin. If closed, the last bin takes in
-// its upper edge, or the greatest value would have a bin to itself.
-func binKey(step scale.Step, s span, closed bool) string {
-	key := fmt.Sprintf("floor((%s - %s) / %s + %s)", s.position, double(step.Origin), double(step.Size), double(scale.Slack))
+// setBinKey numbers a row's bin. If closed, the last bin takes in its upper edge, or the greatest value
+// would have a bin to itself.
+func (d *dimension) setBinKey(s span, closed bool) {
+	step := d.step
+	d.key = fmt.Sprintf("floor((%s - %s) / %s + %s)", s.position, double(step.Origin), double(step.Size), double(scale.Slack))
 	first, last := step.Index(s.lo), step.Index(s.hi)
-	switch {
-	case !closed || last == first || s.hi-step.At(last) >= step.Size*1e-6:
-	case s.complete: // least passes over NULL
-		key = fmt.Sprintf("least(%s, %s)", key, double(last-1))
-	default:
-		key = fmt.Sprintf("CASE WHEN %s >= %s THEN %s ELSE %[1]s END", key, double(last), double(last-1))
+	if first >= 0 && last < math.MaxUint8 {
+		// DuckDB groups by one byte with an array in place of a hash table.
+		d.key = "TRY_CAST(" + d.key + " AS UTINYINT)"
 	}
-	if first < 0 || last >= math.MaxUint8 {
-		return key
+	if closed && last != first && s.hi-step.At(last) < step.Size*1e-6 {
+		d.openKey, d.edge = d.key, int64(last)
+		d.key = d.close(d.key)
 	}
-	// DuckDB groups by one byte with an array in place of a hash table.
-	return "TRY_CAST(" + key + " AS UTINYINT)"
+}
+
+// close is SQL that moves the bin which holds only the upper edge into the one before it.
+func (d *dimension) close(key string) string {
+	return fmt.Sprintf("CASE WHEN %s >= %d THEN %d ELSE %[1]s END", key, d.edge, d.edge-1)
 }
 
 func binStep(c *column, s span, limit, asked int) scale.Step {

@@ -96,6 +96,11 @@ func (g grouping) folded(m plot.Mark) bool {
 
 // groups is SQL for each group's keys, its value v, its n rows and the k of them that have a value.
 func (j *job) groups(g grouping, m measure) string {
+	// Merging two groups afterwards spares a test of every row, which would take a third of a histogram's time.
+	if x := g.x; x.openKey != "" && m.additive() {
+		g.x = &dimension{key: x.openKey}
+		return fmt.Sprintf("SELECT %s AS x, y, c, f, sum(v) AS v, sum(n) AS n, sum(k) AS k FROM (%s) GROUP BY 1, 2, 3, 4", x.close("x"), j.groups(g, m))
+	}
 	return fmt.Sprintf("SELECT %s, %s AS v, count(*) AS n, count(%s) AS k FROM %s GROUP BY ALL", g.keys(), m.sql(), m.input(), j.from)
 }
 
