@@ -8,7 +8,8 @@ from harness import write_notebook
 
 VEGA = "application/vnd.vegalite.v5+json"
 KINDS = ["bar", "line", "area", "scatter", "histogram", "box", "heatmap", "pie"]
-ODD_NAMES = """odd << SELECT DATE '2024-01-01' + i::INT AS "a.b", 'k' || i % 3 AS "say ""k""\\", i AS "v[0]", i / 2 AS "it's"
+ODD_NAMES = """odd << SELECT DATE '2024-01-01' + i::INT AS "a.b", 'k' || i % 3 AS "say ""k""\\",
+    i AS "v[0]", i / 2 AS "it's"
 FROM range(9) t(i)"""
 
 
