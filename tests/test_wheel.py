@@ -60,7 +60,7 @@ def from_git(tmp_path_factory):
 def only_the_installed_kernel(private_environment, monkeypatch):
     monkeypatch.delenv("JUPYTER_PATH")
     parameters = new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]})
-    write_notebook("in.ipynb", parameters, """SELECT concat_ws('/', $region, $"top n", typeof($since)) AS seen""")
+    write_notebook("in.ipynb", parameters, """SELECT concat_ws('/', $region::TEXT, $"top n", typeof($since)) AS seen""")
 
 
 @pytest.mark.parametrize("source", ["from_wheel", "from_git"])
@@ -76,8 +76,8 @@ def test_papermill_passes_parameters(request, command, source):
     [("[a, null, b]", "[a, NULL, b]"), ("{k: 1.5, on_: true}", "{'k': 1.5, 'on_': true}")],
 )
 def test_papermill_passes_yaml(from_wheel, command, yaml, seen):
-    command(*from_wheel, "in.ipynb", "out.ipynb", "-y", f"{{region: {yaml}, since: 2025-12-31 10:00:00}}")
-    assert f"{seen}/10/TIMESTAMP" in plain_text(read_notebook("out.ipynb").cells[-1].outputs)
+    command(*from_wheel, "in.ipynb", "out.ipynb", "-y", f"{{region: {yaml}, since: 1.5}}")
+    assert f"{seen}/10/DOUBLE" in plain_text(read_notebook("out.ipynb").cells[-1].outputs)
 
 
 def test_help_notebook_lists_the_parameters(from_wheel, command):
