@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,7 +50,12 @@ class Contender:
     def install(self, data_dir: Path) -> None:
         folder = data_dir / "kernels" / self.kernel_name
         folder.mkdir(parents=True)
-        spec = {"argv": [*self.argv, "{connection_file}"], "display_name": self.name, "language": "sql"}
+        program, *arguments = self.argv
+        # A copy, as pip would install. Linux maps a file that the linker has just written in much larger pieces,
+        # which would count some 30 MB of the shared program as the kernel's memory.
+        if program != sys.executable:
+            program = str(shutil.copy(program, folder))
+        spec = {"argv": [program, *arguments, "{connection_file}"], "display_name": self.name, "language": "sql"}
         (folder / "kernel.json").write_text(json.dumps(spec))
 
 
