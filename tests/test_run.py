@@ -79,8 +79,10 @@ def test_a_signal_stops_the_cell_and_saves_the_rest(scaup_bin, ending):
 
 
 def test_without_a_destination_it_prints_and_writes_nothing(scaup):
-    before = write_notebook(Path("in.ipynb"), "SELECT 6 * 7").read_bytes()
-    assert "42" in scaup("run", "in.ipynb").stdout
+    before = write_notebook(Path("in.ipynb"), tagged("FROM absent", "raises-exception"), "SELECT 6 * 7").read_bytes()
+    printed = scaup("run", "in.ipynb").stdout
+    assert "absent does not exist" in printed
+    assert "42" in printed
     assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("in.ipynb", before)]
 
 

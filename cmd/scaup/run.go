@@ -86,5 +86,9 @@ func printOutputs(cell *notebook.Cell) {
 		if text := strings.TrimRight(output.Text(), "\n"); text != "" {
 			fmt.Print(text, "\n\n")
 		}
+		// Any other error ends the run, which reports it.
+		if message, failed := output["evalue"]; failed && cell.MayFail() {
+			fmt.Print(message, "\n\n")
+		}
 	}
 }

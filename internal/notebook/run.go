@@ -17,6 +17,9 @@ const (
 	errorBannerTag = "papermill-error-cell-tag"
 )
 
+// MayFail reports whether the run goes on after the cell fails.
+func (c *Cell) MayFail() bool { return c.HasTag(mayFailTag) }
+
 // Failure is the error of a cell, as its output shows it.
 type Failure struct {
 	Name, Message string
@@ -45,7 +48,7 @@ func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell))
 		count++
 		failure := cell.run(ctx, execute, count)
 		done(cell)
-		if failure != nil && (!cell.HasTag(mayFailTag) || ctx.Err() != nil) {
+		if failure != nil && (!cell.MayFail() || ctx.Err() != nil) {
 			return fmt.Errorf("cell %d (In [%d]) failed:\n%s", i+1, count, failure.Message)
 		}
 	}
