@@ -2,6 +2,7 @@ package magics
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,9 +78,7 @@ func (c *Call) question(ctx context.Context) (q agent.Question, err error) {
 	if q.Text, q.Variables, err = c.Expand(ctx, q.Typed); err != nil {
 		return q, err
 	}
-	for _, past := range c.history {
-		q.Statements = append(q.Statements, agent.Statement(past))
-	}
+	q.Statements = slices.Clone(c.history)
 	for _, path := range c.Flags("attach") {
 		object, err := c.Session.Attach(c.userPath(path))
 		if err != nil {

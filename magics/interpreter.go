@@ -40,7 +40,7 @@ type Interpreter struct {
 	// parameters are the variables that were set before a durable session was opened. Each later one starts with them.
 	parameters duck.Variables
 	// history holds the latest SQL statements, oldest first, so that the agent can fix or chart one.
-	history []pastStatement
+	history []agent.Statement
 }
 
 // New starts an interpreter in an ephemeral session.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/jupysql"
@@ -77,20 +78,10 @@ func (c *Call) eachStatement(statements []string, run func(sql string) error) er
 	return nil
 }
 
-// pastStatement is what a statement in a cell did.
-type pastStatement struct {
-	SQL string
-	// Name is the table that << stored it as.
-	Name string
-	// Columns is nil unless it returned rows.
-	Columns []display.Column
-	Err     error
-}
-
 const maxHistory = 20
 
 func (c *Call) runStatement(ctx context.Context, sql string) (err error) {
-	past := pastStatement{SQL: sql}
+	past := agent.Statement{SQL: sql}
 	defer func() {
 		past.Err = err
 		c.history = append(c.history[max(0, len(c.history)-maxHistory+1):], past)
