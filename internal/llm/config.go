@@ -111,6 +111,7 @@ func (c Config) Local() bool {
 
 // IsOllamaCloud is true for the names of models that a local Ollama forwards to ollama.com.
 func IsOllamaCloud(model string) bool {
+	model = strings.ToLower(strings.TrimSpace(model))
 	return strings.HasSuffix(model, ":cloud") || strings.HasSuffix(model, "-cloud")
 }
 

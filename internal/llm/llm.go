@@ -52,7 +52,7 @@ type Message struct {
 	CallID   string `json:"call_id,omitempty"`
 	ToolName string `json:"tool_name,omitempty"`
 	IsError  bool   `json:"is_error,omitempty"`
-	// Opaque is what a provider needs back unchanged, such as thought signatures, under its own key.
+	// Opaque is what a provider needs back unchanged, such as reasoning and its signatures, under its own key.
 	Opaque map[string]json.RawMessage `json:"opaque,omitempty"`
 }
 

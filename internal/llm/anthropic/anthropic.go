@@ -7,9 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/tidwall/gjson"
 
 	"scaup/internal/llm"
 	"scaup/internal/llm/client"
@@ -69,25 +72,37 @@ func (p *provider) attempt(ctx context.Context, req llm.Request, emit func(strin
 	switch whole.StopReason {
 	case "":
 		if e, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
-			return llm.Reply{}, client.ParseError(0, []byte(e.RawJSON()))
+			return llm.Reply{}, client.ParseError(statusOf(gjson.Get(e.RawJSON(), "error.type").Str), []byte(e.RawJSON()))
 		}
 		return llm.Reply{}, cmp.Or(stream.Err(), client.ErrSevered)
 	case sdk.StopReasonRefusal:
 		return llm.Reply{}, client.Withheld(string(whole.StopReason))
+	case sdk.StopReasonPauseTurn:
+		return llm.Reply{}, client.Unfinished(string(whole.StopReason))
 	}
 	return p.reply(whole, arguments), nil
+}
+
+// statusOf gives an error inside a stream the status that it has outside one, or zero for the server's own faults.
+func statusOf(errorType string) int {
+	return map[string]int{
+		"invalid_request_error": http.StatusBadRequest, "authentication_error": http.StatusUnauthorized,
+		"billing_error": http.StatusPaymentRequired, "permission_error": http.StatusForbidden,
+		"not_found_error": http.StatusNotFound, "rate_limit_error": http.StatusTooManyRequests,
+	}[errorType]
 }
 
 func (p *provider) reply(whole sdk.Message, arguments map[int64][]byte) llm.Reply {
 	u := whole.Usage
 	reply := llm.Reply{
-		Truncated: whole.StopReason == sdk.StopReasonMaxTokens || whole.StopReason == "model_context_window_exceeded",
+		Truncated: whole.StopReason == sdk.StopReasonMaxTokens || whole.StopReason == sdk.StopReasonModelContextWindowExceeded,
 		Usage: llm.Usage{
 			InputTokens:  int(u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens),
 			OutputTokens: int(u.OutputTokens), CachedTokens: int(u.CacheReadInputTokens),
 		},
 	}
-	var thoughts []thought
+	var kept []keptBlock
+	thought := false
 	for i, block := range whole.Content {
 		switch block.Type {
 		case "tool_use":
@@ -97,12 +112,17 @@ func (p *provider) reply(whole sdk.Message, arguments map[int64][]byte) llm.Repl
 				call.Arguments = cmp.Or(call.Arguments, string(block.Input))
 			}
 			reply.Message.ToolCalls = append(reply.Message.ToolCalls, call)
+			kept = append(kept, keptBlock{Call: true})
+		case "text":
+			if strings.TrimSpace(block.Text) != "" {
+				kept = append(kept, keptBlock{Text: block.Text})
+			}
 		case "thinking", "redacted_thinking":
-			thoughts = append(thoughts, thought{block.Thinking, block.Signature, block.Data})
+			kept, thought = append(kept, keptBlock{Thinking: block.Thinking, Signature: block.Signature, Redacted: block.Data}), true
 		}
 	}
-	if len(thoughts) > 0 && len(reply.Message.ToolCalls) > 0 {
-		data, _ := json.Marshal(thoughts)
+	if thought && len(reply.Message.ToolCalls) > 0 {
+		data, _ := json.Marshal(kept)
 		reply.Message.Opaque = map[string]json.RawMessage{p.opaqueKey(): data}
 	}
 	return reply

@@ -13,8 +13,11 @@ import (
 	"scaup/internal/llm/client"
 )
 
-// thought is a signed block of reasoning, which must go back with the calls that it led to.
-type thought struct {
+// keptBlock is a block of a reply whose signed thinking must go back with its calls, in the order written.
+type keptBlock struct {
+	Text string `json:"text,omitempty"`
+	// Call marks the place of the message's next call.
+	Call      bool   `json:"call,omitempty"`
 	Thinking  string `json:"thinking,omitempty"`
 	Signature string `json:"signature,omitempty"`
 	Redacted  string `json:"redacted,omitempty"`
@@ -56,13 +59,19 @@ func (p *provider) blocks(m llm.Message) (blocks []sdk.ContentBlockParamUnion) {
 	if m.Role == llm.RoleTool {
 		return append(blocks, sdk.NewToolResultBlock(client.PlainName(m.CallID), cmp.Or(m.Text, "(nothing)"), m.IsError))
 	}
-	var thoughts []thought
-	_ = json.Unmarshal(m.Opaque[p.opaqueKey()], &thoughts) // Most messages have none.
-	for _, t := range thoughts {
-		if t.Redacted != "" {
-			blocks = append(blocks, sdk.NewRedactedThinkingBlock(t.Redacted))
-		} else {
-			blocks = append(blocks, sdk.NewThinkingBlock(t.Signature, t.Thinking))
+	var kept []keptBlock
+	_ = json.Unmarshal(m.Opaque[p.opaqueKey()], &kept) // Most messages have none.
+	for _, k := range kept {
+		switch {
+		case k.Call && len(m.ToolCalls) == 0: // The token limit cut it short.
+		case k.Call:
+			blocks, m.ToolCalls = append(blocks, toolUse(m.ToolCalls[0])), m.ToolCalls[1:]
+		case k.Text != "":
+			blocks, m.Text = append(blocks, sdk.NewTextBlock(k.Text)), ""
+		case k.Redacted != "":
+			blocks = append(blocks, sdk.NewRedactedThinkingBlock(k.Redacted))
+		default:
+			blocks = append(blocks, sdk.NewThinkingBlock(k.Signature, k.Thinking))
 		}
 	}
 	for _, image := range m.Images {
@@ -72,7 +81,11 @@ func (p *provider) blocks(m llm.Message) (blocks []sdk.ContentBlockParamUnion) {
 		blocks = append(blocks, sdk.NewTextBlock(m.Text))
 	}
 	for _, call := range m.ToolCalls {
-		blocks = append(blocks, sdk.NewToolUseBlock(client.PlainName(call.ID), json.RawMessage(call.Arguments), call.Name))
+		blocks = append(blocks, toolUse(call))
 	}
 	return blocks
+}
+
+func toolUse(call llm.ToolCall) sdk.ContentBlockParamUnion {
+	return sdk.NewToolUseBlock(client.PlainName(call.ID), json.RawMessage(call.Arguments), call.Name)
 }

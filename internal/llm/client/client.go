@@ -42,20 +42,17 @@ func (m *model) Info() llm.Info { return m.info }
 
 func (m *model) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
 	req.Temperature = cmp.Or(req.Temperature, m.cfg.Temperature)
-	req, toolNames := prepare(req)
-	reply, attempts, err := m.retry(ctx, req, onText)
-	if req.Temperature != nil && rejectsTemperature(err) {
-		req.Temperature = nil
-		reply, attempts, err = m.retry(ctx, req, onText)
-	}
-	switch {
-	case err == nil:
-		nameCalls(reply.Message.ToolCalls, req.Messages, toolNames)
-		return reply, nil
-	case ctx.Err() != nil:
-		return llm.Reply{}, ctx.Err()
-	default:
-		return llm.Reply{}, Explain(m.cfg, err, attempts)
+	for {
+		sent, toolNames := prepare(req)
+		switch reply, attempts, err := m.retry(ctx, sent, onText); {
+		case err == nil:
+			nameCalls(reply.Message.ToolCalls, req.Messages, toolNames)
+			return reply, nil
+		case ctx.Err() != nil:
+			return llm.Reply{}, ctx.Err()
+		case !concede(&req, err):
+			return llm.Reply{}, Explain(m.cfg, err, attempts)
+		}
 	}
 }
 

@@ -16,6 +16,7 @@ var ErrSevered = errors.New("the connection closed before the reply was complete
 
 var (
 	errEmpty       = errors.New("the reply was empty")
+	errUnfinished  = errors.New("the server broke off the reply")
 	errIdle        = errors.New("the server sent nothing")
 	errTooLong     = errors.New("the reply was far longer than any model writes, and was dropped")
 	errOutOfTokens = errors.New("it reached its token limit before it had written an answer")
@@ -23,6 +24,9 @@ var (
 
 // Withheld is the error for a reply that the vendor refused or filtered, with the vendor's reason.
 func Withheld(reason string) error { return fmt.Errorf("the reply was withheld (%s)", reason) }
+
+// Unfinished is the error for a reply that the server gave up on, with the vendor's reason. It is retried.
+func Unfinished(reason string) error { return fmt.Errorf("%w (%s)", errUnfinished, reason) }
 
 // ServerError is a failure that the server reported, as an HTTP status or in the middle of a stream.
 type ServerError struct {
@@ -82,7 +86,7 @@ func transient(err error) bool {
 	if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {
 		return true
 	}
-	return errors.Is(err, ErrSevered) || errors.Is(err, errEmpty) || errors.Is(err, errIdle)
+	return errors.Is(err, ErrSevered) || errors.Is(err, errUnfinished) || errors.Is(err, errEmpty) || errors.Is(err, errIdle)
 }
 
 // busy follows the rules of OpenAI's and Anthropic's own clients.
@@ -92,6 +96,9 @@ func (e *ServerError) busy() bool {
 		return e.shouldRetry == "true"
 	case e.Status == http.StatusRequestTimeout, e.Status == http.StatusConflict, e.Status == http.StatusTooManyRequests:
 		return true
+	case e.mentions("image input is not supported"):
+		// llama-server, and Ollama through it, give this as a 500.
+		return false
 	default:
 		return e.Status >= 500 && e.Status != http.StatusNotImplemented
 	}
@@ -102,10 +109,4 @@ func retryAfter(err error) time.Duration {
 		return e.retryAfter
 	}
 	return 0
-}
-
-// rejectsTemperature recognises the refusal of reasoning models, which take only their default.
-func rejectsTemperature(err error) bool {
-	e, ok := errors.AsType[*ServerError](err)
-	return ok && e.Status == http.StatusBadRequest && strings.Contains(strings.ToLower(e.Message), "temperature")
 }

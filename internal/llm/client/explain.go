@@ -66,8 +66,10 @@ func advice(cfg llm.Config, err error) string {
 		return "Check the model's name."
 	case e.Status < http.StatusBadRequest:
 		return "Redirects are not followed, so that data and keys stay with the server you named. Correct its address."
-	case e.Status == http.StatusBadRequest && saysTooLong(e.Message):
+	case e.tooLong():
 		return "Shorten the input, or set max_context_tokens to the window that the server really has."
+	case !e.busy() && e.mentions("image", "multimodal"):
+		return "Attach a smaller image, or use a model that reads images."
 	}
 	return ""
 }
@@ -81,10 +83,4 @@ func credentialAdvice(cfg llm.Config) string {
 	default:
 		return "No key was sent. Name its variable in api_key_env, or set SCAUP_API_KEY beside SCAUP_BASE_URL."
 	}
-}
-
-// saysTooLong knows how OpenAI and its imitators, Anthropic and Gemini refuse a prompt past the window.
-func saysTooLong(message string) bool {
-	return strings.Contains(message, "context") || strings.Contains(message, "prompt is too long") ||
-		strings.Contains(message, "input token count")
 }

@@ -13,7 +13,6 @@ import (
 const (
 	llamaServer = "llamacpp"
 	lmStudio    = "organization_owner"
-	ollamaV1    = "library"
 )
 
 // listed is an entry of an OpenAI-compatible /models, or of LM Studio's richer list.
@@ -67,7 +66,7 @@ func Window(ctx context.Context, cfg llm.Config) int {
 	defer cancel()
 	models, _ := list(ctx, cfg.BaseURL, cfg.APIKey)
 	// llama-server answers to any name, so a server's only model stands for the one asked for.
-	i := slices.IndexFunc(models, func(m listed) bool { return m.ID == cfg.Model || len(models) == 1 })
+	i := slices.IndexFunc(models, func(m listed) bool { return m.ID == cfg.Model || m.ID == cfg.Model+":latest" || len(models) == 1 })
 	if i < 0 {
 		return 0
 	}
@@ -82,11 +81,14 @@ func Window(ctx context.Context, cfg llm.Config) int {
 		return props.Settings.Window
 	case lmStudio:
 		return lmStudioWindow(ctx, cfg.BaseURL, cfg.APIKey, m.ID)
-	case ollamaV1:
-		// Through /v1 Ollama drops, without a word, what does not fit its default window.
-		return cmp.Or(cfg.MaxContextTokens, 4096)
 	default:
-		return cmp.Or(m.MaxModelLen, m.ContextLength, m.ContextWindow)
+		window := cmp.Or(m.MaxModelLen, m.ContextLength, m.ContextWindow)
+		// Ollama lists each model with a tag, and its publisher as the owner.
+		if window == 0 && strings.Contains(m.ID, ":") && isOllama(ctx, Root(cfg.BaseURL), cfg.APIKey) {
+			// Through /v1 it drops, without a word, what does not fit its default window.
+			return cmp.Or(cfg.MaxContextTokens, 4096)
+		}
+		return window
 	}
 }
 

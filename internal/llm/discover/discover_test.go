@@ -30,13 +30,14 @@ func serve(t *testing.T, replies map[string]string) string {
 var (
 	anOllama = map[string]string{
 		"/api/version": `{"version": "0.24.0"}`,
-		"/api/tags": `{"models": [{"name": "big:cloud"}, {"name": "gpt-oss:120b-cloud"},
+		"/api/tags": `{"models": [{"name": "big:cloud"}, {"name": "big:Cloud"}, {"name": "gpt-oss:120b-cloud"},
 			{"name": "renamed:latest", "remote_host": "https://ollama.example"},
 			{"name": "bge:latest"}, {"name": "plain:1b"}, {"name": "able:4b"}]}`,
 		"/api/show bge:latest": `{"capabilities": ["embedding"]}`,
 		"/api/show plain:1b":   `{"capabilities": ["completion"]}`,
 		"/api/show able:4b":    `{"capabilities": ["completion", "tools"], "model_info": {"general.architecture": "x", "x.context_length": 8192}}`,
-		"/v1/models":           `{"data": [{"id": "able:4b", "owned_by": "library"}]}`,
+		"/v1/models": `{"data": [{"id": "able:4b", "owned_by": "library"},
+			{"id": "hf.co/acme/m:Q4", "owned_by": "acme"}, {"id": "bare:latest", "owned_by": "library"}]}`,
 	}
 	anLMStudio = map[string]string{
 		"/v1/models": `{"data": [{"id": "idle", "owned_by": "organization_owner"},
@@ -49,7 +50,7 @@ var (
 		"/props":     `{"default_generation_settings": {"n_ctx": 2048}}`,
 	}
 	aGateway = map[string]string{
-		"/v1/models": `{"data": [{"id": "gpt-5", "owned_by": "openai"}, {"id": "claude", "context_length": 200000}]}`,
+		"/v1/models": `{"data": [{"id": "gpt-5", "owned_by": "openai"}, {"id": "ft:gpt"}, {"id": "claude", "context_length": 200000}]}`,
 	}
 )
 
@@ -74,6 +75,7 @@ func TestWindow(t *testing.T) {
 		want   int
 	}{
 		{anOllama, "able:4b", 4096}, {anLMStudio, "loaded", 4000}, {anLMStudio, "idle", 0},
+		{anOllama, "hf.co/acme/m:Q4", 4096}, {anOllama, "bare", 4096}, {aGateway, "ft:gpt", 0},
 		{aLlamaServer, "any name", 2048}, {aGateway, "claude", 200000}, {aGateway, "gpt-5", 0}, {nil, "x", 0},
 	} {
 		if got := Window(t.Context(), llm.Config{BaseURL: serve(t, c.server) + "/v1", Model: c.model}); got != c.want {

@@ -10,12 +10,16 @@ import (
 	"scaup/internal/llm"
 )
 
+// isOllama asks for the version, since llama-server imitates /api/tags.
+func isOllama(ctx context.Context, address, key string) bool {
+	var about struct{ Version string }
+	return fetch(ctx, address+"/api/version", key, nil, &about) == nil && about.Version != ""
+}
+
 // ollamaModels lists an Ollama's own chat models, those that can call tools first.
 // It returns nil if the server is not an Ollama.
 func ollamaModels(ctx context.Context, address string) []string {
-	// llama-server imitates /api/tags, but not this.
-	var about struct{ Version string }
-	if fetch(ctx, address+"/api/version", "", nil, &about) != nil || about.Version == "" {
+	if !isOllama(ctx, address, "") {
 		return nil
 	}
 	var tags struct {

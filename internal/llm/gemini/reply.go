@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"google.golang.org/genai"
@@ -38,14 +37,14 @@ func (p *provider) attempt(ctx context.Context, req llm.Request, emit func(strin
 		if len(chunk.Candidates) == 0 || chunk.Candidates[0] == nil {
 			continue
 		}
-		if candidate := chunk.Candidates[0]; candidate.FinishReason != "" {
+		if candidate := chunk.Candidates[0]; candidate.FinishReason != "" && candidate.FinishReason != genai.FinishReasonUnspecified {
 			finish = candidate.FinishReason
 		}
 		if content := chunk.Candidates[0].Content; content != nil {
 			parts = append(parts, keep(content.Parts, emit)...)
 		}
 	}
-	reply.Message, reply.Truncated = p.message(parts), finish == genai.FinishReasonMaxTokens
+	reply.Message, reply.Truncated = p.message(parts), finish != genai.FinishReasonStop
 	return reply, finishError(finish)
 }
 
@@ -92,7 +91,8 @@ func callsIn(parts []*genai.Part) (calls []*genai.FunctionCall) {
 
 func streamError(err error) error {
 	if e, ok := errors.AsType[genai.APIError](err); ok {
-		return &client.ServerError{Status: e.Code, Message: e.Message}
+		body, _ := json.Marshal(map[string]any{"error": e})
+		return client.ParseError(0, body)
 	}
 	// The SDK takes the first half of a severed event for a whole one.
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -103,12 +103,12 @@ func streamError(err error) error {
 
 func finishError(finish genai.FinishReason) error {
 	switch finish {
-	case genai.FinishReasonStop, genai.FinishReasonMaxTokens:
+	case genai.FinishReasonStop, genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
 		return nil
 	case "":
 		return client.ErrSevered
-	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall, genai.FinishReasonOther:
-		return fmt.Errorf("%w (%s)", client.ErrSevered, finish)
+	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall, genai.FinishReasonMalformedResponse, genai.FinishReasonOther:
+		return client.Unfinished(string(finish))
 	default:
 		return client.Withheld(string(finish))
 	}

@@ -16,6 +16,8 @@ const unsigned = "skip_thought_signature_validator"
 
 func settings(req llm.Request) *genai.GenerateContentConfig {
 	config := &genai.GenerateContentConfig{MaxOutputTokens: int32(min(req.MaxTokens, math.MaxInt32))}
+	// The SDK would reconnect by itself, with no pause and no bound, beneath the client's retries.
+	config.AutomaticContinuation = new(false)
 	if req.System != "" {
 		config.SystemInstruction = genai.NewContentFromText(req.System, genai.RoleUser)
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 
 	"scaup/internal/llm"
 	"scaup/internal/llm/client"
@@ -52,7 +53,7 @@ func (p *provider) attempt(ctx context.Context, req llm.Request, emit func(strin
 		return llm.Reply{}, err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	return readReply(json.NewDecoder(resp.Body), emit)
+	return p.readReply(json.NewDecoder(resp.Body), emit)
 }
 
 func (p *provider) body(req llm.Request) object {
@@ -61,7 +62,7 @@ func (p *provider) body(req llm.Request) object {
 		messages = append(messages, object{"role": "system", "content": req.System})
 	}
 	for _, m := range req.Messages {
-		messages = append(messages, message(m))
+		messages = append(messages, p.message(m))
 	}
 	for _, tool := range req.Tools {
 		function := object{"name": tool.Name, "description": tool.Description, "parameters": tool.Schema}
@@ -81,8 +82,13 @@ func (p *provider) body(req llm.Request) object {
 	}
 }
 
-func message(m llm.Message) object {
+func (p *provider) opaqueKey() string { return llm.Ollama + "/" + p.cfg.Model }
+
+func (p *provider) message(m llm.Message) object {
 	out := object{"role": m.Role, "content": m.Text}
+	if thinking := ""; json.Unmarshal(m.Opaque[p.opaqueKey()], &thinking) == nil {
+		out["thinking"] = thinking
+	}
 	if m.Role == llm.RoleTool {
 		out["tool_name"], out["tool_call_id"] = m.ToolName, m.CallID
 	}
@@ -100,12 +106,12 @@ func message(m llm.Message) object {
 	return out
 }
 
-// line is one line of the stream. Its thinking field is left unread.
+// line is one line of the stream.
 type line struct {
 	Error   string
 	Message struct {
-		Content   string
-		ToolCalls []struct {
+		Content, Thinking string
+		ToolCalls         []struct {
 			ID       string
 			Function struct {
 				Name      string
@@ -119,8 +125,9 @@ type line struct {
 	Output     int    `json:"eval_count"`
 }
 
-func readReply(lines *json.Decoder, emit func(string)) (llm.Reply, error) {
+func (p *provider) readReply(lines *json.Decoder, emit func(string)) (llm.Reply, error) {
 	var reply llm.Reply
+	var thinking strings.Builder
 	for {
 		var l line
 		switch err := lines.Decode(&l); {
@@ -132,6 +139,7 @@ func readReply(lines *json.Decoder, emit func(string)) (llm.Reply, error) {
 			return reply, &client.ServerError{Status: http.StatusInternalServerError, Message: l.Error}
 		}
 		emit(l.Message.Content)
+		thinking.WriteString(l.Message.Thinking)
 		for _, call := range l.Message.ToolCalls {
 			reply.Message.ToolCalls = append(reply.Message.ToolCalls,
 				llm.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: string(call.Function.Arguments)})
@@ -139,6 +147,11 @@ func readReply(lines *json.Decoder, emit func(string)) (llm.Reply, error) {
 		if l.Done {
 			reply.Usage = llm.Usage{InputTokens: l.Input, OutputTokens: l.Output}
 			reply.Truncated = l.DoneReason == "length"
+			// Thinking goes back with the calls that it led to, or the model loses its plan between rounds.
+			if thinking.Len() > 0 && len(reply.Message.ToolCalls) > 0 {
+				data, _ := json.Marshal(thinking.String())
+				reply.Message.Opaque = map[string]json.RawMessage{p.opaqueKey(): data}
+			}
 			return reply, nil
 		}
 	}

@@ -57,7 +57,7 @@ func (p *provider) attempt(ctx context.Context, req llm.Request, emit func(strin
 		return llm.Reply{}, err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	return readReply(resp, emit)
+	return p.readReply(resp, emit)
 }
 
 func (p *provider) params(req llm.Request) sdk.ChatCompletionNewParams {
@@ -68,8 +68,8 @@ func (p *provider) params(req llm.Request) sdk.ChatCompletionNewParams {
 	if req.System != "" {
 		params.Messages = append(params.Messages, sdk.SystemMessage(req.System))
 	}
-	for _, m := range req.Messages {
-		params.Messages = append(params.Messages, message(m))
+	for i, r := range p.reasoningOf(req.Messages) {
+		params.Messages = append(params.Messages, message(req.Messages[i], r))
 	}
 	for _, tool := range req.Tools {
 		// Written as it is, the schema keeps the order of its properties.
@@ -93,19 +93,22 @@ func (p *provider) params(req llm.Request) sdk.ChatCompletionNewParams {
 	return params
 }
 
-func message(m llm.Message) sdk.ChatCompletionMessageParamUnion {
+func message(m llm.Message, r reasoning) sdk.ChatCompletionMessageParamUnion {
 	switch {
 	case m.Role == llm.RoleTool:
 		return sdk.ToolMessage(m.Text, m.CallID)
 	case m.Role == llm.RoleAssistant:
 		out := sdk.AssistantMessage(m.Text)
-		for _, call := range m.ToolCalls {
-			out.OfAssistant.ToolCalls = append(out.OfAssistant.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{
-				OfFunction: &sdk.ChatCompletionMessageFunctionToolCallParam{
-					ID:       call.ID,
-					Function: sdk.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Name, Arguments: call.Arguments},
-				},
-			})
+		out.OfAssistant.SetExtraFields(r.Fields)
+		for i, call := range m.ToolCalls {
+			sent := &sdk.ChatCompletionMessageFunctionToolCallParam{
+				ID:       call.ID,
+				Function: sdk.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Name, Arguments: call.Arguments},
+			}
+			if extra := r.Calls[i]; extra != nil {
+				sent.SetExtraFields(map[string]any{"extra_content": extra})
+			}
+			out.OfAssistant.ToolCalls = append(out.OfAssistant.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{OfFunction: sent})
 		}
 		return out
 	case len(m.Images) == 0:

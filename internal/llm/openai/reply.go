@@ -17,7 +17,7 @@ import (
 	"scaup/internal/llm/client"
 )
 
-// chunk is one event of a stream, or a whole completion. Reasoning fields are left unread.
+// chunk is one event of a stream, or a whole completion.
 type chunk struct {
 	Error   any
 	Choices []struct {
@@ -34,8 +34,29 @@ type chunk struct {
 }
 
 type delta struct {
-	Content, Refusal string
-	ToolCalls        []callPiece `json:"tool_calls"`
+	Content   content
+	Refusal   string
+	ToolCalls []callPiece `json:"tool_calls"`
+	thoughtPiece
+}
+
+// content is the text of a delta. Mistral writes a list of parts once there is thinking or a citation among them.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct{ Type, Text string }
+	err := json.Unmarshal(data, &parts)
+	var text strings.Builder
+	for _, part := range parts {
+		if part.Type == "text" {
+			text.WriteString(part.Text)
+		}
+	}
+	*c = content(text.String())
+	return err
 }
 
 type callPiece struct {
@@ -45,23 +66,26 @@ type callPiece struct {
 		Name      string
 		Arguments client.Arguments
 	}
+	Extra any `json:"extra_content"`
 }
 
 // assembly is a reply while its chunks arrive.
 type assembly struct {
-	emit   func(string)
-	calls  []*partialCall
-	usage  llm.Usage
-	finish string
+	emit     func(string)
+	calls    []*partialCall
+	thoughts thoughts
+	usage    llm.Usage
+	finish   string
 }
 
 type partialCall struct {
 	index     int
 	id, name  string
 	arguments []byte
+	extra     any
 }
 
-func readReply(resp *http.Response, emit func(string)) (llm.Reply, error) {
+func (p *provider) readReply(resp *http.Response, emit func(string)) (llm.Reply, error) {
 	a := assembly{emit: emit}
 	var err error
 	switch kind := resp.Header.Get("Content-Type"); {
@@ -72,14 +96,22 @@ func readReply(resp *http.Response, emit func(string)) (llm.Reply, error) {
 	default:
 		err = a.readStream(ssestream.NewDecoder(resp))
 	}
+	// Past the finish reason, a failure costs only the count of tokens.
+	reply := llm.Reply{Usage: a.usage}
+	// Servers have many words of their own for a good end, so it is the bad ones that are listed.
 	switch a.finish {
-	case "", "error", "abort":
+	case "":
 		return llm.Reply{}, cmp.Or(err, client.ErrSevered)
+	case "error", "abort", "aborted", "repetition", "insufficient_system_resource":
+		return llm.Reply{}, cmp.Or(err, client.Unfinished(a.finish))
 	case "content_filter":
 		return llm.Reply{}, client.Withheld(a.finish)
+	case "length", "model_length", "max_tokens":
+		reply.Truncated = true
 	}
-	// Past the finish reason, a failure costs only the count of tokens.
-	reply := llm.Reply{Usage: a.usage, Truncated: a.finish == "length"}
+	if kept := a.thoughts.whole(a.calls); kept != nil {
+		reply.Message.Opaque = map[string]json.RawMessage{p.opaqueKey(): kept}
+	}
 	for _, call := range a.calls {
 		reply.Message.ToolCalls = append(reply.Message.ToolCalls,
 			llm.ToolCall{ID: call.id, Name: call.name, Arguments: string(call.arguments)})
@@ -128,11 +160,15 @@ func (a *assembly) add(data []byte) error {
 	}
 	choice := c.Choices[0]
 	d := cmp.Or(choice.Delta, choice.Message, &delta{})
-	a.emit(d.Content + d.Refusal)
+	a.emit(string(d.Content) + d.Refusal)
+	a.thoughts.add(d.thoughtPiece)
 	for _, piece := range d.ToolCalls {
 		call := a.callFor(piece)
 		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
 		call.arguments = append(call.arguments, piece.Function.Arguments...)
+		if piece.Extra != nil {
+			call.extra = piece.Extra
+		}
 	}
 	a.finish = cmp.Or(choice.FinishReason, a.finish)
 	return nil

@@ -58,14 +58,14 @@ func TestRepliesThatAreNoStream(t *testing.T) {
 	}
 }
 
-func TestAFilteredReplyIsNoAnswer(t *testing.T) {
-	reasons := strings.NewReplacer(`"stop"`, `"content_filter"`, `"end_turn"`, `"refusal"`, `"STOP"`, `"SAFETY"`)
-	forEachVendor(t, func(t *testing.T, v vendor) {
-		if before, finishing := v.unfinished(); v.provider != llm.Ollama {
-			_, err := v.serve(t, v.stream(append(before, reasons.Replace(finishing))...)).ask(t)
-			wantError(t, err, "withheld")
-		}
-	})
+func TestContentMayBeAListOfParts(t *testing.T) {
+	reply, err := openAI.serve(t, openAI.stream(
+		openAIDelta(`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"secret"}]}]}`),
+		openAIDelta(`{"content":[{"type":"text","text":"Ye"},{"type":"reference","reference_ids":[1]}]}`),
+		openAIDelta(`{"content":"s"}`), openAIFinish("stop"))).ask(t)
+	if err != nil || reply.Message.Text != "Yes" {
+		t.Errorf("%+v, %v", reply, err)
+	}
 }
 
 func TestTheServersWindowCapsTheConfiguredOne(t *testing.T) {
