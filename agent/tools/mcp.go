@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -73,10 +75,13 @@ func mcpConfig(p *profile.Profile, name string) (mcpclient.Config, error) {
 	}, errors.Join(envErr, headerErr)
 }
 
+// Close stops all at once, since each may take a good part of the time that Jupyter allows.
 func (m *mcpServers) Close() error {
+	var closing sync.WaitGroup
 	for _, server := range m.started {
-		server.Close()
+		closing.Go(server.Close)
 	}
+	closing.Wait()
 	return nil
 }
 
@@ -109,16 +114,14 @@ func fromMCP(reply *mcp.CallToolResult) agent.Result {
 	var result agent.Result
 	var texts []string
 	for _, content := range reply.Content {
-		if image, ok := content.(mcp.ImageContent); ok && slices.Contains(modelImageTypes, image.MIMEType) {
-			if data, err := base64.StdEncoding.DecodeString(image.Data); err == nil {
-				result.Images = append(result.Images, agent.Image{MIME: image.MIMEType, Data: data})
-				continue
-			}
+		if image, ok := imageOf(content); ok {
+			result.Images = append(result.Images, image)
+		} else {
+			texts = append(texts, textOf(content))
 		}
-		texts = append(texts, textOf(content))
 	}
 	// A server should repeat a structured result as text, but need not.
-	if reply.StructuredContent != nil && !slices.ContainsFunc(texts, func(text string) bool { return json.Valid([]byte(text)) }) {
+	if reply.StructuredContent != nil && !slices.ContainsFunc(texts, isStructured) {
 		structured, _ := json.Marshal(reply.StructuredContent)
 		if len(reply.RawStructuredContent) > 0 {
 			structured = reply.RawStructuredContent
@@ -129,12 +132,32 @@ func fromMCP(reply *mcp.CallToolResult) agent.Result {
 	return result
 }
 
+// isStructured is false for a bare number, which is valid JSON but may well be only a summary.
+func isStructured(text string) bool {
+	return strings.IndexAny(strings.TrimSpace(text), "{[") == 0 && json.Valid([]byte(text))
+}
+
+// imageOf takes the type from the bytes, since vendors refuse an image that is not what its label says.
+func imageOf(content mcp.Content) (agent.Image, bool) {
+	var encoded string
+	switch c := content.(type) {
+	case mcp.ImageContent:
+		encoded = c.Data
+	case mcp.EmbeddedResource:
+		blob, _ := c.Resource.(mcp.BlobResourceContents)
+		encoded = blob.Blob
+	}
+	data, err := base64.StdEncoding.DecodeString(encoded)
+	image := agent.Image{MIME: http.DetectContentType(data), Data: data}
+	return image, err == nil && slices.Contains(modelImageTypes, image.MIME)
+}
+
 func textOf(content mcp.Content) string {
 	switch c := content.(type) {
 	case mcp.TextContent:
 		return c.Text
 	case mcp.ResourceLink:
-		return "A link to " + c.URI
+		return strings.TrimSpace(fmt.Sprintf("A link to %s (%s). %s", c.URI, c.Name, c.Description))
 	case mcp.EmbeddedResource:
 		if resource, ok := c.Resource.(mcp.TextResourceContents); ok {
 			return resource.Text

@@ -2,6 +2,7 @@ package mcpclient
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os/exec"
 	"sync"
@@ -29,8 +30,8 @@ type link struct {
 	closed  atomic.Bool
 }
 
-// connect returns a link to close and to read stderr from, even if it fails.
-func connect(ctx context.Context, c Config) (*link, error) {
+// connect returns a link to close and to read stderr from, even if it fails. It negotiates down from version.
+func connect(ctx context.Context, c Config, version string) (*link, error) {
 	l := &link{}
 	var wire transport.Interface
 	var err error
@@ -43,7 +44,7 @@ func connect(ctx context.Context, c Config) (*link, error) {
 		return l, err
 	}
 	// After five seconds mcp-go would take a server that is still starting for an old one, and be refused by it.
-	l.client = client.NewClient(wire, client.WithDiscoverTimeout(c.StartupTimeout*2/3))
+	l.client = client.NewClient(wire, client.WithProtocolVersion(version), client.WithDiscoverTimeout(c.StartupTimeout*2/3))
 	if err := l.client.Start(context.WithoutCancel(ctx)); err != nil {
 		return l, err
 	}
@@ -59,7 +60,8 @@ func (l *link) start(c Config) (transport.Interface, error) {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	replies, stdout := io.Pipe()
-	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, stdout, &l.stderr
+	bounded := &boundedLines{pipe: stdout}
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, bounded, &l.stderr
 	requests, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -78,7 +80,7 @@ func (l *link) start(c Config) (transport.Interface, error) {
 		close(l.exited)
 		_ = stdout.Close()
 	}()
-	return stdioWire{transport.NewIO(replies, requests, nil)}, nil
+	return stdioWire{transport.NewIO(replies, requests, nil), bounded}, nil
 }
 
 func (l *link) alive() bool {
@@ -88,6 +90,15 @@ func (l *link) alive() bool {
 	default:
 		return !l.closed.Load()
 	}
+}
+
+// lostBy is true if err is the end of the link. On HTTP a request that fails leaves the session and other calls as they are.
+func (l *link) lostBy(err error) bool {
+	if l.exited == nil {
+		return errors.Is(err, transport.ErrSessionTerminated)
+	}
+	_, lost := errors.AsType[*transport.Error](err)
+	return lost
 }
 
 func (l *link) close() {

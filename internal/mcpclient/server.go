@@ -51,7 +51,8 @@ func (s *Server) Tools(ctx context.Context) ([]mcp.Tool, error) {
 		limited, cancel := context.WithTimeout(ctx, refreshTimeout)
 		defer cancel()
 		// An HTTP session that expired between questions is found here, before it costs a call.
-		if err := s.list(limited); isLost(err) && limited.Err() == nil {
+		// Servers should say so with a 404, but many give a 400.
+		if err := s.list(limited); err != nil && limited.Err() == nil && (s.Config.URL != "" || s.link.lostBy(err)) {
 			s.link.close()
 		}
 	}
@@ -77,20 +78,24 @@ func (s *Server) connected(ctx context.Context) (*link, error) {
 	defer cancel()
 	var err error
 	what := "did not start"
-	if s.link, err = connect(limited, s.Config); err == nil {
+	s.link, err = connect(limited, s.Config, mcp.LATEST_PROTOCOL_VERSION)
+	// Some older programs exit if their first request is not initialize, as the newest protocol's is not.
+	if s.Config.URL == "" && s.link.lostBy(err) && limited.Err() == nil {
+		s.link.close()
+		s.link, err = connect(limited, s.Config, mcp.LATEST_LEGACY_PROTOCOL_VERSION)
+	}
+	if err == nil {
 		// Every connection lists, because only so does mcp-go learn which arguments must also travel as headers.
 		what, err = "did not list its tools", s.list(limited)
 	}
 	if err != nil {
+		if limited.Err() != nil {
+			what += fmt.Sprintf(" in %s. If it is only slow, raise startup_timeout_seconds", s.Config.StartupTimeout)
+		}
 		s.link.close()
 		return nil, s.failure(ctx, s.link, what, err)
 	}
 	return s.link, nil
-}
-
-func isLost(err error) bool {
-	_, lost := errors.AsType[*transport.Error](err)
-	return lost
 }
 
 // Call runs a tool. Ending ctx, or the timeout, tells the server to cancel it.
@@ -108,12 +113,12 @@ func (s *Server) Call(ctx context.Context, tool string, args json.RawMessage) (*
 	case err == nil:
 		return result, nil
 	case limited.Err() != nil:
-		return nil, s.failure(ctx, nil, "gave no result in "+s.Config.Timeout.String(), limited.Err())
-	case isLost(err):
+		return nil, s.failure(ctx, nil, "gave no result in "+s.Config.Timeout.String()+". If it is only slow, raise timeout_seconds", limited.Err())
+	case l.lostBy(err):
 		l.close()
 		return nil, s.failure(ctx, l, "was lost, and is started again on the next call", err)
 	default:
-		return nil, s.failure(ctx, nil, "refused the call", err)
+		return nil, s.failure(ctx, nil, "failed the call", err)
 	}
 }
 
@@ -124,7 +129,7 @@ func (s *Server) failure(ctx context.Context, l *link, what string, cause error)
 	}
 	text := fmt.Sprintf("the MCP server %s %s", s.Config.Name, what)
 	if !errors.Is(cause, context.DeadlineExceeded) {
-		text += ": " + cause.Error()
+		text += ": " + cause.Error() + advice(cause)
 	}
 	if l != nil && l.stderr.String() != "" {
 		text += "\nIts stderr ends:\n" + l.stderr.String()
@@ -133,6 +138,19 @@ func (s *Server) failure(ctx context.Context, l *link, what string, cause error)
 		text = strings.ReplaceAll(text, secret, "[hidden]")
 	}
 	return errors.New(text)
+}
+
+func advice(err error) string {
+	switch {
+	case errors.Is(err, transport.ErrMessageTooLarge):
+		return fmt.Sprintf("\nA message may take %d MiB. Ask the tool for less.", maxMessageBytes>>20)
+	case errors.Is(err, transport.ErrAuthorizationRequired):
+		return "\nGive it a valid token in headers; OAuth is not supported."
+	case errors.Is(err, transport.ErrLegacySSEServer):
+		// mcp-go says so of a 403 or a 404 too.
+		return "\nCheck its url and headers. The url must be that of streamable HTTP, which often ends in /mcp."
+	}
+	return ""
 }
 
 // Close stops the server, if it was started.
