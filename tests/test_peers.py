@@ -59,6 +59,29 @@ def test_forged_and_malformed_messages_do_nothing(kernel, connect):
     assert "forged" in kernel.fail("FROM forged")
 
 
+def test_a_replayed_cell_runs_once(kernel, connect):
+    kernel.run("CREATE TABLE log (n INTEGER)")
+    session, peer = kernel.manager.session.clone(), connect("shell", zmq.DEALER)
+    session.session = "another client"
+    frames = session.serialize(session.msg("execute_request", {"code": "INSERT INTO log VALUES (1)"}))
+    for _ in range(3):
+        peer.send_multipart(frames)
+    session.send(peer, "kernel_info_request", {})
+    assert [receive(session, peer)["msg_type"] for _ in range(2)] == ["execute_reply", "kernel_info_reply"]
+    assert "ran 1 time" in kernel.run("SELECT 'ran ' || count(*) || ' time' FROM log").text
+
+
+def test_zeromqs_own_pings_disturb_no_output(kernel, connect):
+    session = kernel.manager.session.clone()
+    peer = connect("iopub", zmq.SUB, subscribe=b"", heartbeat_ivl=1, heartbeat_timeout=TIMEOUT * 1000)
+    assert receive(session, peer)["msg_type"] == "iopub_welcome"
+    sent = [message["msg_id"] for message in kernel.run("SELECT 1;" * 200).messages]
+    received = []
+    while sent[-1] not in received:
+        received.append(receive(session, peer)["msg_id"])
+    assert received[-len(sent) :] == sent
+
+
 def test_an_oversized_message_drops_only_its_sender(kernel, connect):
     peer = connect("shell", zmq.DEALER)
     events = peer.get_monitor_socket(zmq.EVENT_DISCONNECTED)

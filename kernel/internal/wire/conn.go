@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"net"
 	"sync"
 )
@@ -13,6 +14,8 @@ const (
 	MaxMessageBytes = 64 << 20
 	maxFrames       = 1024
 	MaxQueuedBytes  = 64 << 20
+	maxTopics       = 256
+	maxTopicBytes   = 1024
 )
 
 // The framing of ZMTP 3, https://rfc.zeromq.org/spec/23/.
@@ -72,6 +75,7 @@ func (l *frameLimiter) admitFrame() error {
 type queuedConn struct {
 	net.Conn
 	limiter frameLimiter
+	staged  []byte // only the reading goroutine touches it
 
 	mu       sync.Mutex
 	changed  sync.Cond
@@ -85,23 +89,54 @@ func newQueuedConn(conn net.Conn) *queuedConn {
 	return c
 }
 
-func (c *queuedConn) Read(p []byte) (int, error) { return c.limiter.Read(p) }
-
+// Write takes what zmq4 sends by itself: its handshake, and a PONG from within RecvMsg. It writes
+// these in pieces, between which no message may land, so they are queued whole by the next Read.
 func (c *queuedConn) Write(p []byte) (int, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.finished {
-		return 0, net.ErrClosed
-	}
-	c.queue = append(c.queue, p...)
-	c.changed.Signal()
+	c.staged = append(c.staged, p...)
 	return len(p), nil
 }
 
-func (c *queuedConn) queued() int {
+func (c *queuedConn) Read(p []byte) (int, error) {
+	if len(c.staged) > 0 {
+		c.enqueue(func(queue []byte) []byte { return append(queue, c.staged...) })
+		c.staged = nil
+	}
+	return c.limiter.Read(p)
+}
+
+// send queues a message, and reports false if the peer has gone.
+func (c *queuedConn) send(frames [][]byte) bool {
+	return c.enqueue(func(queue []byte) []byte {
+		for i, frame := range frames {
+			var flags byte
+			if i < len(frames)-1 {
+				flags = flagMore
+			}
+			if len(frame) > math.MaxUint8 {
+				queue = binary.BigEndian.AppendUint64(append(queue, flags|flagLong), uint64(len(frame)))
+			} else {
+				queue = append(queue, flags, byte(len(frame)))
+			}
+			queue = append(queue, frame...)
+		}
+		return queue
+	})
+}
+
+// enqueue extends the queue in one step. It disconnects a peer that has stopped reading.
+func (c *queuedConn) enqueue(extend func(queue []byte) []byte) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return len(c.queue)
+	if c.finished {
+		return false
+	}
+	if len(c.queue) > MaxQueuedBytes {
+		_ = c.Close()
+		return false
+	}
+	c.queue = extend(c.queue)
+	c.changed.Signal()
+	return true
 }
 
 // finish refuses further writes and lets drain return once the queue is empty.

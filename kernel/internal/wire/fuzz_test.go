@@ -34,7 +34,7 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		reply, err := keyed.Decode(frames)
+		reply, err := NewCodec("key").Decode(frames)
 		if err != nil || reply.ParentID != request.ID || len(reply.Buffers) != len(request.Buffers) || !json.Valid(reply.Content) {
 			t.Fatalf("the reply reads back as %+v, %v", reply, err)
 		}

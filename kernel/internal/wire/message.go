@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -46,10 +47,15 @@ type Draft struct {
 	Buffers [][]byte
 }
 
+// label is all that is read of a header, so that no other field can cost a client its message.
+type label struct {
+	ID      string `json:"msg_id"`
+	Type    string `json:"msg_type"`
+	Session string `json:"session"`
+}
+
 type header struct {
-	ID       string `json:"msg_id"`
-	Type     string `json:"msg_type"`
-	Session  string `json:"session"`
+	label
 	Username string `json:"username"`
 	Date     string `json:"date"`
 	Version  string `json:"version"`
@@ -59,29 +65,35 @@ type header struct {
 type Codec struct {
 	key     []byte
 	session string
+	seen    *signatureHistory
 }
 
 // NewCodec signs with HMAC-SHA256. An empty key turns signing off, as the protocol says.
 func NewCodec(key string) Codec {
-	return Codec{key: []byte(key), session: uuid.NewString()}
+	return Codec{key: []byte(key), session: uuid.NewString(), seen: &signatureHistory{}}
 }
 
-// Decode checks a message's signature, and only then parses it.
+// Decode checks a message's signature, and only then parses it. It accepts a signature once.
 func (c Codec) Decode(frames [][]byte) (*Message, error) {
 	at := slices.IndexFunc(frames, func(frame []byte) bool { return string(frame) == delimiter })
 	if at < 0 || len(frames) < at+2+signedFrames {
 		return nil, errors.New("not a Jupyter message")
 	}
 	signature, body := frames[at+1], frames[at+2:]
-	if len(c.key) > 0 && !hmac.Equal(signature, c.sign(body[:signedFrames])) {
+	digest := c.digest(body[:signedFrames])
+	if digest != nil && !hmac.Equal(signature, hex.AppendEncode(nil, digest)) {
 		return nil, errors.New("wrong signature")
 	}
-	var own, parent header
+	var own, parent label
 	if err := errors.Join(json.Unmarshal(body[0], &own), json.Unmarshal(body[1], &parent)); err != nil {
 		return nil, fmt.Errorf("malformed header: %w", err)
 	}
 	if own.Type == "" {
 		return nil, errors.New("the header has no msg_type")
+	}
+	// Anyone can take signed messages from iopub, and could crowd out the history by sending them back.
+	if own.Session == c.session || (digest != nil && !c.seen.add(binary.BigEndian.Uint64(digest))) {
+		return nil, errors.New("a replay of an earlier message")
 	}
 	return &Message{
 		Route: frames[:at], ID: own.ID, Type: own.Type, Header: body[0], ParentID: parent.ID,
@@ -93,7 +105,7 @@ func (c Codec) Decode(frames [][]byte) (*Message, error) {
 func (c Codec) Encode(d Draft) (id string, frames [][]byte, err error) {
 	id = uuid.NewString()
 	head, headErr := marshal(header{
-		ID: id, Type: d.Type, Session: c.session, Username: "kernel",
+		label: label{ID: id, Type: d.Type, Session: c.session}, Username: "kernel",
 		Date: time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"), Version: ProtocolVersion,
 	})
 	content, contentErr := marshal(d.Content)
@@ -105,10 +117,11 @@ func (c Codec) Encode(d Draft) (id string, frames [][]byte, err error) {
 		d.Parent = empty
 	}
 	body := [][]byte{head, d.Parent, empty, content}
-	return id, slices.Concat(d.Route, [][]byte{[]byte(delimiter), c.sign(body)}, body, d.Buffers), nil
+	return id, slices.Concat(d.Route, [][]byte{[]byte(delimiter), hex.AppendEncode(nil, c.digest(body))}, body, d.Buffers), nil
 }
 
-func (c Codec) sign(frames [][]byte) []byte {
+// digest is nil if signing is off.
+func (c Codec) digest(frames [][]byte) []byte {
 	if len(c.key) == 0 {
 		return nil
 	}
@@ -116,7 +129,7 @@ func (c Codec) sign(frames [][]byte) []byte {
 	for _, frame := range frames {
 		mac.Write(frame)
 	}
-	return hex.AppendEncode(nil, mac.Sum(nil))
+	return mac.Sum(nil)
 }
 
 // marshal leaves <, > and & alone: outputs are mostly HTML, and escapes would double their size.

@@ -41,6 +41,7 @@ type Peer struct {
 	// Identity is the routing id that the client chose, which is the same on its shell and stdin.
 	Identity string
 
+	socket *Socket
 	conn   *queuedConn
 	zmtp   *zmq4.Conn
 	mu     sync.Mutex
@@ -99,7 +100,7 @@ func (s *Socket) handshake(conn *queuedConn) (peer *Peer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	peer = &Peer{Identity: zmtp.Peer.Meta["Identity"], conn: conn, zmtp: zmtp, topics: map[string]bool{}}
+	peer = &Peer{Identity: zmtp.Peer.Meta["Identity"], socket: s, conn: conn, zmtp: zmtp, topics: map[string]bool{}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.peers = append(slices.Clip(s.peers), peer)
@@ -132,10 +133,10 @@ func (s *Socket) connected() []*Peer {
 	return s.peers
 }
 
-// Find returns the newest peer with the identity, or nil.
+// Find returns the newest peer with the identity, or nil. Peers that chose none are strangers to each other.
 func (s *Socket) Find(identity string) *Peer {
 	for _, peer := range slices.Backward(s.connected()) {
-		if peer.Identity == identity {
+		if identity != "" && peer.Identity == identity {
 			return peer
 		}
 	}
@@ -146,7 +147,7 @@ func (s *Socket) Find(identity string) *Peer {
 func (s *Socket) Publish(frames [][]byte) {
 	for _, peer := range s.connected() {
 		if peer.wants(string(frames[0])) {
-			peer.Send(frames)
+			peer.conn.send(frames)
 		}
 	}
 }
@@ -165,20 +166,15 @@ func (s *Socket) Close() {
 	s.writers.Wait()
 }
 
-// Send queues a message and never blocks. A peer that has stopped reading is disconnected.
+// Send queues a message and never blocks. If the client has connected anew under its identity, as
+// the Jupyter server does when a browser comes back, the message follows it.
 func (p *Peer) Send(frames [][]byte) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.send(frames)
-}
-
-func (p *Peer) send(frames [][]byte) {
-	if p.conn.queued() > MaxQueuedBytes {
-		_ = p.conn.Close()
+	if p.conn.send(frames) {
 		return
 	}
-	// The only error is that the peer has gone, and then nobody wants the message.
-	_ = p.zmtp.SendMsg(zmq4.NewMsgFrom(frames...))
+	if successor := p.socket.Find(p.Identity); successor != nil {
+		successor.conn.send(frames)
+	}
 }
 
 // Subscribe adds a topic and sends the greeting, which thus precedes everything published to it.
@@ -186,7 +182,12 @@ func (p *Peer) Subscribe(topic string, greeting [][]byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.topics[topic] = true
-	p.send(greeting)
+	if len(p.topics) > maxTopics || len(topic) > maxTopicBytes {
+		slog.Warn("dropped a peer", "cause", fmt.Sprintf("over %d subscriptions, or one of over %d bytes", maxTopics, maxTopicBytes))
+		_ = p.conn.Close()
+		return
+	}
+	p.conn.send(greeting)
 }
 
 // Unsubscribe removes a topic.
