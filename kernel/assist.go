@@ -8,11 +8,14 @@ import (
 // codeAtCursor is the content of the requests that help with editing. Its cursor counts code points.
 type codeAtCursor struct {
 	Code   string `json:"code"`
-	Cursor int    `json:"cursor_pos"`
+	Cursor *int   `json:"cursor_pos"`
 }
 
 func (c codeAtCursor) byteCursor() int {
-	remaining := c.Cursor
+	if c.Cursor == nil {
+		return len(c.Code)
+	}
+	remaining := *c.Cursor
 	for offset := range c.Code {
 		if remaining <= 0 {
 			return offset

@@ -1,11 +1,15 @@
 package kernel
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 )
 
@@ -20,9 +24,12 @@ type Connection struct {
 	HeartbeatPort   int    `json:"hb_port"`
 	Key             string `json:"key"`
 	SignatureScheme string `json:"signature_scheme"`
+	CurveSecretKey  string `json:"curve_secretkey"`
 }
 
-// ReadConnection reads a connection file.
+const signatureScheme = "hmac-sha256"
+
+// ReadConnection reads a connection file, with Jupyter's defaults for what it leaves out.
 func ReadConnection(path string) (Connection, error) {
 	var c Connection
 	data, err := os.ReadFile(path)
@@ -32,28 +39,41 @@ func ReadConnection(path string) (Connection, error) {
 	if err := json.Unmarshal(data, &c); err != nil {
 		return c, fmt.Errorf("%s is not a Jupyter connection file: %w", path, err)
 	}
-	if c.Key != "" && c.SignatureScheme != "hmac-sha256" {
-		return c, fmt.Errorf("%s: signature_scheme is %q, and only hmac-sha256 is supported", path, c.SignatureScheme)
+	// An empty host would mean every interface.
+	c.Transport, c.IP = cmp.Or(c.Transport, "tcp"), cmp.Or(c.IP, "127.0.0.1")
+	if err := c.check(); err != nil {
+		return c, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
 }
 
+func (c Connection) check() error {
+	ports := []int{c.ShellPort, c.ControlPort, c.StdinPort, c.IOPubPort, c.HeartbeatPort}
+	switch {
+	case c.Transport != "tcp" && c.Transport != "ipc":
+		return fmt.Errorf("transport is %q, and must be tcp or ipc", c.Transport)
+	case c.Key != "" && cmp.Or(c.SignatureScheme, signatureScheme) != signatureScheme:
+		return fmt.Errorf("signature_scheme is %q, and only %s is supported", c.SignatureScheme, signatureScheme)
+	case c.CurveSecretKey != "":
+		return errors.New("it asks for CurveZMQ encryption, which this kernel lacks. Turn that off, and use the ipc transport for privacy")
+	case slices.Min(ports) < 1 || slices.Max(ports) > math.MaxUint16:
+		return errors.New("shell_port, control_port, stdin_port, iopub_port and hb_port must each be from 1 to 65535. This kernel does not choose its own ports")
+	}
+	return nil
+}
+
 func (c Connection) listen(port int) (net.Listener, error) {
-	switch c.Transport {
-	case "tcp":
-		host := c.IP
-		if host == "*" {
-			host = ""
-		}
-		return net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
-	case "ipc":
+	if c.Transport == "ipc" {
 		path := c.IP + "-" + strconv.Itoa(port)
 		// A kernel that was killed leaves its sockets behind, and its restart gets the same paths.
 		if stale, err := os.Lstat(path); err == nil && stale.Mode().Type() == fs.ModeSocket {
 			_ = os.Remove(path)
 		}
 		return net.Listen("unix", path)
-	default:
-		return nil, fmt.Errorf("the connection file's transport is %q, and must be tcp or ipc", c.Transport)
 	}
+	host := c.IP
+	if host == "*" {
+		host = ""
+	}
+	return net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
 }

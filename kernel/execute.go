@@ -19,11 +19,14 @@ type executeRequest struct {
 
 func (k *Kernel) execute(ctx context.Context, r *request) (object, error) {
 	if r.aborted {
+		// JupyterLab would put an execution_count beside the cell, as if it had run.
 		return object{"status": "aborted"}, nil
 	}
 	content := executeRequest{StoreHistory: true, AllowStdin: true, StopOnError: true}
 	if err := r.decode(&content); err != nil {
-		return nil, err
+		reply := (&Failure{"Error", err.Error()}).reply()
+		reply["execution_count"] = k.count
+		return reply, nil
 	}
 	stored := content.StoreHistory && !content.Silent
 	if stored {

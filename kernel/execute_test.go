@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-zeromq/zmq4"
+
 	"scaup/kernel/internal/wire"
 )
 
@@ -132,18 +134,36 @@ func TestOnlyTheAskedClientsAnswerToThisQuestionCounts(t *testing.T) {
 
 func TestAskFailsWithoutStdin(t *testing.T) {
 	f := start(t)
+	noInput := object{"evalue": ErrNoInput.Error()}
 	id := f.shell.send("execute_request", object{"code": "ask who?", "allow_stdin": false})
-	f.shell.expect(id, "execute_reply", object{"evalue": ErrNoInput.Error()})
+	f.shell.expect(id, "execute_reply", noInput)
+
+	id = f.shell.send("execute_request", object{"code": "ask who?"})
+	f.stdin.expect(id, "input_request", nil)
+	f.stdin.send("input_reply", object{"value": endOfInput})
+	f.shell.expect(id, "execute_reply", noInput)
+
+	// Nothing ties together two sockets that have no identity.
+	f.open(t, f.connection.StdinPort, zmq4.Dealer, "")
+	nameless := f.open(t, f.connection.ShellPort, zmq4.Dealer, "")
+	nameless.expect(nameless.send("execute_request", object{"code": "ask who?"}), "execute_reply", noInput)
 }
 
-func TestShutdownStopsARunningCellAndDeliversItsReply(t *testing.T) {
+func TestShutdownStopsARunningCellAndIsAnsweredAfterCleaningUp(t *testing.T) {
 	f := start(t)
 	running := f.begin("wait")
-	id := f.control.send("shutdown_request", object{"restart": true})
+	var id string
+	func() {
+		f.cleaning.Lock()
+		defer f.cleaning.Unlock()
+		id = f.control.send("shutdown_request", object{"restart": true})
+		f.status(id, "busy")
+		f.endInError(running, "Interrupted")
+		// An early shutdown_reply would come before this request's reply.
+		f.ask(f.control, "kernel_info", object{}, nil)
+	}()
 	<-f.stopped
 	f.control.expect(id, "shutdown_reply", object{"status": "ok", "restart": true})
-	f.status(id, "busy")
-	f.iopub.expect(id, "shutdown_reply", nil)
+	f.iopub.expect(id, "shutdown_reply", object{"restart": true})
 	f.status(id, "idle")
-	f.endInError(running, "Interrupted")
 }

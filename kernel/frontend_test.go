@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -99,13 +100,15 @@ func (toy) AnswerComm(_ context.Context, _ string, msg CommMessage) (CommMessage
 type served struct {
 	connection Connection
 	stopped    chan struct{}
+	// cleaning stands for what a program does between Serve and Close, which waits while it is held.
+	cleaning *sync.Mutex
 }
 
 func serve(t *testing.T) served {
 	// t.TempDir can be too long for a socket's path.
 	dir, err := os.MkdirTemp("", "kernel")
 	must(t, err)
-	s := served{stopped: make(chan struct{}), connection: Connection{
+	s := served{stopped: make(chan struct{}), cleaning: &sync.Mutex{}, connection: Connection{
 		Transport: "ipc", IP: filepath.Join(dir, "k"), Key: "secret",
 		ShellPort: 1, ControlPort: 2, StdinPort: 3, IOPubPort: 4, HeartbeatPort: 5,
 	}}
@@ -113,8 +116,10 @@ func serve(t *testing.T) served {
 	must(t, err)
 	go func() {
 		defer close(s.stopped)
-		defer k.Close()
 		k.Serve(t.Context(), Info{Implementation: "toy"}, toy{})
+		s.cleaning.Lock()
+		defer s.cleaning.Unlock()
+		k.Close()
 	}()
 	t.Cleanup(func() {
 		<-s.stopped

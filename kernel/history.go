@@ -44,7 +44,7 @@ type historyRequest struct {
 }
 
 func (k *Kernel) searchHistory(_ context.Context, r *request) (object, error) {
-	query := historyRequest{Pattern: "*"}
+	query := historyRequest{Pattern: "*", N: maxHistoryEntries}
 	if err := r.decode(&query); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (k *Kernel) searchHistory(_ context.Context, r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if query.N > 0 {
+	if query.Access != "range" && query.N >= 0 {
 		entries = entries[max(0, len(entries)-query.N):]
 	}
 	rows := [][]any{}

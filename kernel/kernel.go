@@ -31,6 +31,7 @@ type Kernel struct {
 
 	mu            sync.Mutex
 	cancelRunning context.CancelFunc
+	farewells     []func() // the answers to shutdown requests
 
 	// Only the shell's goroutine touches the rest.
 	backlog []*request
@@ -107,8 +108,15 @@ func (k *Kernel) Interrupt() {
 	k.cancelRunning()
 }
 
-// Close delivers what is still queued for clients and unbinds the channels.
+// Close answers a shutdown request, delivers what is still queued and unbinds the channels.
+// Call it after all other cleaning up: a client that has that answer may kill the process.
 func (k *Kernel) Close() {
+	k.mu.Lock()
+	farewells := k.farewells
+	k.mu.Unlock()
+	for _, farewell := range farewells {
+		farewell()
+	}
 	var closing sync.WaitGroup
 	for _, socket := range []*wire.Socket{k.shell, k.control, k.stdin, k.iopub, k.heartbeat} {
 		if socket != nil {

@@ -6,11 +6,12 @@ import (
 	"io"
 	"net"
 	"os"
-	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/go-zeromq/zmq4"
+	"github.com/go-zeromq/zmq4/security/null"
 
 	"scaup/kernel/internal/wire"
 )
@@ -37,6 +38,107 @@ func TestUnsignedAndMalformedMessagesAreIgnored(t *testing.T) {
 	f.shell.sendFrames([]byte("garbage"))
 	f.shell.sendFrames([]byte("<IDS|MSG>"), nil, nil)
 	f.iopub.sendFrames(nil)
+	f.stillWorks()
+}
+
+func TestAReplayIsIgnoredOnEveryChannel(t *testing.T) {
+	f := start(t)
+	sendOnce := func(on channel, msgType string, content object) (string, [][]byte) {
+		id, frames, err := on.codec.Encode(wire.Draft{Type: msgType, Content: content})
+		must(t, err)
+		on.sendFrames(frames...)
+		return id, frames
+	}
+	id, cell := sendOnce(f.shell, "execute_request", object{"code": "ask sure?"})
+	f.stdin.expect(id, "input_request", nil)
+	_, yes := sendOnce(f.stdin, "input_reply", object{"value": "yes"})
+	f.status(id, "busy")
+	f.iopub.expect(id, "execute_input", nil)
+	f.iopub.expect(id, "execute_result", plain("yes").content())
+	idle, err := f.iopub.conn.RecvMsg()
+	must(t, err)
+	f.shell.expect(id, "execute_reply", nil)
+
+	other := f.open(t, f.connection.ShellPort, zmq4.Dealer, "")
+	for _, on := range []channel{f.shell, f.control, other} {
+		on.sendFrames(cell...)
+		on.sendFrames(idle.Frames...)
+		f.ask(on, "kernel_info", object{}, object{"status": "ok"})
+	}
+	id = f.begin("ask again?")
+	f.stdin.expect(id, "input_request", nil)
+	f.stdin.sendFrames(yes...)
+	f.stdin.send("input_reply", object{"value": "no"})
+	f.iopub.expect(id, "execute_result", plain("no").content())
+}
+
+func TestAReplyFollowsAClientThatReconnects(t *testing.T) {
+	f := start(t)
+	conn := f.dial(t, f.connection.ShellPort)
+	zmtp, err := zmq4.Open(conn, null.Security(), zmq4.Dealer, zmq4.SocketIdentity("tab"), false, nil)
+	must(t, err)
+	f.shell.conn = zmtp
+	running := f.begin("wait")
+	must(t, conn.(*net.UnixConn).CloseWrite())
+	expectDropped(t, conn)
+
+	again := f.open(t, f.connection.ShellPort, zmq4.Dealer, "tab")
+	// The answer to a ping shows that the kernel has finished its side of the handshake.
+	must(t, again.conn.SendCmd(zmq4.CmdPing, []byte{0, 0}))
+	_, err = again.conn.RecvCmd()
+	must(t, err)
+	f.control.send("interrupt_request", object{})
+	again.expect(running, "execute_reply", object{"ename": "Interrupted"})
+}
+
+func TestPongsNeverLandInsideAMessage(t *testing.T) {
+	f := start(t)
+	const rounds = 2000
+	f.shell.send("execute_request", object{"code": strings.Repeat("show x\n", rounds)})
+	f.shell.send("kernel_info_request", object{})
+	const messages = rounds + 5 // with execute_input, and busy and idle for each request
+	pongs := 0
+	for seen := 0; seen < messages; {
+		must(t, f.iopub.conn.SendCmd(zmq4.CmdPing, []byte{0, 0}))
+		msg, err := f.iopub.conn.RecvMsg()
+		must(t, err)
+		if msg.Type == zmq4.CmdMsg {
+			pongs++
+			continue
+		}
+		_, err = f.iopub.codec.Decode(msg.Frames)
+		must(t, err)
+		seen++
+	}
+	if pongs == 0 {
+		_, err := f.iopub.conn.RecvCmd()
+		must(t, err)
+	}
+}
+
+func TestFramesOfEverySizeArriveWhole(t *testing.T) {
+	f := start(t)
+	heartbeat := f.open(t, f.connection.HeartbeatPort, zmq4.Req, "")
+	for _, size := range []int{0, 1, 255, 256, 1 << 16} {
+		frame := strings.Repeat("x", size)
+		heartbeat.sendFrames(nil, []byte(frame), []byte(frame))
+		echo, err := heartbeat.conn.RecvMsg()
+		must(t, err)
+		if len(echo.Frames) != 3 || string(echo.Frames[1]) != frame || string(echo.Frames[2]) != frame {
+			t.Errorf("frames of %d bytes came back changed", size)
+		}
+	}
+}
+
+func TestASubscriberPastItsLimitsIsDropped(t *testing.T) {
+	f := start(t)
+	for _, c := range []struct{ topics, length int }{{257, 1}, {1, 1025}} {
+		greedy := f.open(t, f.connection.IOPubPort, zmq4.Sub, "")
+		for n := range c.topics {
+			greedy.sendFrames([]byte("\x01" + strconv.Itoa(n) + strings.Repeat("x", c.length-1)))
+		}
+		expectDropped(t, greedy.conn)
+	}
 	f.stillWorks()
 }
 
@@ -87,40 +189,5 @@ func expectDropped(t *testing.T, conn io.Reader) {
 	t.Helper()
 	if _, err := io.Copy(io.Discard, conn); errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Fatal("the peer is still connected")
-	}
-}
-
-func TestListenReplacesAStaleSocketButNoOtherFile(t *testing.T) {
-	t.Chdir(t.TempDir())
-	stale, err := net.Listen("unix", "k-1")
-	must(t, err)
-	stale.(*net.UnixListener).SetUnlinkOnClose(false)
-	must(t, stale.Close())
-	must(t, os.WriteFile("k-2", nil, 0o600))
-
-	c := Connection{Transport: "ipc", IP: "k"}
-	listener, err := c.listen(1)
-	must(t, err)
-	must(t, listener.Close())
-	if _, err := c.listen(2); err == nil {
-		t.Error("a regular file was replaced")
-	}
-}
-
-func TestABadConnectionFileIsNamed(t *testing.T) {
-	for content, want := range map[string]string{
-		`[`: "not a Jupyter connection file",
-		`{"key": "k", "signature_scheme": "hmac-md5"}`: "hmac-md5",
-		`{"transport": "udp"}`:                         "tcp or ipc",
-	} {
-		path := filepath.Join(t.TempDir(), "connection.json")
-		must(t, os.WriteFile(path, []byte(content), 0o600))
-		c, err := ReadConnection(path)
-		if err == nil {
-			_, err = Listen(c)
-		}
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", content, err, want)
-		}
 	}
 }

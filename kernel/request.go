@@ -54,16 +54,21 @@ func (k *Kernel) answer(ctx context.Context, r *request, routes map[string]route
 		reply, err = handle(k, ctx, r)
 		return err
 	})
-	if name, wantsReply := strings.CutSuffix(r.Type, "_request"); wantsReply {
+	if r.Type == "shutdown_request" && failure == nil {
+		k.stopAndAnswerAtClose(r, reply)
+		return
+	}
+	k.conclude(r, reply, failure)
+}
+
+func (k *Kernel) conclude(r *request, reply object, failure *Failure) {
+	// The protocol has a kernel without subshells leave requests about them unanswered.
+	if name, wantsReply := strings.CutSuffix(r.Type, "_request"); wantsReply && !strings.HasSuffix(name, "_subshell") {
 		k.reply(r, name+"_reply", reply, failure)
 	} else if failure != nil {
 		slog.Warn("ignored a message", "type", r.Type, "cause", failure.Message)
 	}
 	k.announce(r, "status", object{"execution_state": "idle"})
-	// Stopping any sooner could close the sockets before the reply is in them.
-	if r.Type == "shutdown_request" && failure == nil {
-		k.stop()
-	}
 }
 
 func (k *Kernel) reply(r *request, msgType string, content object, failure *Failure) {
@@ -114,8 +119,16 @@ func (k *Kernel) shutdown(_ context.Context, r *request) (object, error) {
 	if err := r.decode(&content); err != nil {
 		return nil, err
 	}
-	reply := object{"status": "ok", "restart": content.Restart}
-	// The other clients learn of it on iopub.
-	k.announce(r, "shutdown_reply", reply)
-	return reply, nil
+	return object{"status": "ok", "restart": content.Restart}, nil
+}
+
+func (k *Kernel) stopAndAnswerAtClose(r *request, reply object) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.farewells = append(k.farewells, func() {
+		// The other clients learn of it on iopub.
+		k.announce(r, "shutdown_reply", reply)
+		k.conclude(r, reply, nil)
+	})
+	k.stop()
 }

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"encoding/json"
 	"reflect"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ func TestCursorsCountCodePoints(t *testing.T) {
 		f.ask(f.shell, "complete", object{"code": "🦆é aüz", "cursor_pos": c.cursor},
 			object{"matches": []string{c.match}, "cursor_start": c.start, "cursor_end": c.end})
 	}
+	f.ask(f.shell, "complete", object{"code": "🦆é", "cursor_pos": nil}, object{"cursor_end": 2})
 	f.ask(f.shell, "inspect", object{"code": "🦆é", "cursor_pos": 1}, object{"found": true, "data": plain("🦆").Data})
 	f.ask(f.shell, "inspect", object{"code": "", "cursor_pos": 0}, object{"found": false, "metadata": object{}})
 }
@@ -38,6 +40,19 @@ func TestABadRequestGetsAnErrorReply(t *testing.T) {
 		f.ask(f.shell, name, []int{1}, failed)
 	}
 	f.stillWorks()
+	deep := json.RawMessage(strings.Repeat("[", 10_000) + strings.Repeat("]", 10_000))
+	f.ask(f.shell, "is_complete", object{"extra": deep}, failed)
+	f.ask(f.shell, "execute", object{"code": 7}, object{"status": "error", "execution_count": 1})
+}
+
+func TestSubshellRequestsGetNoReply(t *testing.T) {
+	f := start(t)
+	for _, verb := range []string{"create", "delete", "list"} {
+		id := f.control.send(verb+"_subshell_request", object{})
+		f.status(id, "busy")
+		f.status(id, "idle")
+	}
+	f.ask(f.control, "kernel_info", object{}, object{"status": "ok"})
 }
 
 func TestHistory(t *testing.T) {
@@ -53,6 +68,10 @@ func TestHistory(t *testing.T) {
 		lines []int
 	}{
 		{object{"hist_access_type": "tail", "n": 2}, []int{3, 4}},
+		{object{"hist_access_type": "tail", "n": 0}, nil},
+		{object{"hist_access_type": "tail", "n": nil}, []int{1, 2, 3, 4}},
+		{object{"hist_access_type": "range", "start": 3, "stop": nil, "n": 1}, []int{3, 4}},
+		{object{"hist_access_type": "search", "pattern": "*a?b", "n": 1}, []int{3}},
 		{object{"hist_access_type": "range", "session": 0, "start": 2, "stop": 4}, []int{2, 3}},
 		{object{"hist_access_type": "range", "session": -1}, nil},
 		{object{"hist_access_type": "search", "pattern": "*a.b"}, []int{1, 3}},

@@ -14,6 +14,8 @@ const (
 	// A client connects each channel separately, so its stdin can lag behind its first cell.
 	stdinConnectTimeout = 3 * time.Second
 	stdinPollInterval   = 20 * time.Millisecond
+	// endOfInput is the answer of a client whose own stdin has ended.
+	endOfInput = "\x04"
 )
 
 // ErrNoInput is what Ask returns if the client that sent the cell has no stdin.
@@ -59,6 +61,9 @@ func (k *Kernel) awaitInput(ctx context.Context, identity string, parents []stri
 			}
 			var content struct{ Value string }
 			err := r.decode(&content)
+			if content.Value == endOfInput {
+				return "", ErrNoInput
+			}
 			return content.Value, err
 		}
 	}

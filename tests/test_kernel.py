@@ -81,6 +81,8 @@ def test_each_ending_is_clean(temp_dir, start_kernel, ending, busy):
         kernel.start(ENDLESS)
     if ending == "request":
         assert kernel.client.shutdown(reply=True, timeout=TIMEOUT)["content"] == {"status": "ok", "restart": False}
+        # A client that has this reply may kill the kernel.
+        assert list(temp_dir.iterdir()) == []
     else:
         kernel.process.send_signal(signal.Signals[ending])
     assert kernel.process.wait(TIMEOUT) == 0
