@@ -39,6 +39,9 @@ type Cell struct {
 // Output is one output of a code cell, as nbformat spells it.
 type Output map[string]any
 
+// known reports whether the cell is of a type that this package understands. Later versions may add others.
+func (c *Cell) known() bool { return c.Type == Code || c.Type == Markdown || c.Type == raw }
+
 // HasTag reports whether the cell's metadata lists the tag.
 func (c *Cell) HasTag(tag string) bool {
 	tags, _ := c.Metadata["tags"].([]any)

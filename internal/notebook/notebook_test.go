@@ -42,7 +42,14 @@ const asJupyterWrites = `{
    "id": "b",
    "metadata": {},
    "novel": true,
-   "source": []
+   "source": {
+    "of": "another shape"
+   }
+  },
+  {
+   "cell_type": "without a source",
+   "id": "c",
+   "metadata": {}
   }
  ],
  "metadata": {},
@@ -107,12 +114,44 @@ func TestWriteKeepsTheLinkAndTheMode(t *testing.T) {
 func TestCellsHaveDistinctIDsOnlyWhereTheFormatHasThem(t *testing.T) {
 	nb := sample(t)
 	nb.Cells = append(nb.Cells, nb.Cells[0], &Cell{Type: Code})
-	if got := encoded(t, nb); strings.Count(got, `"id"`) != 4 || strings.Count(got, `"id": "a"`) != 1 {
+	if got := encoded(t, nb); strings.Count(got, `"id"`) != 5 || strings.Count(got, `"id": "a"`) != 1 {
 		t.Errorf("got\n%s", got)
 	}
 	nb.Cells, nb.minor = []*Cell{{Type: Code}}, 4
 	if got := encoded(t, nb); strings.Contains(got, `"id"`) {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestAnIDIsKeptOnlyIfItIsValid(t *testing.T) {
+	longest := strings.Repeat("x", 64)
+	for id, valid := range map[string]bool{
+		"A-z_9": true, longest: true, longest + "x": false, "a b": false, "ü": false, "a.b": false, "": false,
+	} {
+		nb := sample(t)
+		nb.Cells[0].fields["id"] = id
+		if kept := strings.Contains(encoded(t, nb), `"id": "`+id+`"`); kept != valid {
+			t.Errorf("%q: kept is %v", id, kept)
+		}
+	}
+}
+
+func TestARunSavesNothingTransientOrStale(t *testing.T) {
+	nb, err := parse(`{"nbformat": 4, "nbformat_minor": 4,
+		"metadata": {"orig_nbformat": "gone", "orig_nbformat_minor": "gone", "signature": "gone", "title": "kept",
+			"papermill": {"parameters": {"region": "gone"}}},
+		"cells": [
+			{"cell_type": "markdown", "source": "gone", "metadata": {"tags": ["papermill-error-cell-tag"]}},
+			{"cell_type": "markdown", "source": "kept", "metadata": {"papermill": {"status": "gone"}}},
+			{"cell_type": "code", "source": "", "metadata": {"tags": ["skip-execution"], "execution": {"at": "kept"}}},
+			{"cell_type": "code", "source": "kept", "outputs": [{"output_type": "stream", "text": "gone"}],
+				"metadata": {"trusted": "gone", "execution": {"at": "gone"}, "papermill": {"status": "gone"}, "name": "kept"}}]}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = nb.Run(t.Context(), func(context.Context, string, display.Sink) *Failure { return nil }, func(*Cell) {})
+	if got := encoded(t, nb); err != nil || strings.Contains(got, "gone") || strings.Count(got, "kept") != 5 {
+		t.Errorf("got %v and\n%s", err, got)
 	}
 }
 

@@ -77,18 +77,18 @@ func parseCell(fields map[string]any, minor int64) (*Cell, error) {
 	if !ok {
 		return nil, errors.New(`it has no "cell_type"`)
 	}
-	// A later version may add types. In a known one, a misspelt "code" would be skipped in silence.
-	if minor <= newestMinor && kind != Code && kind != Markdown && kind != raw {
-		return nil, fmt.Errorf(`its "cell_type" is %q, not code, markdown or raw`, kind)
+	cell := &Cell{Type: kind, Metadata: object(fields["metadata"]), fields: fields}
+	if !cell.known() {
+		// In a version that has no other types, a misspelt "code" would be skipped in silence.
+		if minor <= newestMinor {
+			return nil, fmt.Errorf(`its "cell_type" is %q, not code, markdown or raw`, kind)
+		}
+		return cell, nil
 	}
-	source, ok := joinLines(fields["source"])
-	if !ok {
+	if cell.Source, ok = joinLines(fields["source"]); !ok {
 		return nil, errors.New(`its "source" is not text`)
 	}
-	cell := &Cell{
-		Type: kind, Source: source, Metadata: object(fields["metadata"]),
-		Count: int(integer(fields["execution_count"])), fields: fields,
-	}
+	cell.Count = int(integer(fields["execution_count"]))
 	outputs, _ := fields["outputs"].([]any)
 	for _, output := range outputs {
 		cell.Outputs = append(cell.Outputs, object(output))

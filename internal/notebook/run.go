@@ -31,12 +31,7 @@ type Executor func(ctx context.Context, code string, out display.Sink) *Failure
 // Run executes the code cells in order, calling done after each, and stops at the first that fails.
 // The cells after that one are left with no outputs, so that none from an earlier run passes for new.
 func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell)) error {
-	nb.Cells = slices.DeleteFunc(nb.Cells, func(c *Cell) bool { return c.HasTag(errorBannerTag) })
-	for _, cell := range nb.Cells {
-		if !cell.HasTag(skipTag) {
-			cell.Outputs, cell.Count = nil, 0
-		}
-	}
+	nb.forgetEarlierRun()
 	count := 0
 	for i, cell := range nb.Cells {
 		if cell.Type != Code || cell.HasTag(skipTag) || strings.TrimSpace(cell.Source) == "" {
@@ -53,6 +48,19 @@ func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell))
 		}
 	}
 	return nil
+}
+
+// forgetEarlierRun drops outputs, and the parameters, times and failures that other runners record.
+func (nb *Notebook) forgetEarlierRun() {
+	delete(nb.Metadata, "papermill")
+	nb.Cells = slices.DeleteFunc(nb.Cells, func(c *Cell) bool { return c.HasTag(errorBannerTag) })
+	for _, cell := range nb.Cells {
+		if !cell.HasTag(skipTag) {
+			cell.Outputs, cell.Count = nil, 0
+			delete(cell.Metadata, "execution")
+			delete(cell.Metadata, "papermill")
+		}
+	}
 }
 
 func (c *Cell) run(ctx context.Context, execute Executor, count int) *Failure {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/google/renameio/v2"
 	"github.com/google/uuid"
@@ -45,19 +46,20 @@ func CheckDestination(path string) error {
 // encode lays the JSON out as Jupyter does: sorted keys, an indent of one, no needless escapes.
 func (nb *Notebook) encode() ([]byte, error) {
 	cells := make([]map[string]any, len(nb.Cells))
-	seen := map[string]bool{}
+	seen, validID := map[string]bool{}, regexp.MustCompile(`^[\w-]{1,64}$`)
 	for i, cell := range nb.Cells {
 		cells[i] = cell.encode()
 		if nb.minor >= minorWithIDs {
 			id, _ := cells[i]["id"].(string)
-			if id == "" || seen[id] {
+			if !validID.MatchString(id) || seen[id] {
 				id = uuid.NewString()
 			}
 			cells[i]["id"], seen[id] = id, true
 		}
 	}
 	fields := maps.Clone(nb.fields)
-	fields["cells"], fields["metadata"], fields["nbformat_minor"] = cells, nb.Metadata, nb.minor
+	fields["cells"], fields["nbformat_minor"] = cells, nb.minor
+	fields["metadata"] = withoutTransient(nb.Metadata, "orig_nbformat", "orig_nbformat_minor", "signature")
 
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -69,7 +71,10 @@ func (nb *Notebook) encode() ([]byte, error) {
 
 func (c *Cell) encode() map[string]any {
 	fields := maps.Clone(object(c.fields))
-	fields["cell_type"], fields["source"], fields["metadata"] = c.Type, splitLines(c.Source), object(c.Metadata)
+	fields["cell_type"], fields["metadata"] = c.Type, withoutTransient(c.Metadata, "trusted")
+	if c.known() {
+		fields["source"] = splitLines(c.Source)
+	}
 	if c.Type == Code {
 		fields["outputs"], fields["execution_count"] = append([]Output{}, c.Outputs...), nil
 		if c.Count > 0 {
@@ -77,4 +82,13 @@ func (c *Cell) encode() map[string]any {
 		}
 	}
 	return fields
+}
+
+// withoutTransient copies metadata, less the keys that nbformat never writes to a file.
+func withoutTransient(metadata map[string]any, keys ...string) map[string]any {
+	kept := maps.Clone(object(metadata))
+	for _, key := range keys {
+		delete(kept, key)
+	}
+	return kept
 }
