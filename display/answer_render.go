@@ -89,7 +89,7 @@ func (q Query) render() forms {
 	}
 	title := joinParts("Query "+q.ID, q.Engine, size, earlier)
 	sql := forms{
-		html:     Block("margin:4px 0", PreformattedHTML(q.SQL)),
+		html:     div("margin:4px 0", preformattedHTML(q.SQL)),
 		markdown: escapeInline(title) + "\n\n" + Fence("sql", q.SQL),
 		plain:    title + "\n" + q.SQL,
 	}
@@ -113,12 +113,12 @@ func brief(text string) string {
 }
 
 func caption(text string) forms {
-	return forms{html: Block(CaptionStyle+";line-height:1.7", EscapeHTML(text)), markdown: EscapeMarkdown(text), plain: text}
+	return forms{html: div(captionStyle+";line-height:1.7", escapeHTML(text)), markdown: EscapeMarkdown(text), plain: text}
 }
 
 func fold(summary, markup string) string {
-	return `<details style="margin:0"><summary style="cursor:pointer;display:list-item;line-height:1.7;` + CaptionStyle + `">` +
-		html.EscapeString(summary) + `</summary>` + Block("margin:0 0 6px 14px", markup) + `</details>`
+	return `<details style="margin:0"><summary style="cursor:pointer;display:list-item;line-height:1.7;` + captionStyle + `">` +
+		html.EscapeString(summary) + `</summary>` + div("margin:0 0 6px 14px", markup) + `</details>`
 }
 
 func joinParts(parts ...string) string { return joinFilled(parts, separator) }

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// EscapeHTML makes text safe as an element's content, with line ends as <br>.
-// Put the result inside Block, or a pair of dollar signs becomes a formula.
-func EscapeHTML(text string) string {
+// escapeHTML makes text safe as an element's content, with line ends as <br>.
+// Put the result inside div, or a pair of dollar signs becomes a formula.
+func escapeHTML(text string) string {
 	return strings.ReplaceAll(html.EscapeString(text), "\n", "<br>")
 }
 

@@ -38,7 +38,7 @@ func (f Finding) Bundle() Bundle {
 	body := f.Prose().render(f.Queries)
 	style := "margin:4px 0;padding:2px 0 2px 10px;border-left:3px solid;border-color:" + severityColor(f.Severity)
 	b := forms{
-		html:     Block(style, Block(CaptionStyle, EscapeHTML(title))+body.html),
+		html:     div(style, div(captionStyle, escapeHTML(title))+body.html),
 		markdown: indent("**"+escapeInline(oneLine(title))+"**\n\n"+body.markdown, "> ", "> "),
 		plain:    title + "\n" + body.plain,
 	}.bundle()
@@ -49,10 +49,10 @@ func (f Finding) Bundle() Bundle {
 func severityColor(severity string) string {
 	switch severity {
 	case "high", "critical":
-		return ErrorColor
+		return errorColor
 	case "medium":
-		return WarningColor
+		return warningColor
 	default:
-		return AccentColor
+		return accentColor
 	}
 }

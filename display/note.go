@@ -9,26 +9,26 @@ import (
 
 // Note is a quiet remark from the kernel, such as a guess about a file. The text stays text.
 func Note(text string) Bundle {
-	return textBundle(Block(MutedStyle+";white-space:pre-wrap", EscapeHTML(text)), text)
+	return textBundle(div(mutedStyle+";white-space:pre-wrap", escapeHTML(text)), text)
 }
 
 // Warning is a remark that the user should act on. The text stays text.
 func Warning(text string) Bundle {
-	const style = "white-space:pre-wrap;padding-left:8px;border-left:3px solid;border-color:" + WarningColor
+	const style = "white-space:pre-wrap;padding-left:8px;border-left:3px solid;border-color:" + warningColor
 	text = "Warning: " + text
-	return textBundle(Block(style, EscapeHTML(text)), text)
+	return textBundle(div(style, escapeHTML(text)), text)
 }
 
 // Preformatted shows text in a fixed-width font with its layout kept, as a query plan needs.
 func Preformatted(text string) Bundle {
-	return textBundle(PreformattedHTML(text), text)
+	return textBundle(preformattedHTML(text), text)
 }
 
-// PreformattedHTML is the markup of Preformatted, for use inside another output.
-func PreformattedHTML(text string) string {
+// preformattedHTML is the markup of Preformatted, for use inside another output.
+func preformattedHTML(text string) string {
 	// A blank line would end the HTML block in an exported Markdown file.
 	escaped := strings.ReplaceAll(html.EscapeString(text), "\n", "&#10;")
-	return `<pre ` + NoMath + ` style="` + CodeStyle + `">` + escaped + `</pre>`
+	return `<pre ` + noMath + ` style="` + codeStyle + `">` + escaped + `</pre>`
 }
 
 // Progress shows how far some work has come. A negative fraction means that this is unknown.
@@ -38,10 +38,10 @@ func Progress(label string, fraction float64, elapsed time.Duration) Bundle {
 		percent := int(min(fraction, 1) * 100)
 		text += fmt.Sprintf(" %d%%", percent)
 		bar = fmt.Sprintf(`<div style="width:240px;margin-top:4px;background-color:%s">`+
-			`<div style="width:%d%%;height:4px;background-color:%s"></div></div>`, SurfaceColor, percent, AccentColor)
+			`<div style="width:%d%%;height:4px;background-color:%s"></div></div>`, surfaceColor, percent, accentColor)
 	}
 	text += separator + Duration(elapsed)
-	return textBundle(Block(MutedStyle, EscapeHTML(text)+bar), text)
+	return textBundle(div(mutedStyle, escapeHTML(text)+bar), text)
 }
 
 func textBundle(markup, plain string) Bundle {

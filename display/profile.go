@@ -95,9 +95,6 @@ func (p *Profile) Bundle() Bundle {
 	}}
 }
 
-// Plain is the profile for a model, which reads counts better than a picture.
-func (p *Profile) Plain() string { return p.sheet(binCounts).spell().plain() }
-
 func (p *Profile) sheet(histogram func([]int64) string) sheet {
 	s := listingSheet([]string{"column", "type", "missing", "distinct", "range", "distribution"}, nil)
 	s.numeric[2], s.numeric[3] = true, true
@@ -136,7 +133,7 @@ func (c ColumnProfile) distributionHTML(rows int64) string {
 		fmt.Fprintf(&b, `<div style="display:flex;width:%dpx;height:%dpx">`, width, height)
 		for _, count := range c.Bins {
 			fmt.Fprintf(&b, `<div title="%s" style="width:100%%;margin:%dpx 1px 0 0;background-color:%s"></div>`,
-				Count(count, "row"), height-barHeight(count, c.Bins, height), AccentColor)
+				Count(count, "row"), height-barHeight(count, c.Bins, height), accentColor)
 		}
 		b.WriteString(`</div>`)
 	}
@@ -144,8 +141,8 @@ func (c ColumnProfile) distributionHTML(rows int64) string {
 		fmt.Fprintf(&b, `<div title="%s" style="font-size:11px;white-space:pre">`+
 			`<div style="display:inline-block;width:50px;background-color:%s">`+
 			`<div style="width:%dpx;height:7px;background-color:%s"></div></div> %s <span style="%s">%s</span></div>`,
-			Count(top.Count, "row"), BorderColor, barHeight(top.Count, []int64{rows}, 50), AccentColor,
-			html.EscapeString(profileValue(top.Value)), MutedStyle, html.EscapeString(Share(top.Count, rows)))
+			Count(top.Count, "row"), borderColor, barHeight(top.Count, []int64{rows}, 50), accentColor,
+			html.EscapeString(profileValue(top.Value)), mutedStyle, html.EscapeString(Share(top.Count, rows)))
 	}
 	return b.String()
 }

@@ -57,7 +57,7 @@ func (p Prose) render(queries []Query) forms {
 	d.source = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.String()))
 	root := parseMarkdown(d.source)
 	return forms{
-		html:     Block("overflow-wrap:anywhere", d.htmlChildren(root)),
+		html:     div("overflow-wrap:anywhere", d.htmlChildren(root)),
 		markdown: textWriter{document: d, markup: true}.blocks(root, 0),
 		plain:    textWriter{document: d}.blocks(root, 0),
 	}

@@ -11,9 +11,9 @@ import (
 
 const (
 	blockMargin  = "margin:4px 0 8px"
-	tracedStyle  = "cursor:help;border-bottom:1px dotted;border-color:" + MutedColor
-	doubtedStyle = "cursor:help;border-bottom:2px solid;border-color:" + WarningColor
-	warningStyle = "font-size:11px;font-weight:normal;color:" + WarningColor
+	tracedStyle  = "cursor:help;border-bottom:1px dotted;border-color:" + mutedColor
+	doubtedStyle = "cursor:help;border-bottom:2px solid;border-color:" + warningColor
+	warningStyle = "font-size:11px;font-weight:normal;color:" + warningColor
 )
 
 func (d *document) htmlChildren(parent ast.Node) string {
@@ -25,7 +25,7 @@ func (d *document) htmlChildren(parent ast.Node) string {
 			continue
 		}
 		source, last := d.run(t)
-		b.WriteString(d.fill(source, func(s string) string { return EscapeHTML(unescape(s)) }, d.htmlValue))
+		b.WriteString(d.fill(source, func(s string) string { return escapeHTML(unescape(s)) }, d.htmlValue))
 		if breaksLine(last) {
 			b.WriteString(lineEnd(last, "<br>"))
 		}
@@ -60,7 +60,7 @@ func (d *document) html(node ast.Node) string {
 	case *ast.ThematicBreak:
 		return "<hr>"
 	case *ast.CodeBlock, *ast.FencedCodeBlock:
-		return `<pre style="` + CodeStyle + ";" + blockMargin + `">` + d.fill(d.code(n), attribute, d.htmlValue) + `</pre>`
+		return `<pre style="` + codeStyle + ";" + blockMargin + `">` + d.fill(d.code(n), attribute, d.htmlValue) + `</pre>`
 	case *ast.CodeSpan:
 		return "<code>" + d.fill(d.code(n), attribute, d.htmlValue) + "</code>"
 	case *ast.Emphasis:
@@ -113,10 +113,10 @@ func (d *document) htmlLink(n ast.Node, destination []byte) string {
 }
 
 func (d *document) htmlValue(v Number) string {
-	value, title := EscapeHTML(v.Text), attribute(d.origin(v))
+	value, title := escapeHTML(v.Text), attribute(d.origin(v))
 	if warning := v.warning(); warning != "" {
 		return `<span title="` + title + `"><span style="` + doubtedStyle + `">` + value + `</span> <span style="` +
-			warningStyle + `">[` + EscapeHTML(warning) + `]</span></span>`
+			warningStyle + `">[` + escapeHTML(warning) + `]</span></span>`
 	}
 	if title == "" {
 		return value

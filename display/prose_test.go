@@ -30,7 +30,7 @@ func TestHostileMarkdownStaysTextInHTML(t *testing.T) {
 				t.Errorf("%q gives %s", text, found)
 			}
 		}
-		if !strings.HasPrefix(markup, "<div "+NoMath) || strings.Contains(markup, "\n") {
+		if !strings.HasPrefix(markup, "<div "+noMath) || strings.Contains(markup, "\n") {
 			t.Errorf("%q is not one line that is closed to MathJax: %s", text, markup)
 		}
 	}

@@ -23,7 +23,7 @@ const (
 func (s sheet) html() string {
 	var b strings.Builder
 	b.Grow(512 + 48*len(s.columns)*(len(s.rows)+4))
-	b.WriteString(`<div ` + NoMath + `><div style="overflow:auto"><table style="` + tableStyle + `"><thead><tr>`)
+	b.WriteString(`<div ` + noMath + `><div style="overflow:auto"><table style="` + tableStyle + `"><thead><tr>`)
 	for i, column := range s.columns {
 		writeHeader(&b, column, s.numeric[i])
 	}
@@ -43,7 +43,7 @@ func (s sheet) html() string {
 	}
 	b.WriteString(`</tbody></table></div>`)
 	if s.footer != "" {
-		b.WriteString(`<div style="` + CaptionStyle + `;margin:4px 6px">` + s.footer + `</div>`)
+		b.WriteString(`<div style="` + captionStyle + `;margin:4px 6px">` + s.footer + `</div>`)
 	}
 	b.WriteString(`</div>`)
 	return b.String()
@@ -59,7 +59,7 @@ func writeHeader(b *strings.Builder, column Column, numeric bool) {
 	if column.Type != "" {
 		full := oneLine(ellipsis(column.Type, maxCellLength))
 		short := ellipsis(full, maxTypeLength)
-		b.WriteString(`<div style="` + CaptionStyle + `"`)
+		b.WriteString(`<div style="` + captionStyle + `"`)
 		if short != full {
 			b.WriteString(` title="` + html.EscapeString(full) + `"`)
 		}

@@ -155,7 +155,7 @@ func TestRemarksKeepTextAndMathsApart(t *testing.T) {
 		display.Listing([]string{"a", "b"}, [][]string{{text}}),
 	} {
 		markup := bundle.Data["text/html"].(string)
-		if !strings.Contains(textOfMarkup(markup), text) || !strings.Contains(markup, display.NoMath) ||
+		if !strings.Contains(textOfMarkup(markup), text) || !strings.Contains(markup, "mathjax_ignore") ||
 			!strings.Contains(bundle.Data["text/plain"].(string), text) {
 			t.Errorf("got %v", bundle.Data)
 		}

@@ -75,7 +75,7 @@ func (c *Call) question(ctx context.Context) (q agent.Question, err error) {
 			return q, c.Misuse("--vote takes a number from 1 to %d", agent.MaxVotes)
 		}
 	}
-	if q.Text, q.Variables, err = c.Expand(ctx, q.Typed); err != nil {
+	if q.Text, q.Variables, err = c.expand(ctx, q.Typed); err != nil {
 		return q, err
 	}
 	q.Statements = slices.Clone(c.history)

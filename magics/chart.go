@@ -41,7 +41,7 @@ func runChart(ctx context.Context, c *Call) error {
 	if err != nil {
 		return c.Misuse("%v", err)
 	}
-	relation, err := c.Relation(ctx, cmp.Or(spec.Relation, duck.LastResult))
+	relation, err := c.relation(ctx, cmp.Or(spec.Relation, duck.LastResult))
 	if err != nil {
 		if hint := suggest.Hint(spec.Relation, chart.Kinds()); spec.Kind == "" && hint != "" {
 			return fmt.Errorf("%s is neither a kind of chart nor a table.%s", spec.Relation, hint)

@@ -21,7 +21,7 @@ func runExport(ctx context.Context, c *Call) error {
 	if len(c.Args) != 2 {
 		return c.Misuse("name a table, or _ for the last result, and then a file")
 	}
-	relation, err := c.Relation(ctx, c.Args[0])
+	relation, err := c.relation(ctx, c.Args[0])
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func runDescribe(ctx context.Context, c *Call) error {
 	default:
 		return c.Misuse("it takes one table. To describe a query, run it and then %%describe _")
 	}
-	relation, err := c.Relation(ctx, name)
+	relation, err := c.relation(ctx, name)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func addMemory(ctx context.Context, c *Call) error {
 	if len(c.Args) > 1 {
 		// Quotes inside a sentence are a part of it.
 		var err error
-		if e.Text, _, err = c.Expand(ctx, strings.Join(c.typed[1:], " ")); err != nil {
+		if e.Text, _, err = c.expand(ctx, strings.Join(c.typed[1:], " ")); err != nil {
 			return err
 		}
 	}

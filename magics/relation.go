@@ -6,8 +6,8 @@ import (
 	"scaup/internal/sqltext"
 )
 
-// Relation turns a magic's argument, the name of a table or view or _, into SQL that can follow FROM.
-func (in *Interpreter) Relation(ctx context.Context, name string) (string, error) {
+// relation turns a magic's argument, the name of a table or view or _, into SQL that can follow FROM.
+func (in *Interpreter) relation(ctx context.Context, name string) (string, error) {
 	var err error
 	for _, candidate := range []string{sqltext.Ident(name), sqltext.Name(name)} {
 		if _, err = in.DB().Columns(ctx, "FROM "+candidate); err == nil {

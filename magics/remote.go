@@ -25,7 +25,7 @@ func runConnect(ctx context.Context, c *Call) error {
 	if len(c.Args) == 2 {
 		engine, err := c.engines.Connect(ctx, c.Args[0], c.Args[1])
 		if err == nil {
-			c.Out.Show(display.Note(fmt.Sprintf("%s is %s at %s.", engine.Name, engine.Dialect.Name, engine.Host())))
+			c.notef("%s is %s at %s.", engine.Name, engine.Dialect.Name, engine.Host())
 		}
 		return err
 	}
@@ -58,7 +58,8 @@ func runRemoteSQL(ctx context.Context, c *Call) error {
 		if err != nil {
 			return err
 		}
-		return c.ShowQuery(ctx, "FROM "+table)
+		_, err = c.show(ctx, "FROM "+table)
+		return err
 	})
 }
 

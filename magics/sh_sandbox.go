@@ -22,7 +22,7 @@ func (c *Call) runInSandbox(ctx context.Context, variables []string) error {
 	}
 	for _, file := range c.Flags("export") {
 		table, _, _ := strings.Cut(filepath.Base(file), ".")
-		relation, err := c.Relation(ctx, table)
+		relation, err := c.relation(ctx, table)
 		if err == nil {
 			_, err = box.Export(ctx, "FROM "+relation, file)
 		}

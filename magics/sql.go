@@ -126,12 +126,7 @@ func (c *Call) store(ctx context.Context, name, query string) (string, error) {
 	return "FROM " + table, err
 }
 
-// ShowQuery runs a statement and shows its result as a SQL cell does, making it _.
-func (c *Call) ShowQuery(ctx context.Context, sql string) error {
-	_, err := c.show(ctx, sql)
-	return err
-}
-
+// show runs a statement and shows its result, which becomes _.
 func (c *Call) show(ctx context.Context, sql string) (*display.Table, error) {
 	result, err := c.DB().Show(ctx, sql, c.settings.maxRows)
 	if err != nil {

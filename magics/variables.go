@@ -9,8 +9,8 @@ import (
 	"scaup/internal/words"
 )
 
-// Expand replaces each {{name}} in text by that variable's text, and returns the variables that it used.
-func (in *Interpreter) Expand(ctx context.Context, text string) (expanded string, used map[string]string, err error) {
+// expand replaces each {{name}} in text by that variable's text, and returns the variables that it used.
+func (in *Interpreter) expand(ctx context.Context, text string) (expanded string, used map[string]string, err error) {
 	used = map[string]string{}
 	expanded, err = words.Expand(text, func(name string) (string, error) {
 		variables, err := in.DB().Variables(ctx)
@@ -28,7 +28,7 @@ func (in *Interpreter) expandAll(ctx context.Context, texts []string) ([]string,
 	expanded := make([]string, len(texts))
 	for i, text := range texts {
 		var err error
-		if expanded[i], _, err = in.Expand(ctx, text); err != nil {
+		if expanded[i], _, err = in.expand(ctx, text); err != nil {
 			return nil, err
 		}
 	}

@@ -58,6 +58,13 @@ func (e *Evidence) Begin(question string, variables map[string]string) {
 	}
 }
 
+// Expire forgets the results of earlier turns, once the data may have changed. A number repeated from one is then untraced.
+func (e *Evidence) Expire() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.queries = nil
+}
+
 // Fork returns a copy that records apart from e, as each candidate of a vote must.
 func (e *Evidence) Fork() *Evidence {
 	e.mu.Lock()

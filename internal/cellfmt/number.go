@@ -17,7 +17,7 @@ type Number struct {
 	Currency string
 	// Group separates thousands, and Point the fraction.
 	Group, Point string
-	// Places is the number of decimals. -3 rounds to thousands, and AllPlaces does not round.
+	// Places is the number of decimals. -3 rounds to thousands, and allPlaces does not round.
 	Places int
 	// Percent multiplies by 100 and adds the sign.
 	Percent bool
@@ -26,8 +26,8 @@ type Number struct {
 	Negate bool
 }
 
-// AllPlaces keeps the decimals that a value has.
-const AllPlaces = 1000
+// allPlaces keeps the decimals that a value has.
+const allPlaces = 1000
 
 var (
 	numberFormat = sync.OnceValue(func() *regexp.Regexp {
@@ -41,7 +41,7 @@ func parseNumber(format string) (Number, bool) {
 	if m == nil || (m[3] == "." && m[4] != ",") || (m[3] != "" && m[3] == m[4]) {
 		return Number{}, false
 	}
-	n := Number{Sign: m[1], Currency: m[2], Group: m[3], Point: m[4], Places: AllPlaces, Percent: m[6] == "%", Negate: m[8] != ""}
+	n := Number{Sign: m[1], Currency: m[2], Group: m[3], Point: m[4], Places: allPlaces, Percent: m[6] == "%", Negate: m[8] != ""}
 	if places, err := strconv.Atoi(m[5]); err == nil {
 		n.Places = places
 	} else if m[6] == "d" {
@@ -60,7 +60,7 @@ func parseNumber(format string) (Number, bool) {
 // String is the format as a report spells it.
 func (n Number) String() string {
 	format := n.Sign + n.Currency + n.Group
-	if n.Places != AllPlaces {
+	if n.Places != allPlaces {
 		format += n.point() + strconv.Itoa(n.Places)
 	}
 	if n.Percent {
@@ -105,7 +105,7 @@ func (n Number) Apply(value string) (string, error) {
 		shift, suffix = shift+2, "%"
 	}
 	places := n.Places
-	if places == AllPlaces {
+	if places == allPlaces {
 		exponent, _ := strconv.Atoi(m[2]) // 0 if there is none
 		places = max(0, len(m[1])-exponent-shift)
 	}

@@ -17,8 +17,8 @@ import (
 	"scaup/internal/textfile"
 )
 
-// DefaultName is the profile that exists even if the config does not define it.
-const DefaultName = "default"
+// defaultName is the profile that exists even if the config does not define it.
+const defaultName = "default"
 
 // Config is config.toml together with the environment that it is read in.
 type Config struct {
@@ -79,7 +79,7 @@ func (c *Config) Profile(name string) (*Profile, error) {
 }
 
 func (c *Config) fillDefaults() {
-	c.Default = cmp.Or(c.Default, DefaultName)
+	c.Default = cmp.Or(c.Default, defaultName)
 	for name, m := range c.Models {
 		m.Name, m.Provider = name, cmp.Or(m.Provider, llm.OpenAI)
 		c.Models[name] = m
@@ -88,11 +88,11 @@ func (c *Config) fillDefaults() {
 		c.Profiles = map[string]*Profile{}
 		if len(c.Models) == 1 {
 			// A file with one model and no profile can mean nothing else.
-			c.Profiles[DefaultName] = &Profile{Models: slices.Collect(maps.Keys(c.Models))}
+			c.Profiles[defaultName] = &Profile{Models: slices.Collect(maps.Keys(c.Models))}
 		}
 	}
-	if c.Profiles[DefaultName] == nil {
-		c.Profiles[DefaultName] = &Profile{}
+	if c.Profiles[defaultName] == nil {
+		c.Profiles[defaultName] = &Profile{}
 	}
 	for name, p := range c.Profiles {
 		p.Name, p.Config = name, c

@@ -14,8 +14,8 @@ import (
 	"scaup/internal/store"
 )
 
-// Extension ends the name of an archive.
-const Extension = ".scaup"
+// extension ends the name of an archive.
+const extension = ".scaup"
 
 const manifestFile = "manifest.json"
 
@@ -28,9 +28,9 @@ type manifest struct {
 
 // Export writes the session as one archive, all or nothing. It returns the size, and remarks for the user.
 func (s *Session) Export(ctx context.Context, path string) (size int64, notes []string, err error) {
-	if filepath.Ext(path) != Extension {
+	if filepath.Ext(path) != extension {
 		// A slip must not replace a notebook or a data file.
-		return 0, nil, fmt.Errorf("an archive's name ends in %s, as in %s", Extension, path+Extension)
+		return 0, nil, fmt.Errorf("an archive's name ends in %s, as in %s", extension, path+extension)
 	}
 	if err := s.Memory.Wait(ctx); err != nil {
 		return 0, nil, err

@@ -11,8 +11,8 @@ import (
 	"scaup/internal/llm"
 )
 
-// MaxWindows bounds the model calls of one walk.
-const MaxWindows = 2000
+// maxWindows bounds the model calls of one walk.
+const maxWindows = 2000
 
 // overlapShare is the part of a window that may repeat the one before, so that what spans a cut is seen whole.
 const overlapShare = 10
@@ -40,7 +40,7 @@ type entry struct{ line, piece, tokens int }
 func Plan(ctx context.Context, source Source, budget int) ([]Window, error) {
 	p := planner{budget: budget}
 	// No line costs less than a token.
-	if err := source.Read(ctx, 0, MaxWindows*budget+1, p.addLine); err != nil {
+	if err := source.Read(ctx, 0, maxWindows*budget+1, p.addLine); err != nil {
 		return nil, err
 	}
 	if len(p.open) > p.repeated {
@@ -75,8 +75,8 @@ func (p *planner) addLine(line string) error {
 
 // cut closes the open window, and starts the next with as much of its end as fits overlap tokens.
 func (p *planner) cut(overlap int) error {
-	if len(p.windows) == MaxWindows {
-		return fmt.Errorf("it would take more than %d model calls. Filter or aggregate it first", MaxWindows)
+	if len(p.windows) == maxWindows {
+		return fmt.Errorf("it would take more than %d model calls. Filter or aggregate it first", maxWindows)
 	}
 	first, last := p.open[0], p.open[len(p.open)-1]
 	p.windows = append(p.windows, Window{First: first.line, Last: last.line, Repeated: p.repeated,
