@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"scaup/display"
 	"scaup/internal/ingest"
 )
 
@@ -58,8 +57,7 @@ func runLoad(ctx context.Context, c *Call) error {
 }
 
 func (c *Call) showLoad(ctx context.Context, report *ingest.Report) error {
-	c.Out.Show(display.Note(strings.Join(append([]string{report.Summary()}, report.Notes...), "\n")))
-	c.warn(report.Warnings)
+	report.Show(c.Out)
 	preview, err := c.DB().Show(ctx, "FROM "+report.SQL, min(previewRows, c.settings.maxRows))
 	if err != nil {
 		return err

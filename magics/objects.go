@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/profile"
+	"scaup/internal/folder"
 )
 
 var attachMagic = Magic{
@@ -107,5 +107,5 @@ func listFiles(_ context.Context, c *Call) error {
 
 // userPath reads a path as the user typed it.
 func (in *Interpreter) userPath(path string) string {
-	return profile.ExpandTilde(path, in.options.Getenv)
+	return folder.ExpandTilde(path, in.options.Getenv)
 }

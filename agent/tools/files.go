@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -17,7 +16,6 @@ import (
 
 	"scaup/agent"
 	"scaup/internal/sandbox"
-	"scaup/internal/store"
 )
 
 const (
@@ -150,13 +148,5 @@ type noteArgs struct {
 
 func runWriteNote(_ context.Context, t *agent.Turn, a noteArgs) (agent.Result, error) {
 	name := filepath.Base(a.Filename)
-	root, err := t.Session.WorkRoot()
-	if err != nil {
-		return agent.Result{}, err
-	}
-	// What is there may be a pipe or a link.
-	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return agent.Result{}, err
-	}
-	return agent.Textf("Wrote %s/%s.", sandbox.WorkPath, name), root.WriteFile(name, []byte(a.Content), store.FileMode)
+	return agent.Textf("Wrote %s/%s.", sandbox.WorkPath, name), t.Session.WriteWork(name, strings.NewReader(a.Content))
 }

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"strings"
 
 	"scaup/agent"
 	"scaup/display"
@@ -39,8 +38,5 @@ func runLoadData(ctx context.Context, t *agent.Turn, a loadDataArgs) (agent.Resu
 
 func showLoad(t *agent.Turn, report *ingest.Report) {
 	t.Progress(display.Count(report.Rows, "row"))
-	t.Out.Show(display.Note(strings.Join(append([]string{report.Summary()}, report.Notes...), "\n")))
-	for _, warning := range report.Warnings {
-		t.Out.Show(display.Warning(warning))
-	}
+	report.Show(t.Out)
 }

@@ -4,17 +4,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"scaup/internal/folder"
 )
 
 // Files offers the paths that start with typed. Hidden ones appear once their dot is typed.
 func Files(typed string) []Match {
 	dir, base := filepath.Split(typed)
-	folder := filepath.Clean(dir)
-	if rest, found := strings.CutPrefix(dir, "~/"); found {
-		home, _ := os.UserHomeDir()
-		folder = filepath.Join(home, rest)
-	}
-	entries, _ := os.ReadDir(folder)
+	entries, _ := os.ReadDir(filepath.Clean(folder.ExpandTilde(dir, os.Getenv)))
 	var matches []Match
 	for _, entry := range entries {
 		switch name := entry.Name(); {

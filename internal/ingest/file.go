@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"scaup/internal/duck"
+	"scaup/internal/folder"
 	"scaup/internal/suggest"
 )
 
@@ -65,12 +66,7 @@ func localPath(path string) (string, error) {
 	if strings.Contains(path, "://") {
 		return "", fmt.Errorf("%s is not a local file. Use DuckDB's own FROM or COPY for an address", path)
 	}
-	rest, inHome := strings.CutPrefix(path, "~/")
-	if !inHome {
-		return path, nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, rest), err
+	return folder.ExpandTilde(path, os.Getenv), nil
 }
 
 // expandGlob asks DuckDB, so that a glob means what it does in SQL, ** included.
@@ -96,11 +92,11 @@ func expandGlob(ctx context.Context, db *duck.DB, pattern string) ([]string, err
 }
 
 func searchedIn(path string) string {
-	folder, err := os.Getwd()
+	dir, err := os.Getwd()
 	if err != nil || filepath.IsAbs(path) {
 		return ""
 	}
-	return " in " + folder
+	return " in " + dir
 }
 
 func inspect(path string) (file, error) {
@@ -129,8 +125,8 @@ func inspect(path string) (file, error) {
 	return f, err
 }
 
-func namesIn(folder string) []string {
-	entries, _ := os.ReadDir(folder)
+func namesIn(dir string) []string {
+	entries, _ := os.ReadDir(dir)
 	names := make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = entry.Name()

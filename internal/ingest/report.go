@@ -19,13 +19,21 @@ type Report struct {
 	Notes, Warnings []string
 }
 
-// Summary is one line, such as "Loaded 3 rows and 2 columns from sales.csv into sales."
-func (r *Report) Summary() string {
+// summary is one line, such as "Loaded 3 rows and 2 columns from sales.csv into sales."
+func (r *Report) summary() string {
 	from := r.Files[0]
 	if len(r.Files) > 1 {
 		from = display.Count(int64(len(r.Files)), "file")
 	}
 	return fmt.Sprintf("Loaded %s and %s from %s into %s.", display.Count(r.Rows, "row"), display.Count(int64(len(r.Columns)), "column"), from, r.SQL)
+}
+
+// Show tells the user what was loaded, each guess and each warning.
+func (r *Report) Show(out display.Sink) {
+	out.Show(display.Note(strings.Join(append([]string{r.summary()}, r.Notes...), "\n")))
+	for _, warning := range r.Warnings {
+		out.Show(display.Warning(warning))
+	}
 }
 
 // String is the whole report as plain text.
@@ -34,7 +42,7 @@ func (r *Report) String() string {
 	for i, c := range r.Columns {
 		columns[i] = c.Name + " " + c.Type
 	}
-	lines := append([]string{r.Summary(), "Columns: " + strings.Join(columns, ", ")}, r.Notes...)
+	lines := append([]string{r.summary(), "Columns: " + strings.Join(columns, ", ")}, r.Notes...)
 	for _, warning := range r.Warnings {
 		lines = append(lines, "Warning: "+warning)
 	}

@@ -76,13 +76,13 @@ func defaultName(pattern string, glob bool) string {
 }
 
 // qualified puts a table in the session's own database, as << does, whatever USE has made current.
-func (l *loader) qualified(name string) string {
+func qualified(name string) string {
 	return sqltext.Ident(duck.OwnDatabase) + ".main." + sqltext.Ident(name)
 }
 
 // scratchTable names a table that lasts no longer than the load.
 func (l *loader) scratchTable(ctx context.Context) string {
-	name := l.qualified("scaup_load_" + uuid.NewString())
+	name := qualified("scaup_load_" + uuid.NewString())
 	// If this fails, the transaction has too, and its rollback drops the table.
 	l.cleanups = append(l.cleanups, func() { _ = l.db.Exec(context.WithoutCancel(ctx), "DROP TABLE IF EXISTS "+name) })
 	return name
@@ -125,7 +125,7 @@ func (l *loader) check(ctx context.Context, table string) (*Report, error) {
 }
 
 func (l *loader) swap(ctx context.Context, scratch string, t target) error {
-	name := l.qualified(t.name)
+	name := qualified(t.name)
 	statements := fmt.Sprintf("DROP TABLE IF EXISTS %s; ALTER TABLE %s RENAME TO %s; COMMENT ON TABLE %s IS %s",
 		name, scratch, sqltext.Ident(t.name), name, sqltext.Literal(t.comment))
 	if l.db.InTransaction(ctx) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"scaup/internal/folder"
 	"scaup/internal/llm"
 	"scaup/internal/suggest"
 	"scaup/internal/textfile"
@@ -35,7 +36,7 @@ type Config struct {
 // Home is the absolute path of SCAUP_HOME, or of scaup/ in the user's config folder. It may not exist yet.
 func Home() (string, error) {
 	if home := os.Getenv("SCAUP_HOME"); home != "" {
-		return filepath.Abs(ExpandTilde(home, os.Getenv))
+		return filepath.Abs(folder.ExpandTilde(home, os.Getenv))
 	}
 	dir, err := os.UserConfigDir()
 	if err != nil {
@@ -139,16 +140,8 @@ func (p *Profile) resolvePaths() {
 }
 
 func (c *Config) resolve(path string) string {
-	if path = ExpandTilde(path, c.Getenv); filepath.IsAbs(path) {
+	if path = folder.ExpandTilde(path, c.Getenv); filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(c.Home, path)
-}
-
-// ExpandTilde reads a leading ~ as the home folder of the user.
-func ExpandTilde(path string, getenv func(string) string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		return filepath.Join(getenv("HOME"), path[1:])
-	}
-	return path
 }

@@ -12,7 +12,6 @@ import (
 
 	"scaup/internal/folder"
 	"scaup/internal/ingest"
-	"scaup/internal/store"
 )
 
 // maxLoadBytes keeps a sparse file, which costs a script nothing, from filling the disk when it is copied.
@@ -27,28 +26,13 @@ func Local(path string) (string, error) {
 	return name, nil
 }
 
-// Write makes a file in the work folder, with the folders that lead to it. It replaces a link or a pipe of that name.
+// Write makes a file in the work folder, at a path as a script would write it.
 func (s *Sandbox) Write(path string, content io.Reader) error {
 	name, err := Local(path)
 	if err != nil {
 		return err
 	}
-	root, err := s.Session.WorkRoot()
-	if err != nil {
-		return err
-	}
-	if err := root.MkdirAll(filepath.Dir(name), store.DirMode); err != nil {
-		return err
-	}
-	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, store.FileMode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
+	return s.Session.WriteWork(name, content)
 }
 
 // Export writes the rows of a query into the work folder. The caller guards a model's query.

@@ -47,6 +47,26 @@ func (s *Session) WorkRoot() (*os.Root, error) {
 	return s.root, err
 }
 
+// WriteWork makes a file in the work folder, with the folders that lead to it. It replaces a link or a pipe of that name.
+func (s *Session) WriteWork(name string, content io.Reader) error {
+	root, err := s.WorkRoot()
+	if err != nil {
+		return err
+	}
+	if err := root.MkdirAll(filepath.Dir(name), store.DirMode); err != nil {
+		return err
+	}
+	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, store.FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
 func (s *Session) closeRoot() {
 	if s.root != nil {
 		_ = s.root.Close()
