@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/describe"
 	"scaup/internal/duck"
 	"scaup/internal/session"
 )
@@ -18,14 +17,6 @@ var tablesMagic = Magic{
 	Usage:   "%tables [TEXT]",
 	Summary: "List the tables and views, or those with TEXT in their name or a column's.",
 	Run:     runTables,
-}
-
-var describeMagic = Magic{
-	Name:    "describe",
-	Usage:   "%describe [RELATION]",
-	Summary: "Show each column's type, missing share, distinct count, range and distribution.",
-	Help:    "RELATION is a table, a view or a file. Without one it is _, the last result. A ~ marks an estimate.",
-	Run:     runDescribe,
 }
 
 // listedColumns is how many of a relation's columns %tables names.
@@ -110,26 +101,4 @@ func columnNames(r duck.Relation) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
 	}
 	return strings.Join(names, ", ")
-}
-
-func runDescribe(ctx context.Context, c *Call) error {
-	name := duck.LastResult
-	switch len(c.Args) {
-	case 0:
-	case 1:
-		name = c.Args[0]
-	default:
-		return c.Misuse("it takes one table. To describe a query, run it and then %%describe _")
-	}
-	relation, err := c.relation(ctx, name)
-	if err != nil {
-		return err
-	}
-	profile, err := describe.Relation(ctx, c.DB(), "FROM "+relation)
-	if err != nil {
-		return err
-	}
-	c.noteRecomputed()
-	c.ShowResult(profile.Bundle())
-	return nil
 }
