@@ -19,6 +19,8 @@ ROOT = Path(__file__).resolve().parent.parent
 # Generous, because it only bounds a test that has already failed.
 TIMEOUT = 120
 ENDLESS = "SELECT count(*) FROM range(1e15::BIGINT) WHERE hash(range) = 0"
+# A PNG of one pixel, in base64.
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
 
 def needs(program):

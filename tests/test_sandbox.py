@@ -14,9 +14,8 @@ import uuid
 import psutil
 import pytest
 
-from harness import ROOT, call, needs, plain_text, read_notebook, tool_results, wait_until
+from harness import PIXEL, ROOT, call, needs, plain_text, read_notebook, tool_results, wait_until
 
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 SHELL = "%agent --shell --allow sandbox_run_shell go"
 
 

@@ -8,11 +8,7 @@ import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import TIMEOUT, call, wait_until, write_notebook
-
-PIXEL = base64.b64decode(
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
-)
+from harness import PIXEL, TIMEOUT, call, wait_until, write_notebook
 
 
 def kill(kernel):
@@ -25,7 +21,7 @@ def scalar(kernel, query):
 
 
 def test_an_analysis_is_killed_reopened_moved_and_continued(start_kernel, model, tmp_path):
-    (tmp_path / "shelf.png").write_bytes(PIXEL)
+    (tmp_path / "shelf.png").write_bytes(base64.b64decode(PIXEL))
     first = start_kernel()
     first.run("sales << SELECT 'north' AS region, 4711 AS amount\n%session save shop\n%memory add Amounts are net")
     model.script(call("query_sql", sql="SELECT sum(amount) FROM sales"), "The total is 4711.")
@@ -41,7 +37,7 @@ def test_an_analysis_is_killed_reopened_moved_and_continued(start_kernel, model,
     third.run("%session import shop.scaup\n%session open shop")
     assert "(private)" in third.run("%session").text
     assert "What is the total?" in third.run("%session list").text
-    assert base64.b64decode(third.run("%objects show o1").data("image/png")[0]) == PIXEL
+    assert third.run("%objects show o1").data("image/png") == [PIXEL]
     model.script(call("query_sql", sql="SELECT region FROM sales"), "It all comes from north.")
     assert "north" in third.run("%agent Where does that come from?").text
     sent = json.dumps(model.requests[-1])
