@@ -126,12 +126,17 @@ def test_the_eight_tools_move_data_without_the_model_seeing_it(kernel, model):
         call("sandbox_load_into_analysis", file_path="t.parquet", table_name="t"),
         call("sandbox_write_file", path="dot.txt", content=PIXEL),
         call("sandbox_run_shell", command="base64 -d dot.txt > dot.png"),
-        call("sandbox_register_object", path="/work/dot.txt"),
+        [
+            call("sandbox_register_object", path="/work/dot.txt"),
+            call("sandbox_export_sql", sql="SELECT 1 AS n", file_path="book.xlsx"),
+        ],
+        call("sandbox_load_into_analysis", file_path="book.xlsx", table_name="book", sheet="Totals"),
         "Done.",
     )
     run = kernel.run("%agent --allow sandbox_* go")
-    results = tool_results(model)[-9:]
-    assert [i for i, result in enumerate(results) if result.startswith("Error")] == [5], results
+    results = tool_results(model)[-11:]
+    assert [i for i, result in enumerate(results) if result.startswith("Error")] == [5, 10], results
+    assert "has no sheet Totals" in results[10]
     assert "the user already has a table t" in results[5]
     assert "secret" not in "".join(results)
     assert run.data("image/png") == [PIXEL]

@@ -179,7 +179,7 @@ func runExportSQL(ctx context.Context, t *agent.Turn, box *sandbox.Sandbox, a ex
 }
 
 func runLoadIntoAnalysis(ctx context.Context, t *agent.Turn, box *sandbox.Sandbox, a loadDataArgs) (agent.Result, error) {
-	report, err := box.Load(ctx, a.FilePath, ingest.Options{Table: a.TableName, Careful: true})
+	report, err := box.Load(ctx, a.FilePath, ingest.Options{Table: a.TableName, Sheet: a.Sheet, Careful: true})
 	if err != nil {
 		return agent.Result{}, err
 	}
