@@ -61,7 +61,7 @@ func asSentence(message string) string {
 	return message
 }
 
-// locate adds to DuckDB's error the cell's line, a caret and, for a file, the way to load it.
+// locate adds to DuckDB's error the cell's line, a caret and, for a mistyped magic or a file, a hint.
 func locate(err error, cell string, s step, amongOthers bool) error {
 	var failure *duck.Error
 	if !errors.As(err, &failure) {
@@ -75,7 +75,7 @@ func locate(err error, cell string, s step, amongOthers bool) error {
 		details = fmt.Sprintf("\n\nline %d: %s", lineOf(cell, s.start), runewidth.Truncate(first, 2*caretMargin, "…"))
 	}
 	if s.magic == nil || s.magic.Name == "sql" {
-		details += loadHint(failure, s.body)
+		details += magicHint(failure, s.body) + loadHint(failure, s.body)
 	}
 	if failure.Invalidated() {
 		details += "\n\nFinished cells are safe on disk. If the disk is full, free some space. Then run %session open NAME."
@@ -118,6 +118,21 @@ func pointAt(cell string, offset int) string {
 	}
 	before = fmt.Sprintf("line %d: %s", lineOf(cell, offset), before)
 	return before + runewidth.Truncate(after, caretMargin, "…") + "\n" + strings.Repeat(" ", runewidth.StringWidth(before)) + "^"
+}
+
+// magicHint explains a line that starts like a magic and was read as modulo. The parser cannot tell the two apart.
+func magicHint(failure *duck.Error, sql string) string {
+	p := cellParser{magics: allMagics(), cell: sql}
+	tokens := sqltext.Tokens(sql)
+	for i, t := range tokens {
+		if i == 0 || !t.Is("%") || !strings.Contains(sql[tokens[i-1].End:t.Start], "\n") {
+			continue
+		}
+		if name, _, _ := p.nameAt(t.Start); name != "" && (failure.Kind == "Parser" || strings.Contains(failure.Message, `column "`+name+`"`)) {
+			return fmt.Sprintf("\n\nThis was read as modulo, because %v.", p.unknownMagic(name))
+		}
+	}
+	return ""
 }
 
 var loadableExtensions = []string{".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".arrow", ".feather"}
