@@ -2,7 +2,6 @@ package magics
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"scaup/display"
@@ -11,13 +10,10 @@ import (
 	"scaup/internal/sqltext"
 )
 
-// maxCellBytes is far above any typed or generated query.
-const maxCellBytes = 16 << 20
-
 // Execute runs one cell, up to its first error, whose message is fit to show as it is.
 func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sink) error {
 	if len(cell) > maxCellBytes {
-		return present(fmt.Errorf("the cell is larger than %d MiB. Put data in a file and use %%load", maxCellBytes>>20))
+		return present(errLargeCell)
 	}
 	cell, err := jupysql.Cell(strings.ReplaceAll(cell, "\r\n", "\n"))
 	if err != nil {

@@ -11,6 +11,17 @@ import (
 	"scaup/internal/words"
 )
 
+// Both are far above any typed or generated cell. Each magic may cost a pass over the cell's text.
+const (
+	maxCellBytes = 16 << 20
+	maxMagics    = 1000
+)
+
+var (
+	errLargeCell  = fmt.Errorf("the cell is larger than %d MiB. Put data in a file and use %%load", maxCellBytes>>20)
+	errManyMagics = fmt.Errorf("a cell may hold %d magics. Split it over several cells", maxMagics)
+)
+
 // step is one SQL statement, or one magic, of a cell.
 type step struct {
 	// magic is nil for SQL.
@@ -34,14 +45,17 @@ type cellParser struct {
 // The steps' offsets are in the text that it returns, in which JupySQL's commands are translated.
 func parseCell(magics []*Magic, cell string) (steps []step, text string, err error) {
 	p := cellParser{magics: magics, cell: cell}
-	translatedTo := 0
+	var translatedTo, lines, read int
 	for t := p.next(0); t.Kind != sqltext.End; {
 		s, end := step{start: t.Start, bodyStart: t.Start, first: len(steps) == 0}, t.End
 		switch {
+		case max(lines, read) > maxMagics:
+			return nil, "", errManyMagics
 		case t.Is(";"):
 			t = p.next(end)
 			continue
 		case t.Is("%") && t.Start >= translatedTo:
+			lines++
 			if translatedTo, s.hint, err = p.translate(t.Start); err != nil {
 				return nil, "", err
 			}
@@ -50,6 +64,7 @@ func parseCell(magics []*Magic, cell string) (steps []step, text string, err err
 				continue
 			}
 		case t.Is("%"):
+			read++
 			if end, err = p.readMagic(&s); err != nil {
 				return nil, "", err
 			}
@@ -72,6 +87,9 @@ func (p *cellParser) translate(start int) (end int, hint string, err error) {
 		return end, "", err
 	}
 	p.cell = p.cell[:start] + translation.Text + p.cell[end:]
+	if len(p.cell) > maxCellBytes {
+		return 0, "", errLargeCell
+	}
 	return start + len(translation.Text), translation.Hint, nil
 }
 

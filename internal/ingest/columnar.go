@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,9 +23,9 @@ type part struct{ file, query string }
 
 // readColumnar reads a Parquet or Arrow file, whose types need no guess.
 func (l *loader) readColumnar(ctx context.Context, f file) (part, error) {
-	path, err := l.unzipped(f)
+	path, err := l.unzipped(ctx, f)
 	if err != nil {
-		return part{}, unreadable(f.path, err)
+		return part{}, cmp.Or(ctx.Err(), unreadable(f.path, err))
 	}
 	if f.format == parquetFormat {
 		return part{f.path, "FROM system.main.read_parquet(" + pathLiteral(path) + ")"}, nil
@@ -37,7 +38,7 @@ func (l *loader) readColumnar(ctx context.Context, f file) (part, error) {
 }
 
 // unzipped returns the path of the file's plain bytes, for readers that seek.
-func (l *loader) unzipped(f file) (string, error) {
+func (l *loader) unzipped(ctx context.Context, f file) (string, error) {
 	if !f.gzipped {
 		return f.path, nil
 	}
@@ -49,6 +50,8 @@ func (l *loader) unzipped(f file) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// A small file can unzip without end, so an interrupt must stop the copy.
+	defer context.AfterFunc(ctx, func() { _ = out.Close() })()
 	_, err = io.Copy(out, input)
 	return out.Name(), errors.Join(err, input.Close())
 }

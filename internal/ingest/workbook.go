@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 	"strconv"
@@ -55,7 +56,8 @@ func openSheet(ctx context.Context, f file, wanted string) (*sheet, error) {
 		return nil, unreadable(f.path, err)
 	}
 	defer func() { _ = input.Close() }()
-	book, err := excelize.OpenReader(input, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
+	book, err := excelize.OpenReader(io.LimitReader(input, maxWorkbookBytes),
+		excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
 	if err != nil {
 		return nil, notAWorkbook(f, err)
 	}

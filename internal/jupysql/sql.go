@@ -12,6 +12,9 @@ import (
 	"scaup/internal/words"
 )
 
+// maxFileMiB is what a cell holds.
+const maxFileMiB = 16
+
 const useAttach = "scaup has one DuckDB connection. Reach other databases with ATTACH, or Spark and Trino with %connect"
 
 // refusedFlags maps the flags of %sql that have no counterpart to what to do instead.
@@ -43,7 +46,7 @@ func sql(magic, args string) (Translation, bool, error) {
 		return Translation{}, true, err
 	}
 	if line.file != "" {
-		if line.query, err = textfile.Read(line.file); err != nil {
+		if line.query, err = textfile.ReadUpTo(line.file, maxFileMiB); err != nil {
 			return Translation{}, true, err
 		}
 	}

@@ -3,14 +3,13 @@ package memory
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"scaup/internal/store"
 	"scaup/internal/textfile"
 )
 
-const maxImportBytes = 64 << 20
+const maxImportMiB = 64
 
 // Export writes global memory to a file and returns the number of entries.
 func (m *Memory) Export(path string) (int, error) {
@@ -31,10 +30,7 @@ func (m *Memory) Export(path string) (int, error) {
 // Import adds the entries of an exported file to global memory, all or none. It returns how many
 // were new and how many were there already.
 func (m *Memory) Import(ctx context.Context, path string) (added, known int, err error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxImportBytes {
-		return 0, 0, fmt.Errorf("%s is larger than the %d MB that a memory file may be", path, maxImportBytes>>20)
-	}
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadUpTo(path, maxImportMiB)
 	if err != nil {
 		return 0, 0, err
 	}

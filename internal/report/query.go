@@ -127,6 +127,9 @@ func (r *run) bindValues(ctx context.Context, b block, spell func(value) string)
 		}
 		sql.WriteString(b.body[done:t.Start] + " " + spell(v) + " ")
 		done = len(b.body) - len(s.rest)
+		if sql.Len() > maxSource {
+			return "", fmt.Errorf("with its values filled in, the query is longer than %d KiB. Read the earlier query as a table", maxSource>>10)
+		}
 	}
 	return sql.String() + b.body[done:], nil
 }

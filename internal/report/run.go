@@ -39,6 +39,9 @@ type run struct {
 
 // Run returns a report's outputs: all of them, or an error that names the line.
 func Run(ctx context.Context, env Env, source string) ([]display.Bundle, error) {
+	if strings.Count(source, "{{") > maxPlaceholders {
+		return nil, fmt.Errorf("a report may hold %s placeholders. Split it over several cells", display.Thousands(maxPlaceholders))
+	}
 	blocks, err := split(source)
 	if err != nil {
 		return nil, err

@@ -7,8 +7,11 @@ import (
 	"strings"
 )
 
-// maxSource bounds a report's text.
-const maxSource = 1 << 20
+// Bounds on a report's text. A placeholder of a few bytes can stand for thousands.
+const (
+	maxSource       = 1 << 20
+	maxPlaceholders = 10_000
+)
 
 // The kinds of block. All but prose are fences, named by the first word after the backticks.
 const (

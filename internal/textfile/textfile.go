@@ -20,6 +20,14 @@ func Read(path string) (string, error) {
 	return Decode(path, data)
 }
 
+// ReadUpTo is Read for a regular file of at most so many MiB.
+func ReadUpTo(path string, mebibytes int64) (string, error) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > mebibytes<<20) {
+		return "", fmt.Errorf("%s must be a text file of at most %d MiB", path, mebibytes)
+	}
+	return Read(path)
+}
+
 // Decode reads UTF-8, or UTF-16 with a byte-order mark. The name is for the error.
 func Decode(name string, data []byte) (string, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)

@@ -36,14 +36,14 @@ func Expand(text string, value func(name string) (string, error)) (string, error
 // placeholderLength is the length of the {{ name }} that s starts with, or 0.
 func placeholderLength(s string) int {
 	inner, ok := strings.CutPrefix(s, "{{")
-	if !ok {
+	// Stopping at the next brace keeps a text of many {{ from being read once for each.
+	end := strings.IndexAny(inner, "{}")
+	if !ok || end < 0 || !strings.HasPrefix(inner[end:], "}}") {
 		return 0
 	}
-	inner = strings.TrimLeft(inner, " ")
-	name := sqltext.Next(inner, 0)
-	rest, closed := strings.CutPrefix(strings.TrimLeft(inner[name.End:], " "), "}}")
-	if name.Kind != sqltext.Word || name.Start > 0 || !closed {
+	name := strings.Trim(inner[:end], " ")
+	if word := sqltext.Next(name, 0); word.Kind != sqltext.Word || word.Text != name {
 		return 0
 	}
-	return len(s) - len(rest)
+	return end + len("{{}}")
 }
