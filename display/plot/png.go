@@ -67,9 +67,11 @@ func withPalette(picture *image.RGBA, shades []shade, palette color.Palette) *im
 	}
 	indexed := image.NewPaletted(picture.Rect, palette)
 	eachRun(picture, func(c uint32, from, to int) {
-		index, run := nearest[c], indexed.Pix[from:to]
-		for i := range run {
-			run[i] = index
+		// The commonest colour, mostly the paper, is entry 0 and so is there already.
+		if index := nearest[c]; index != 0 {
+			for i := from; i < to; i++ {
+				indexed.Pix[i] = index
+			}
 		}
 	})
 	return indexed
@@ -77,15 +79,19 @@ func withPalette(picture *image.RGBA, shades []shade, palette color.Palette) *im
 
 // eachRun visits each stretch of pixels of one colour.
 func eachRun(picture *image.RGBA, visit func(c uint32, from, to int)) {
-	pix, from := picture.Pix, 0
-	current := binary.LittleEndian.Uint32(pix)
-	for i := 0; len(pix) >= 4; i, pix = i+1, pix[4:] {
-		if c := binary.LittleEndian.Uint32(pix); c != current {
-			visit(current, from, i)
-			current, from = c, i
+	// Most runs are long, and a block that equals itself moved by a pixel is of one colour.
+	const block = 4 * 32
+	pix := picture.Pix
+	for from, to := 0, 0; from < len(pix); from = to {
+		c := binary.LittleEndian.Uint32(pix[from:])
+		for to+4+block <= len(pix) && bytes.Equal(pix[to:to+block], pix[to+4:to+4+block]) {
+			to += block
 		}
+		for to < len(pix) && binary.LittleEndian.Uint32(pix[to:]) == c {
+			to += 4
+		}
+		visit(c, from/4, to/4)
 	}
-	visit(current, from, len(picture.Pix)/4)
 }
 
 func unpack(c uint32) color.RGBA {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"scaup/display"
+	"scaup/display/plot"
 	"scaup/internal/duck"
 	"scaup/internal/words"
 )
@@ -215,13 +216,16 @@ func TestEveryTypeIsDrawnOrRefused(t *testing.T) {
 		if strings.HasSuffix(c.Type, "]") && c.Name != "int_array" {
 			continue
 		}
-		for _, kind := range []string{"bar", "histogram"} {
-			bundle, err := draw(t, db, "FROM types", kind+" --agg count --x "+c.Name)
-			if err == nil {
-				checkBundle(t, bundle)
-			} else if !strings.Contains(err.Error(), "needs numbers or dates") {
-				t.Errorf("%s of %s: %v", kind, c.Type, err)
-			}
+		// A bar's labels are text whatever the type, so only a histogram's axis needs painting.
+		bars, err := build(t.Context(), db, "FROM types", Spec{Kind: plot.Bar, Agg: "count", X: c.Name})
+		if _, jsonErr := json.Marshal(bars); err != nil || jsonErr != nil || len(bars.Marks) == 0 {
+			t.Errorf("bar of %s: %d marks, %v, %v", c.Type, len(bars.Marks), err, jsonErr)
+		}
+		bundle, err := draw(t, db, "FROM types", "histogram --agg count --x "+c.Name)
+		if err == nil {
+			checkBundle(t, bundle)
+		} else if !strings.Contains(err.Error(), "needs numbers or dates") {
+			t.Errorf("histogram of %s: %v", c.Type, err)
 		}
 	}
 }
