@@ -140,3 +140,25 @@ def test_scaup_ends_in_order_when_its_client_vanishes(scaup_bin, scaup_home):
         server.stdout.close()
         server.stdin.write(b"not json\n")
     assert server.returncode >= 0, "killed by a signal"
+
+
+def test_the_list_of_tools_follows_the_config_and_no_call(scaup_bin, scaup_home):
+    async def outside_agent():
+        async with Client(StdioServerParameters(command=str(scaup_bin), args=["mcp"], env=dict(os.environ))) as client:
+
+            async def names():
+                return {tool.name for tool in (await client.list_tools(cache_mode="bypass")).tools}
+
+            first = await names()
+            assert not (await client.call_tool("create_report", {"title": "Notes", "content": "Some text."})).is_error
+            assert await names() == first
+            (scaup_home / "config.toml").write_text('[profiles.default]\npermissions.get_text = "deny"\n')
+            assert first - await names() == {"get_text"}
+
+    asyncio.run(outside_agent())
+
+
+def test_scaup_refuses_a_request_without_end(scaup_bin, scaup_home):
+    server = subprocess.run([scaup_bin, "mcp"], input=b"x" * (33 << 20), capture_output=True, check=False)
+    assert server.returncode == 1
+    assert b"32 MiB" in server.stderr

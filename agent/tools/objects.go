@@ -59,10 +59,11 @@ var getText = agent.Tool{
 	Handler: agent.Func(runGetText),
 }
 
-func hasObjects(t *agent.Turn) bool { return len(t.Session.Objects()) > 0 }
+// An outside agent is told of these tools from the start: MCP forbids a call to change the list.
+func hasObjects(t *agent.Turn) bool { return t.Model == nil || len(t.Session.Objects()) > 0 }
 
 func hasDocuments(t *agent.Turn) bool {
-	return slices.ContainsFunc(t.Session.Objects(), session.Object.IsText)
+	return t.Model == nil || slices.ContainsFunc(t.Session.Objects(), session.Object.IsText)
 }
 
 func runListObjects(_ context.Context, t *agent.Turn, _ struct{}) (agent.Result, error) {
