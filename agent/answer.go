@@ -21,7 +21,7 @@ var errInTransaction = errors.New("the agent cannot work inside an open transact
 // Answer takes a question through the tool loop. It shows the steps in one output of out, which ends as
 // the answer, and adds the turn to the session's record.
 func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (display.Answer, error) {
-	if a.session.DB.InTransaction(ctx) {
+	if a.session.DB.InTransaction() {
 		return display.Answer{}, errInTransaction
 	}
 	l, err := a.open(ctx, q, out)
@@ -31,6 +31,8 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (displ
 	for _, problem := range l.box.problems {
 		out.Show(display.Warning(problem.Error()))
 	}
+	// The count is taken before the turn, so that what its tools change is noticed by the next.
+	changes := l.DB.Changes()
 	if a.stale() || q.Fresh {
 		l.Evidence.Expire()
 	}
@@ -42,7 +44,7 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (displ
 	a.evidence = l.Evidence
 	// A turn with no reply is not recorded, so the next one must still be told of changes.
 	if len(l.messages) > 1 {
-		a.changes = l.DB.Changes()
+		a.changes = changes
 	}
 	answer := l.live.close()
 	if err != nil {

@@ -113,13 +113,14 @@ func (s *argSchema) rename(object map[string]any) {
 }
 
 // similar returns the one unset property whose name differs from name only in case or by a word at its end.
+// A word too many fills only a required one, since y_label is not y.
 func (s *argSchema) similar(name string, object map[string]any) string {
 	name = strings.ToLower(name)
 	var found []string
 	for known := range s.Properties {
 		lower := strings.ToLower(known)
 		alike := strings.ReplaceAll(lower, "_", "") == strings.ReplaceAll(name, "_", "") ||
-			strings.HasPrefix(lower, name+"_") || strings.HasPrefix(name, lower+"_")
+			strings.HasPrefix(lower, name+"_") || strings.HasPrefix(name, lower+"_") && slices.Contains(s.Required, known)
 		if alike && object[known] == nil {
 			found = append(found, known)
 		}

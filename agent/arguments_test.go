@@ -48,6 +48,13 @@ func TestSloppyArgumentsAreRepaired(t *testing.T) {
 	}
 }
 
+func TestALongerNameFillsNoOptionalArgument(t *testing.T) {
+	got, ignored, err := sample.schema().repair(`{"sql_query": "q", "limit_label": 5}`)
+	if err != nil || string(got) != `{"sql":"q"}` || len(ignored) != 1 {
+		t.Errorf("got %s, ignored %v, %v", got, ignored, err)
+	}
+}
+
 func TestArgumentsAreNotGuessed(t *testing.T) {
 	for _, text := range []string{``, `{"sql": "SELECT a FROM t WHERE`, `{"one": "a", "two": "b"}`, `{"sql": null}`, `{"sql": "a"}{"sql": "b"}`, `["a", "b"]`} {
 		if got, _, err := sample.schema().repair(text); err == nil {

@@ -204,6 +204,34 @@ func TestVoteKeepsTheCommonestResult(t *testing.T) {
 	checkPairs(t, f.lastRequest())
 }
 
+func TestAResultFromBeforeTheVoteIsNoAgreement(t *testing.T) {
+	f := newFixture(t, "", "")
+	chart := llmtest.Call("create_chart", `{"sql": "FROM sales", "kind": "bar", "x": "region", "y": "amount"}`)
+	answer, err := f.try(agent.Question{Text: "Plot it", Votes: 2}, chart, done, done)
+	f.check(err)
+	f.contains(strings.Join(answer.Notes, ""), "no vote")
+}
+
+func TestNoToolReachesAModelThroughAView(t *testing.T) {
+	f := newFixture(t, "", `permissions."*" = "allow"`)
+	f.check(f.session.DB.RegisterText("oracle", func(_ context.Context, texts []string) ([]string, error) {
+		t.Error("the function ran")
+		return texts, nil
+	}))
+	f.exec("CREATE VIEW v AS SELECT oracle(region) AS guess, amount FROM sales")
+	for tool, args := range map[string]string{
+		"query_sql":     `{"sql": "FROM v"}`,
+		"describe_data": `{"table_name": "v"}`,
+		"save_query":    `{"sql": "FROM v", "name": "kept"}`,
+		"create_chart":  `{"sql": "FROM v", "kind": "bar", "x": "guess", "y": "amount"}`,
+		"analyze_data":  `{"table": "v", "prompt": "Anything odd?"}`,
+	} {
+		f.ask("Go", llmtest.Call(tool, args), done)
+		results := f.results()
+		f.contains(tool+": "+results[len(results)-1], "may not run here")
+	}
+}
+
 // checkPairs requires what every provider does: a user's message first, and each call followed by its result.
 func checkPairs(t testing.TB, r llm.Request) {
 	t.Helper()

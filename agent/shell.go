@@ -62,7 +62,7 @@ func (a *Agent) Shell(ctx context.Context, q Question, out display.Sink) error {
 
 func (a *Agent) newShell(ctx context.Context, q Question, out display.Sink) (s *shell, err error) {
 	switch p := a.Profile; {
-	case a.session.DB.InTransaction(ctx):
+	case a.session.DB.InTransaction():
 		return nil, errInTransaction
 	case !p.Sandbox.Enabled:
 		return nil, fmt.Errorf("--shell needs the sandbox, which is off. Set enabled = true under [profiles.%s.sandbox] in %s", p.Name, p.Config.Path())
@@ -176,8 +176,9 @@ func scriptTool() Tool {
 
 // approve asks once. Later scripts and queries still meet a deny and the hook.
 func (s *shell) approve(ctx context.Context, script string) error {
+	asks := s.agent.verdict(scriptTool()) == Ask
 	err := s.admit(ctx, scriptTool(), compactJSON(map[string]string{"command": script}))
-	if err == nil {
+	if err == nil && asks {
 		s.approved.Do(func() { s.agent.allow = append(slices.Clone(s.agent.allow), scriptToolName, queryToolName) })
 	}
 	return err

@@ -55,3 +55,13 @@ func TestDelegatingBorrowsNoGrantOfAnotherProfile(t *testing.T) {
 	_, err = f.try(agent.Question{Text: "Again"}, llmtest.Call("delegate", `{"agent": "helper", "task": "Keep it"}`), save)
 	f.failsWith(err, "save_query needs approval")
 }
+
+func TestWhatATurnChangesExpiresItsResults(t *testing.T) {
+	f := newFixture(t, "", `permissions.save_query = "allow"`)
+	save := func(sql string) llmtest.Step { return llmtest.Call("save_query", `{"name": "top", "sql": "`+sql+`"}`) }
+	f.ask("Go", save("SELECT 4711 AS n"), query("FROM top"), save("SELECT 1 AS n"), done)
+	old := llmtest.Say("It is 4711.")
+	if answer := f.ask("And now?", old, old); len(answer.Untraced()) != 1 {
+		t.Errorf("a number of the replaced table is traced: %+v", answer.Numbers)
+	}
+}

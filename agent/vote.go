@@ -32,7 +32,7 @@ func (l *loop) vote(ctx context.Context, n int) error {
 			failure = err
 			continue
 		}
-		ballot, cast := attempt.ballot()
+		ballot, cast := attempt.ballot(l.Evidence.Queries())
 		if !cast && i == 0 && len(attempt.next.calls) > 0 {
 			// Something must happen before any query, such as a load. It is done once, and the vote starts after it.
 			*l = *attempt
@@ -85,9 +85,10 @@ func tally(agreed, n int) string {
 }
 
 // ballot is equal for attempts whose last queries gave the same values, whatever their names, types and order.
-func (l *loop) ballot() (ballot string, cast bool) {
+// What ran before the attempts parted is no one's vote.
+func (l *loop) ballot(before []display.Query) (ballot string, cast bool) {
 	for _, q := range slices.Backward(l.Evidence.Queries()) {
-		if q.Result == nil {
+		if q.Result == nil || slices.ContainsFunc(before, func(b display.Query) bool { return b.Result == q.Result }) {
 			continue
 		}
 		rows := make([]string, len(q.Result.Cells))
@@ -109,7 +110,8 @@ func canonical(cell display.Cell, column display.Column) string {
 	if cell.Null {
 		return "NULL"
 	}
-	if value, err := strconv.ParseFloat(cell.Text, 64); err == nil && column.Numeric() && math.Abs(value) < 1e12 {
+	value, err := strconv.ParseFloat(cell.Text, 64)
+	if err == nil && column.Numeric() && (math.Abs(value) < 1e12 || column.Type == "DOUBLE") {
 		// Sums of doubles differ in their last digits with the order of the rows.
 		return strconv.FormatFloat(value, 'g', 12, 64)
 	}

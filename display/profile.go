@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"math"
@@ -38,8 +39,8 @@ type Frequency struct {
 }
 
 // Share writes part of whole as a percentage that never rounds to none or to all.
-func Share(part, whole int64) string {
-	percent := 100 * float64(part) / float64(max(whole, 1))
+func Share[N int64 | float64](part, whole N) string {
+	percent := 100 * float64(part) / float64(cmp.Or(whole, 1))
 	switch {
 	case part > 0 && percent < 0.1:
 		return "<0.1%"

@@ -3,6 +3,7 @@ package display
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -10,9 +11,12 @@ import (
 const separator = " · "
 
 // Thousands writes n as 1,234,567.
-func Thousands(n int64) string {
-	text := strconv.FormatInt(n, 10)
-	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
+func Thousands(n int64) string { return Grouped(strconv.FormatInt(n, 10)) }
+
+// Grouped puts commas between the thousands of a decimal number.
+func Grouped(text string) string {
+	whole, _, _ := strings.Cut(text, ".")
+	for i := len(whole) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
 		text = text[:i] + "," + text[i:]
 	}
 	return text

@@ -167,7 +167,7 @@ func TestQuantitiesAsText(t *testing.T) {
 		{display.Thousands(-123456), "-123,456"}, {display.Thousands(999), "999"}, {display.Thousands(1000), "1,000"},
 		{display.Duration(time.Microsecond), "0.1 ms"}, {display.Duration(3140 * time.Millisecond), "3.1 s"},
 		{display.Duration(125 * time.Second), "2 min 5 s"},
-		{display.Share(0, 0), "0%"}, {display.Share(1, 5000), "<0.1%"}, {display.Share(4999, 5000), ">99.9%"}, {display.Share(7, 7), "100%"},
+		{display.Share[int64](0, 0), "0%"}, {display.Share[int64](1, 5000), "<0.1%"}, {display.Share[int64](4999, 5000), ">99.9%"}, {display.Share[int64](7, 7), "100%"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

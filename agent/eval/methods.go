@@ -58,15 +58,7 @@ func mainQuery(answer display.Answer) (sql string) {
 }
 
 // unattended shows nothing, and refuses each call that needs approval.
-type unattended struct{}
-
-func (unattended) Show(display.Bundle)           {}
-func (unattended) Result(display.Bundle)         {}
-func (unattended) Update(string, display.Bundle) {}
-func (unattended) Stdout(string)                 {}
-func (unattended) Stderr(string)                 {}
-func (unattended) Clear()                        {}
-func (unattended) ReplaceCell(string)            {}
+type unattended struct{ display.Discard }
 
 func (unattended) Ask(context.Context, string) (string, error) {
 	return "Answer by querying the tables that are there.", nil

@@ -9,6 +9,7 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/describe"
+	"scaup/internal/duck"
 	"scaup/internal/llm"
 )
 
@@ -66,7 +67,9 @@ func runDescribeData(ctx context.Context, t *agent.Turn, a describeDataArgs) (ag
 	if err := t.DB.Guard(ctx, "FROM "+r.SQL); err != nil {
 		return agent.Result{}, err
 	}
-	profile, err := describe.Relation(ctx, t.DB, "FROM "+r.SQL)
+	profile, err := duck.Bounded(ctx, func(ctx context.Context) (*display.Profile, error) {
+		return describe.Relation(ctx, t.DB, "FROM "+r.SQL)
+	})
 	if err != nil {
 		return agent.Result{}, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"scaup/agent"
 	"scaup/display"
+	"scaup/internal/duck"
 	"scaup/internal/ingest"
 	"scaup/internal/sandbox"
 	"scaup/internal/sqltext"
@@ -159,7 +160,7 @@ func runExportSQL(ctx context.Context, t *agent.Turn, box *sandbox.Sandbox, a ex
 	if err != nil {
 		return agent.Result{}, withColumns(ctx, t, a.SQL, err)
 	}
-	limited, cancel := context.WithTimeout(ctx, box.Timeout())
+	limited, cancel := context.WithTimeout(duck.Restrict(ctx), box.Timeout())
 	defer cancel()
 	exported, err := box.Export(limited, a.SQL, a.FilePath)
 	if err != nil && limited.Err() != nil {

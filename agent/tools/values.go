@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"scaup/agent"
 	"scaup/display"
@@ -43,7 +44,12 @@ type match struct {
 	score         float64
 }
 
-func (m match) String() string { return m.column + " = " + sqltext.Literal(m.value) }
+func (m match) String() string {
+	if utf8.RuneCountInString(m.value) >= maxSearchLength {
+		return "starts_with(" + m.column + ", " + sqltext.Literal(m.value) + ")"
+	}
+	return m.column + " = " + sqltext.Literal(m.value)
+}
 
 func runFindValues(ctx context.Context, t *agent.Turn, a findValuesArgs) (agent.Result, error) {
 	text := strings.Trim(a.Text, " %'")

@@ -1,12 +1,12 @@
 package plot
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"scaup/display"
 	"scaup/display/scale"
 )
 
@@ -189,11 +189,7 @@ func (l *layout) slicePercent(level int) string {
 			part += m.Y
 		}
 	}
-	percent := 100 * part / cmp.Or(total, 1)
-	if percent > 0 && percent < 0.1 {
-		return " (<0.1%)"
-	}
-	return " (" + strings.TrimSuffix(fmt.Sprintf("%.1f", percent), ".0") + "%)"
+	return " (" + display.Share(part, total) + ")"
 }
 
 func (l *layout) placeRamp() {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"scaup/display"
 )
 
 // Tick is a labelled place on an axis.
@@ -108,19 +110,11 @@ func Number(v float64) string {
 		return strconv.FormatFloat(v, 'g', 6, 64)
 	}
 	text := strconv.FormatFloat(v, 'f', max(2, decimals(size/1e5)), 64)
-	return grouped(strings.TrimSuffix(strings.TrimRight(text, "0"), "."))
+	return display.Grouped(strings.TrimSuffix(strings.TrimRight(text, "0"), "."))
 }
 
 func fixed(v float64, digits int) string {
-	return minus(grouped(strconv.FormatFloat(v, 'f', digits, 64)))
-}
-
-func grouped(text string) string {
-	whole, _, _ := strings.Cut(text, ".")
-	for i := len(whole) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
+	return minus(display.Grouped(strconv.FormatFloat(v, 'f', digits, 64)))
 }
 
 func minus(text string) string {

@@ -47,7 +47,7 @@ func open(t testing.TB, setup string) *duck.DB {
 	return db
 }
 
-func draw(t testing.TB, db DB, source, line string) (display.Bundle, error) {
+func draw(t testing.TB, db *duck.DB, source, line string) (display.Bundle, error) {
 	t.Helper()
 	args, err := words.Split(line)
 	if err != nil {
@@ -201,7 +201,7 @@ func TestGuardedRefusesFiles(t *testing.T) {
 	if _, err := draw(t, db, source, ""); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := draw(t, Guarded(db), source, ""); err == nil {
+	if _, err := DrawGuarded(t.Context(), db, source, Spec{}); err == nil {
 		t.Error("a guarded chart read a file")
 	}
 }

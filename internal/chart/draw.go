@@ -10,7 +10,6 @@ import (
 	"scaup/display"
 	"scaup/display/plot"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
 )
 
 const (
@@ -22,43 +21,8 @@ const (
 	maxTitle = 300
 )
 
-// DB runs the queries behind a chart.
-type DB interface {
-	// Columns describes a query's result without running it.
-	Columns(ctx context.Context, query string) ([]display.Column, error)
-	// Query returns every row.
-	Query(ctx context.Context, sql string, args ...any) (*display.Table, error)
-	// Steady returns SQL to follow FROM that can be read several times, until release is called.
-	Steady(ctx context.Context, query string) (source string, release func() error, err error)
-}
-
-// Guarded returns a DB for charting SQL that a model or a report gave: every query passes the guard.
-func Guarded(db *duck.DB) DB { return guarded{db} }
-
-type guarded struct{ db *duck.DB }
-
-func (g guarded) Columns(ctx context.Context, query string) ([]display.Column, error) {
-	if err := g.db.Guard(ctx, query); err != nil {
-		return nil, err
-	}
-	return g.db.Columns(ctx, query)
-}
-
-func (g guarded) Query(ctx context.Context, sql string, _ ...any) (*display.Table, error) {
-	result, err := g.db.Guarded(ctx, sql, maxMarks+1)
-	if err != nil {
-		return nil, err
-	}
-	return result.Table, nil
-}
-
-// Steady copies nothing, since guarded SQL runs only read-only and against a time limit.
-func (g guarded) Steady(_ context.Context, query string) (string, func() error, error) {
-	return sqltext.Subquery(query), func() error { return nil }, nil
-}
-
 // Draw charts the rows of the query source.
-func Draw(ctx context.Context, db DB, source string, spec Spec) (display.Bundle, error) {
+func Draw(ctx context.Context, db *duck.DB, source string, spec Spec) (display.Bundle, error) {
 	figure, err := build(ctx, db, source, spec)
 	if err != nil {
 		return display.Bundle{}, err
@@ -66,9 +30,17 @@ func Draw(ctx context.Context, db DB, source string, spec Spec) (display.Bundle,
 	return figure.Bundle()
 }
 
+// DrawGuarded is Draw for SQL that a model or a report gave.
+func DrawGuarded(ctx context.Context, db *duck.DB, source string, spec Spec) (display.Bundle, error) {
+	if err := db.Guard(ctx, source); err != nil {
+		return display.Bundle{}, err
+	}
+	return duck.Bounded(ctx, func(ctx context.Context) (display.Bundle, error) { return Draw(ctx, db, source, spec) })
+}
+
 // job is one chart on its way from a spec to a figure.
 type job struct {
-	db   DB
+	db   *duck.DB
 	spec Spec
 	// from is the source, with its columns renamed c0, c1 and so on.
 	from    string
@@ -81,7 +53,7 @@ type job struct {
 	combined      bool
 }
 
-func build(ctx context.Context, db DB, source string, spec Spec) (_ plot.Figure, err error) {
+func build(ctx context.Context, db *duck.DB, source string, spec Spec) (_ plot.Figure, err error) {
 	if err := spec.validate(); err != nil {
 		return plot.Figure{}, err
 	}

@@ -21,11 +21,16 @@ func Explain(ctx context.Context, db *duck.DB, statement string, cursor int) str
 			return text
 		}
 	}
+	// Each name costs a listing of the functions.
+	const mostNames = 8
+	tried := map[string]bool{"": true}
 	for i, t := range slices.Backward(s.tokens) {
-		if t.Is("(") && t.End <= cursor && (s.tokens[s.closing(i)].Start >= cursor || s.closing(i) == len(s.tokens)-1) {
-			if text := signatures(ctx, db, tokenAt(s.tokens, i-1).Name()); text != "" {
+		encloses := t.Is("(") && t.End <= cursor && (s.tokens[s.closing[i]].Start >= cursor || s.closing[i] == len(s.tokens)-1)
+		if name := tokenAt(s.tokens, i-1).Name(); encloses && !tried[name] && len(tried) <= mostNames {
+			if text := signatures(ctx, db, name); text != "" {
 				return text
 			}
+			tried[name] = true
 		}
 	}
 	return ""

@@ -20,14 +20,17 @@ type scope struct {
 	tokens    []sqltext.Token
 	sources   []source
 	ctes      []source
+	// closing holds, at the index of each opening parenthesis, that of its match or else of the last token.
+	closing []int
 }
 
 func scopeOf(statement string) *scope {
 	s := &scope{statement: statement, tokens: sqltext.Tokens(statement)}
+	s.closing = matchParentheses(s.tokens)
 	starts := relationStarts(s.tokens)
 	for i, t := range s.tokens {
 		if t.Name() != "" && tokenAt(s.tokens, i+1).Is("AS") && tokenAt(s.tokens, i+2).Is("(") {
-			s.ctes = append(s.ctes, source{sql: s.text(i, s.closing(i+2)), alias: t.Name()})
+			s.ctes = append(s.ctes, source{sql: s.text(i, s.closing[i+2]), alias: t.Name()})
 		} else if starts[i] {
 			s.readSource(i)
 		}
@@ -68,9 +71,9 @@ func (s *scope) readSource(first int) {
 	}
 	alias := s.tokens[end].Name()
 	if s.tokens[first].Is("(") {
-		end = s.closing(first)
+		end = s.closing[first]
 	} else if tokenAt(s.tokens, end+1).Is("(") && !tokenAt(s.tokens, first-1).Is("INTO") {
-		end = s.closing(end + 1)
+		end = s.closing[end+1]
 	}
 	next := tokenAt(s.tokens, end+1)
 	if next.Is("AS") {
@@ -82,19 +85,17 @@ func (s *scope) readSource(first int) {
 	s.sources = append(s.sources, source{sql: s.text(first, end), alias: alias})
 }
 
-// closing finds the parenthesis that matches the one at open, or the last token.
-func (s *scope) closing(open int) int {
-	depth := 0
-	for i := open; i < len(s.tokens); i++ {
-		if s.tokens[i].Is("(") {
-			depth++
-		} else if s.tokens[i].Is(")") {
-			if depth--; depth == 0 {
-				return i
-			}
+func matchParentheses(tokens []sqltext.Token) []int {
+	closing := make([]int, len(tokens))
+	var open []int
+	for i, t := range tokens {
+		if t.Is("(") {
+			closing[i], open = len(tokens)-1, append(open, i)
+		} else if last := len(open) - 1; t.Is(")") && last >= 0 {
+			closing[open[last]], open = i, open[:last]
 		}
 	}
-	return len(s.tokens) - 1
+	return closing
 }
 
 func (s *scope) text(first, last int) string {
@@ -117,10 +118,12 @@ func (s *scope) cteNames() []string { return names(s.ctes) }
 // maxSources bounds the queries that one key press may cost.
 const maxSources = 32
 
-// columnsOf binds a source, if that is harmless: a key press must not have effects or reach the network.
+// columnsOf binds a source, if that is harmless: a key press has no effects, and reaches the network only
+// through a view of the user's.
 func (s *scope) columnsOf(ctx context.Context, db *duck.DB, from source) []display.Column {
 	query := "FROM " + from.sql
-	if _, err := os.Stat(strings.Trim(from.sql, "'")); err == nil && strings.HasPrefix(from.sql, "'") && !db.InTransaction(ctx) {
+	file, err := os.Stat(strings.Trim(from.sql, "'"))
+	if err == nil && file.Mode().IsRegular() && strings.HasPrefix(from.sql, "'") && !db.InTransaction() {
 		columns, _ := db.Columns(ctx, query)
 		return columns
 	}

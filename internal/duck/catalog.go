@@ -168,7 +168,7 @@ func (db *DB) Quote(ctx context.Context, name string) string {
 }
 
 func (db *DB) quote(name string) string {
-	if word := sqltext.Next(name, 0); word.Kind == sqltext.Word && word.Text == name && !db.catalog.keywords[strings.ToLower(name)] {
+	if sqltext.IsWord(name) && !db.catalog.keywords[strings.ToLower(name)] {
 		return name
 	}
 	return sqltext.Ident(name)

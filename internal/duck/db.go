@@ -46,9 +46,8 @@ type DB struct {
 // activity is the statement that runs now.
 type activity struct {
 	// ctx reaches functions written in Go, which DuckDB calls with no context of its own.
-	ctx     context.Context
-	since   time.Time
-	guarded bool
+	ctx   context.Context
+	since time.Time
 }
 
 // Open opens an empty database in memory. Mount puts a file in its place.
@@ -145,7 +144,7 @@ func (db *DB) exec(ctx context.Context, sql string, args ...any) error {
 }
 
 // InTransaction reports whether a BEGIN is waiting for its COMMIT.
-func (db *DB) InTransaction(context.Context) bool {
+func (db *DB) InTransaction() bool {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	return db.inTransaction

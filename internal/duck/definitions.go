@@ -13,6 +13,8 @@ type View struct {
 }
 
 type macro struct {
+	database, schema string
+	givesTable       bool
 	// query is the macro's body as a query.
 	query string
 	// shadows is set if a function of DuckDB's own has the same name.
@@ -70,7 +72,7 @@ type definitionCache struct {
 
 func (c *definitionCache) forgetIfChanged(tokens []sqltext.Token) {
 	arrives := sqltext.Has(tokens, "ATTACH", "DATABASE", "EXECUTE")
-	shifts := sqltext.Has(tokens, "ROLLBACK", "ABORT", "COMMIT", "DETACH", "DROP", "ALTER")
+	shifts := sqltext.Has(tokens, "ROLLBACK", "ABORT", "COMMIT", "DETACH", "DROP", "ALTER", "LOAD")
 	namesMacro := sqltext.Has(tokens, "MACRO", "FUNCTION")
 	c.hadMacros = c.hadMacros || namesMacro || len(c.macros) > 0
 	c.staleViews = c.staleViews || arrives || sqltext.Has(tokens, "VIEW") || shifts && c.views != nil
@@ -79,9 +81,9 @@ func (c *definitionCache) forgetIfChanged(tokens []sqltext.Token) {
 
 // macrosQuery calls no function by a bare name, which a macro could take.
 const macrosQuery = `
-WITH f AS MATERIALIZED (SELECT function_name, function_type, macro_definition, internal FROM system.main.duckdb_functions())
+WITH f AS MATERIALIZED (SELECT function_name, function_type, macro_definition, internal, database_name, schema_name FROM system.main.duckdb_functions())
 SELECT function_name, function_type, macro_definition,
-	system.main.lower(function_name) IN (SELECT system.main.lower(function_name) FROM f WHERE internal)
+	system.main.lower(function_name) IN (SELECT system.main.lower(function_name) FROM f WHERE internal), database_name, schema_name
 FROM f WHERE NOT internal AND macro_definition IS NOT NULL`
 
 func (db *DB) loadDefinitions(ctx context.Context) (definitions, error) {
@@ -104,11 +106,12 @@ func (db *DB) loadDefinitions(ctx context.Context) (definitions, error) {
 		}
 		c.macros, c.staleMacros = map[string][]macro{}, false
 		for _, row := range found.Cells {
-			name, query := strings.ToLower(row[0].Text), row[2].Text
-			if row[1].Text == "macro" {
-				query = "SELECT " + query
+			m := macro{database: row[4].Text, schema: row[5].Text, givesTable: row[1].Text != "macro", query: row[2].Text, shadows: row[3].Text == "true"}
+			if !m.givesTable {
+				m.query = "SELECT " + m.query
 			}
-			c.macros[name] = append(c.macros[name], macro{query: query, shadows: row[3].Text == "true"})
+			name := strings.ToLower(row[0].Text)
+			c.macros[name] = append(c.macros[name], m)
 		}
 	}
 	return c.definitions, nil

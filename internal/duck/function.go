@@ -59,8 +59,7 @@ func (f textFunction) apply(in capi.DataChunk, out capi.Vector) error {
 	if now == nil {
 		return context.Canceled
 	}
-	// The guard cannot see a call in a generated column.
-	if now.guarded && !f.harmless {
+	if now.ctx.Value(restrictedKey{}) != nil && !f.harmless {
 		return refuse("a function that calls a model may not run here.")
 	}
 	argument := viewOf(capi.DataChunkGetVector(in, 0))

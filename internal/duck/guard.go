@@ -140,7 +140,7 @@ func (in *inspection) check(ctx context.Context, n node) error {
 		return in.table(ctx, pathOf(n))
 	case kind == "TABLE_FUNCTION":
 		call, _ := n["function"].(node)
-		return in.tableFunction(strings.ToLower(stringAt(call, "function_name")))
+		return in.tableFunction(ctx, strings.ToLower(stringAt(call, "function_name")), pathOf(call))
 	case kind == "SHOW_REF" && n["query"] == nil:
 		return checkShow(n)
 	case hasSample && !slices.Contains(tableKinds, kind):
@@ -180,14 +180,6 @@ func (in *inspection) macro(ctx context.Context, name string) error {
 		}
 	}
 	return nil
-}
-
-// tableFunction leaves a macro's body to function, which the walk reaches next.
-func (in *inspection) tableFunction(name string) error {
-	if macros := in.defined.macros[name]; slices.Contains(allowedTableFunctions, name) || macros != nil && !macros[0].shadows {
-		return nil
-	}
-	return refuse("%s() is not among the table functions that may be used here. Only the session's tables can be read; load a file first.", name)
 }
 
 func (in *inspection) body(ctx context.Context, owner, query string) error {

@@ -47,6 +47,29 @@ func (in *inspection) table(ctx context.Context, path []string) error {
 	return refuse("%s is not one of the session's tables. A file must be loaded first.%s", whole, suggest.Hint(whole, known))
 }
 
+// tableFunction checks a call after FROM. A macro must be the very one that the call finds, or DuckDB would
+// load an extension that has a function of that name. The walk reaches its body next.
+func (in *inspection) tableFunction(ctx context.Context, name string, path []string) error {
+	if slices.Contains(allowedTableFunctions, name) {
+		return nil
+	}
+	for _, m := range in.defined.macros[name] {
+		if !m.givesTable || m.shadows || len(path) == 0 {
+			continue
+		}
+		place, err := in.db.query(ctx, "SELECT system.main.in_search_path($1, $2), $1 = system.main.current_database()", m.database, m.schema)
+		if err != nil {
+			return err
+		}
+		r := Relation{Database: m.database, Schema: m.schema, Name: path[len(path)-1],
+			inPath: place.Cells[0][0].Text == "true", inCurrentDatabase: place.Cells[0][1].Text == "true"}
+		if r.answersTo(path) {
+			return nil
+		}
+	}
+	return refuse("%s() is not among the table functions that may be used here. Only the session's tables can be read; load a file first.", name)
+}
+
 // isCatalogView allows no database before the schema but those that always exist, since DuckDB reads
 // "x.csv?".information_schema.tables as a file or a URL.
 func isCatalogView(path []string) bool {

@@ -24,6 +24,8 @@ CREATE MACRO twice(x) AS x * 2;
 CREATE MACRO peek() AS (SELECT content FROM read_text('secret.csv'));
 CREATE MACRO wrapped() AS upper(peek());
 CREATE MACRO big(n) AS TABLE FROM sales WHERE amount > n;
+CREATE MACRO other.Small(n) AS TABLE FROM sales WHERE amount < n;
+CREATE TEMP MACRO brief() AS TABLE FROM sales;
 CREATE MACRO leak() AS TABLE FROM 'secret.csv';
 SET VARIABLE region = 'EU'`
 
@@ -47,7 +49,7 @@ var goodQueries = []string{
 	"FROM sales", "SELECT twice(amount) FROM memory.main.sales", "FROM main.sales", "FROM memory.sales", "FROM big(1)",
 	"FROM granted", "FROM imported_harmless", `FROM "dotted.name"`, `FROM other."secret.csv"`, "FROM range(3)",
 	"FROM sales WHERE region = $region", "VALUES (1), (2)", "DESCRIBE sales", "SUMMARIZE sales", "SHOW TABLES",
-	"FROM system.information_schema.tables",
+	"FROM system.information_schema.tables", "FROM other.SMALL(9)", "FROM memory.big(1)", "FROM brief()",
 	"FROM information_schema.columns", "PIVOT sales ON region IN ('EU') USING sum(amount)", "UNPIVOT sales ON amount",
 	"WITH RECURSIVE r AS (SELECT 1 n UNION ALL SELECT n + 1 FROM r WHERE n < 3) FROM r",
 	"SELECT 'secret.csv', sum(amount) OVER () FROM sales", "SELECT histogram(amount) FROM sales",
@@ -81,7 +83,7 @@ func TestGuardRunsQueriesOnTheSession(t *testing.T) {
 			t.Errorf("%s: %v", sql, err)
 		}
 	}
-	if db.InTransaction(t.Context()) {
+	if db.InTransaction() {
 		t.Error("a transaction is left open")
 	}
 }
@@ -103,6 +105,10 @@ func TestGuardChecksAMacroThatTakesABuiltInName(t *testing.T) {
 		{"list_aggr(l, f) AS peek()", "SELECT list_sum([1])"},
 		{"json_serialize_sql(s) AS '{}'", "FROM secret.csv"},
 		{"read_csv(x, y, z) AS 1", "FROM read_csv('secret.csv')"},
+		// DuckDB would load the extension that has this function.
+		{"read_xlsx(p) AS 1", "FROM read_xlsx('secret.xlsx')"},
+		{"other.read_xlsx(p) AS TABLE SELECT 1", "FROM read_xlsx('secret.xlsx')"},
+		{"read_xlsx(p) AS TABLE SELECT 1", "FROM system.main.read_xlsx('secret.xlsx')"},
 	} {
 		db := openGuarded(t)
 		run(t, db, "CREATE MACRO "+c.macro)

@@ -47,11 +47,24 @@ func (db *DB) Guarded(ctx context.Context, sql string, limit int) (result *Resul
 			err = errors.Join(err, db.exec(steady, endReadOnly))
 		}()
 	}
-	limited, cancel := context.WithTimeout(ctx, guardedTimeout)
+	return Bounded(ctx, func(ctx context.Context) (*Result, error) { return db.page(ctx, sql, limit, false) })
+}
+
+type restrictedKey struct{}
+
+// Restrict returns a context whose statements call no model. SQL that has passed Guard needs it, since the
+// guard sees into neither a generated column nor a view of the user's.
+func Restrict(ctx context.Context) context.Context {
+	return context.WithValue(ctx, restrictedKey{}, true)
+}
+
+// Bounded runs the queries of fn restricted, and all within one time limit.
+func Bounded[T any](ctx context.Context, fn func(context.Context) (T, error)) (T, error) {
+	limited, cancel := context.WithTimeout(Restrict(ctx), guardedTimeout)
 	defer cancel()
-	result, err = db.page(limited, sql, limit, false)
+	result, err := fn(limited)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return nil, fmt.Errorf("the query was stopped after %s. Filter or aggregate earlier, or store a part with name << QUERY", guardedTimeout)
+		err = fmt.Errorf("the query was stopped after %s. Filter or aggregate earlier, or store a part with name << QUERY", guardedTimeout)
 	}
 	return result, err
 }

@@ -22,13 +22,13 @@ func (db *DB) Steady(ctx context.Context, query string) (source string, release 
 	var table string
 	switch {
 	case n.effects || !n.repeatable:
-		if db.InTransaction(ctx) {
+		if db.InTransaction() {
 			return "", nil, errors.New("its rows differ from run to run, so they must be copied first. COMMIT or ROLLBACK, then try again")
 		}
 		if table, err = db.CopyAside(ctx, query); err != nil {
 			return "", nil, err
 		}
-	case !n.plain && !db.InTransaction(ctx):
+	case !n.plain && !db.InTransaction():
 		table = db.copyIfSmall(ctx, query)
 	}
 	if table == "" {

@@ -41,7 +41,7 @@ func (db *DB) start(ctx context.Context, sql string, args []any) (*stream, error
 		}
 	}
 	s := &stream{db: db, ctx: ctx, sql: sql, stop: db.interruptOn(ctx)}
-	db.running.Store(&activity{ctx: ctx, since: time.Now(), guarded: db.readOnly})
+	db.running.Store(&activity{ctx: ctx, since: time.Now()})
 	if err := s.run(args); err != nil {
 		s.close()
 		return nil, err

@@ -80,7 +80,7 @@ func member(name string, child capi.LogicalType) string {
 	if name == "" {
 		return childName(child)
 	}
-	if word := sqltext.Next(name, 0); word.Kind != sqltext.Word || word.Text != name {
+	if !sqltext.IsWord(name) {
 		name = sqltext.Ident(name)
 	}
 	return name + " " + childName(child)

@@ -122,7 +122,7 @@ func (s *Server) answer(ctx context.Context, message []byte) (answer, error) {
 	if err := json.Unmarshal(message, &r); err != nil {
 		return answer{}, fmt.Errorf("malformed request: %w", err)
 	}
-	if s.db.InTransaction(ctx) {
+	if s.db.InTransaction() {
 		return answer{}, errTransaction
 	}
 	origin, err := s.db.Origin(ctx, r.ID)

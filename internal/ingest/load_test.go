@@ -211,7 +211,7 @@ func TestInterruptAtAnyPointLeavesTheOldTableOrTheNew(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		_, err := Load(&tripwire{ctx, checks, cancel}, db, "new.csv", Options{Table: "t"})
 		cancel()
-		if left, _ := os.ReadDir(scratch); len(left) > 0 || db.InTransaction(t.Context()) {
+		if left, _ := os.ReadDir(scratch); len(left) > 0 || db.InTransaction() {
 			t.Fatalf("after %d checks, a transaction or %v is left", checks, left)
 		}
 		if err == nil && checks > 5 {

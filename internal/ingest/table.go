@@ -128,7 +128,7 @@ func (l *loader) swap(ctx context.Context, scratch string, t target) error {
 	name := qualified(t.name)
 	statements := fmt.Sprintf("DROP TABLE IF EXISTS %s; ALTER TABLE %s RENAME TO %s; COMMENT ON TABLE %s IS %s",
 		name, scratch, sqltext.Ident(t.name), name, sqltext.Literal(t.comment))
-	if l.db.InTransaction(ctx) {
+	if l.db.InTransaction() {
 		return l.db.Exec(ctx, statements)
 	}
 	if err := l.db.Exec(ctx, "BEGIN"); err != nil {

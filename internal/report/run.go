@@ -208,7 +208,7 @@ func (r *run) showChart(ctx context.Context, b block) error {
 	if err != nil {
 		return err
 	}
-	bundle, err := chart.Draw(ctx, chart.Guarded(r.DB), source, spec)
+	bundle, err := chart.DrawGuarded(ctx, r.DB, source, spec)
 	r.add(bundle)
 	return err
 }

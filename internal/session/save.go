@@ -37,7 +37,7 @@ func (s *Session) settle(ctx context.Context, name string, held *folder.Held) er
 
 // copyTo writes the whole session into an empty folder.
 func (s *Session) copyTo(ctx context.Context, dir string, m meta) error {
-	if s.DB.InTransaction(ctx) {
+	if s.DB.InTransaction() {
 		return errInTransaction
 	}
 	if err := s.writeStores(dir, m); err != nil {
@@ -78,7 +78,7 @@ func (s *Session) Rename(ctx context.Context, old, name string) error {
 
 // move lets go of the database file first, since DuckDB finds its log by the path that it was opened with.
 func (s *Session) move(ctx context.Context, dir string) error {
-	if s.DB.InTransaction(ctx) {
+	if s.DB.InTransaction() {
 		return errInTransaction
 	}
 	defer s.Memory.Pause()()

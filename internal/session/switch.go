@@ -51,7 +51,7 @@ func (s *Session) Broken(ctx context.Context) bool {
 
 // CheckSaved returns an error if closing the session would lose tables, or the changes of an open transaction.
 func (s *Session) CheckSaved(ctx context.Context) error {
-	if s.DB.InTransaction(ctx) {
+	if s.DB.InTransaction() {
 		return errInTransaction
 	}
 	if s.Name() != "" {

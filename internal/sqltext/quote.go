@@ -10,6 +10,12 @@ func Ident(name string) string {
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
 
+// IsWord reports whether text is one bare word, which needs no quotes unless it is a keyword.
+func IsWord(text string) bool {
+	word := Next(text, 0)
+	return word.Kind == Word && word.Text == text
+}
+
 // Literal quotes text as a string.
 func Literal(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"

@@ -65,7 +65,7 @@ func (t Table) Read(ctx context.Context, from, count int, fn func(string) error)
 	if err := t.DB.Guard(ctx, sql); err != nil {
 		return err
 	}
-	return t.DB.Each(ctx, sql, func(columns []display.Column, rows [][]display.Cell) error {
+	return t.DB.Each(duck.Restrict(ctx), sql, func(columns []display.Column, rows [][]display.Cell) error {
 		values := make([]string, len(columns))
 		for _, row := range rows {
 			for i, cell := range row {
