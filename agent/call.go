@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scaup/display"
+	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/session"
 	"scaup/internal/suggest"
@@ -22,6 +23,9 @@ const (
 	maxCalls       = 32
 	maxSideBySide  = 8
 )
+
+// correctIt spares the wait for a small model's lecture on its own mistake.
+const correctIt = "\nRun a corrected query. Do not explain the error."
 
 // call is one tool call on its way from the model's words to a result.
 type call struct {
@@ -151,6 +155,9 @@ func (c *call) message(limit int) llm.Message {
 	case c.err != nil:
 		// An error can quote a value from a table.
 		m.Text = "Error:\n" + asData(clip(c.err.Error(), limit))
+		if _, inSQL := errors.AsType[*duck.Error](c.err); inSQL {
+			m.Text += correctIt
+		}
 	case c.result.Instructions:
 		m.Text = c.result.Text
 	default:

@@ -3,12 +3,16 @@ package agent
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"scaup/agent/trace"
 	"scaup/display"
+	"scaup/internal/duck"
 	"scaup/internal/llm"
+	"scaup/internal/sqltext"
 )
 
 const maxLikeFailures = 3
@@ -126,12 +130,12 @@ func (l *loop) receive(ctx context.Context) error {
 }
 
 // withTextCalls turns calls written as text into real ones. So it does with a query that the model offers
-// in place of an answer, before it has run anything.
+// in place of an answer, while none of its own has given rows.
 func (l *loop) withTextCalls(ctx context.Context, m llm.Message) llm.Message {
 	prose, calls := callsInText(m.Text, l.box.has)
-	if calls == nil && l.rounds == 0 && offers(l.tools, "query_sql") && strings.Contains(m.Text, "```") {
-		if sql := FencedSQL(m.Text); sql != "" && l.DB.Guard(ctx, sql) == nil {
-			prose, calls = "", []llm.ToolCall{{Name: "query_sql", Arguments: string(compactJSON(map[string]string{"sql": sql}))}}
+	if calls == nil && l.rounds < l.maxRounds() && offers(l.tools, queryToolName) {
+		if sql := offeredSQL(m.Text); sql != "" && l.lacksResult(sql) && l.meantAsQuery(ctx, sql) {
+			prose, calls = "", []llm.ToolCall{{Name: queryToolName, Arguments: string(compactJSON(map[string]string{"sql": sql}))}}
 		}
 	}
 	if calls == nil {
@@ -141,6 +145,20 @@ func (l *loop) withTextCalls(ctx context.Context, m llm.Message) llm.Message {
 		calls[i].ID = rand.Text()[:9] // Mistral's templates take no other length.
 	}
 	return llm.Message{Role: llm.RoleAssistant, Text: prose, ToolCalls: calls}
+}
+
+// meantAsQuery is true of a query, also of one whose syntax the model has yet to correct.
+func (l *loop) meantAsQuery(ctx context.Context, sql string) bool {
+	err := l.DB.Guard(ctx, sql)
+	failure, failed := errors.AsType[*duck.Error](err)
+	return err == nil || failed && failure.Kind == "Parser" && sqltext.Next(sql, 0).Is("SELECT", "WITH")
+}
+
+// lacksResult is true if sql has not given a result in this turn, and no other query has given rows.
+func (l *loop) lacksResult(sql string) bool {
+	return !slices.ContainsFunc(l.Evidence.Queries(), func(q display.Query) bool {
+		return q.Rows > 0 || slices.Equal(strings.Fields(sqltext.Trim(q.SQL)), strings.Fields(sqltext.Trim(sql)))
+	})
 }
 
 // act runs the calls of l.next and appends them with their results.

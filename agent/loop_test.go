@@ -66,6 +66,7 @@ func TestCallsWrittenAsTextAreRun(t *testing.T) {
 		"xml":          "<tool_call>\n<function=query_sql>\n<parameter=sql>\n" + sql + "\n</parameter>\n</function>\n</tool_call>",
 		"python":       `query_sql(sql="` + sql + `")`,
 		"positional":   `query_sql("` + sql + `")`,
+		"bare SQL":     "It would be:\n\n" + sql + "\n\nThis sums them.",
 		"SQL as reply": "Run this:\n```sql\n" + sql + ";\n```",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -85,6 +86,31 @@ func TestTextThatOnlyLooksLikeACallIsAnAnswer(t *testing.T) {
 		if answer := newFixture(t, "", "").ask("Go", llmtest.Say(text)); answer.Text != text {
 			t.Errorf("%q became %q", text, answer.Text)
 		}
+	}
+}
+
+func TestQueriesInProseAreRunUntilOneGivesRows(t *testing.T) {
+	f := newFixture(t, "", "")
+	offer := func(sql string) llmtest.Step { return llmtest.Say("Try this:\n```sql\n" + sql + "\n```") }
+	const last = "SELECT max(amount) FROM sales"
+	answer := f.ask("Go", offer("SELECT TOP 1 amount FROM sales"), offer("SELECT amont FROM sales"), offer("FROM sales LIMIT 0"), offer("FROM sales"), offer(last))
+	f.contains(strings.Join(f.results(), ""), "Parser Error", "Did you mean amount?", "0 rows", "Nord")
+	f.contains(answer.Text, last)
+
+	const empty = "FROM sales WHERE false"
+	f.contains(f.ask("And none?", query(empty), offer(empty+";")).Text, empty)
+}
+
+func TestEveryWrongColumnGetsAHint(t *testing.T) {
+	f := newFixture(t, "", "")
+	f.exec("CREATE TABLE shops (id INT, opening_date DATE); CREATE TABLE staff (shop_id INT, wage INT)")
+	f.ask("Go", query("SELECT s.opening_dte, s.wage, s.id FROM shops AS s JOIN sales ON s.shop_id = sales.amount"), query("SELECT wage FROM shops"), done)
+	results := f.results()
+	f.contains(results[0], "s.opening_dte does not exist. Did you mean opening_date?", "s.wage does not exist. wage is a column of staff.",
+		"s.shop_id does not exist. In shops it is called id.")
+	f.contains(results[1], "wage is a column of staff.")
+	if n := strings.Count(results[0], "does not exist"); n != 3 {
+		t.Errorf("%d names are called wrong: %s", n, results[0])
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // maxCallStarts bounds the places at which a reply is tried as a call, each of which reads the rest of it.
 const maxCallStarts = 20
 
-var callForms = sync.OnceValue(func() (forms struct{ tag, function, parameter, start, python, keyword, sql *regexp.Regexp }) {
+var callForms = sync.OnceValue(func() (forms struct{ tag, function, parameter, start, python, keyword, sql, bareSQL *regexp.Regexp }) {
 	forms.tag = regexp.MustCompile(`(?s)<tool_call>(.*?)(?:</tool_call>|$)`)
 	forms.function = regexp.MustCompile(`(?s)<function=([\w.-]+)>(.*?)</function>`)
 	forms.parameter = regexp.MustCompile(`(?s)<parameter=(\w+)>(.*?)</parameter>`)
@@ -19,6 +19,7 @@ var callForms = sync.OnceValue(func() (forms struct{ tag, function, parameter, s
 	forms.python = regexp.MustCompile(`(?s)^\[?(\w+)\((.*)\)\]?$`)
 	forms.keyword = regexp.MustCompile(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|=`)
 	forms.sql = regexp.MustCompile("(?is)```(?:sql|duckdb) *\n(.*?)```")
+	forms.bareSQL = regexp.MustCompile("(?ms)^(?:SELECT|WITH)\\s.*?(?:;|\n *\n|\n```|\\z)")
 	return forms
 })
 
@@ -131,4 +132,16 @@ func FencedSQL(text string) string {
 		return ""
 	}
 	return strings.TrimSpace(matches[len(matches)-1][1])
+}
+
+// offeredSQL is FencedSQL, or else the last paragraph that begins as a query does.
+func offeredSQL(text string) string {
+	if sql := FencedSQL(text); sql != "" {
+		return sql
+	}
+	paragraphs := callForms().bareSQL.FindAllString(text, -1)
+	if paragraphs == nil {
+		return ""
+	}
+	return strings.TrimSpace(strings.TrimSuffix(paragraphs[len(paragraphs)-1], "```"))
 }

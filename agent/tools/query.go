@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,9 +9,7 @@ import (
 
 	"scaup/agent"
 	"scaup/display"
-	"scaup/internal/duck"
 	"scaup/internal/llm"
-	"scaup/internal/sqltext"
 )
 
 const (
@@ -103,34 +100,4 @@ func cellText(cell display.Cell, length int) string {
 func foundNothing(table *display.Table) bool {
 	return len(table.Cells) == 0 || len(table.Cells) == 1 &&
 		!slices.ContainsFunc(table.Cells[0], func(c display.Cell) bool { return !c.Null && c.Text != "0" })
-}
-
-// withColumns adds the columns of a query's tables to an error about a name. Small models otherwise send the same query again.
-func withColumns(ctx context.Context, t *agent.Turn, sql string, err error) error {
-	failure, ok := errors.AsType[*duck.Error](err)
-	if !ok || failure.Kind != "Binder" || !strings.Contains(failure.Message, "column") {
-		return err
-	}
-	for _, r := range relationsIn(ctx, t, sql) {
-		err = fmt.Errorf("%w\n%s has: %s", err, r.SQL, columnNames(ctx, t, r))
-	}
-	return err
-}
-
-// relationsIn returns the relations whose names stand in sql.
-func relationsIn(ctx context.Context, t *agent.Turn, sql string) []duck.Relation {
-	named := map[string]bool{}
-	for _, token := range sqltext.Tokens(sql) {
-		named[strings.ToLower(token.Name())] = true
-	}
-	relations, _ := t.Catalog.Relations(ctx, "") // Without them there is merely no hint.
-	return slices.DeleteFunc(relations, func(r duck.Relation) bool { return !named[strings.ToLower(r.Name)] })
-}
-
-func columnNames(ctx context.Context, t *agent.Turn, r duck.Relation) string {
-	names := make([]string, len(r.Columns))
-	for i, column := range r.Columns {
-		names[i] = t.DB.Quote(ctx, column.Name)
-	}
-	return strings.Join(names, ", ")
 }

@@ -91,7 +91,8 @@ func TestOnlyATableIsSummarisedUnaskedAfterASlowQuery(t *testing.T) {
 	for query, summarised := range map[string]bool{"FROM big": true, "FROM v": false, "FROM big ORDER BY k": false} {
 		origin, err := n.db.Origin(t.Context(), n.show(query).ID)
 		n.check(err)
-		origin.First.Elapsed = cheapQuery
+		// On a busy machine the query would count as costly, and its rows be kept.
+		origin.First.Elapsed, origin.Kept = cheapQuery, false
 		if _, rows, ok := (&Server{db: n.db}).cheapRows(t.Context(), origin); ok != summarised || ok && rows != 20_000 {
 			t.Errorf("%s: %d rows, %t", query, rows, ok)
 		}
