@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"scaup/display"
 )
@@ -25,11 +26,13 @@ type Parser interface {
 // Evidence is what the tools of one conversation have recorded. It is safe for concurrent use.
 type Evidence struct {
 	parser Parser
+	// studied is shared with forks.
+	studied *atomic.Pointer[studies]
 
 	mu       sync.Mutex
 	question string
 	// asked holds this question and the earlier ones, whose numbers a follow-up may repeat.
-	asked     string
+	asked     []question
 	variables map[string]string
 	lastID    int
 	queries   []display.Query
@@ -40,17 +43,26 @@ type Evidence struct {
 	doubted   []string
 }
 
+type question struct {
+	text    string
+	figures []figure
+}
+
 // NewEvidence starts the record of a conversation.
 func NewEvidence(parser Parser) *Evidence {
-	return &Evidence{parser: parser}
+	return &Evidence{parser: parser, studied: &atomic.Pointer[studies]{}}
 }
 
 // Begin starts a turn. The question has its variables filled in; variables holds the text of each.
-func (e *Evidence) Begin(question string, variables map[string]string) {
+func (e *Evidence) Begin(text string, variables map[string]string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.question, e.variables = question, variables
-	e.asked = e.asked[max(0, len(e.asked)-keptQuestionBytes):] + "\n" + question
+	e.question, e.variables = text, variables
+	first := len(e.asked)
+	for kept := 0; first > 0 && kept < keptQuestionBytes; first-- {
+		kept += len(e.asked[first-1].text) + 1
+	}
+	e.asked = slices.Concat(e.asked[first:], []question{{text, figures(text, text)}})
 	e.charts, e.findings, e.reports, e.doubted = nil, nil, nil, nil
 	e.queries = slices.Clone(e.queries[max(0, len(e.queries)-keptQueries):])
 	for i := range e.queries {
@@ -70,7 +82,7 @@ func (e *Evidence) Fork() *Evidence {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return &Evidence{
-		parser: e.parser, question: e.question, asked: e.asked, variables: e.variables, lastID: e.lastID,
+		parser: e.parser, studied: e.studied, question: e.question, asked: e.asked, variables: e.variables, lastID: e.lastID,
 		queries: slices.Clone(e.queries), sources: slices.Clone(e.sources),
 		charts: slices.Clone(e.charts), findings: slices.Clone(e.findings), reports: slices.Clone(e.reports),
 	}

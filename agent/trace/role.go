@@ -54,9 +54,8 @@ var (
 )
 
 // roles says what each figure of a wording does.
-func roles(wording string, all []figure, questions string) []role {
+func roles(wording string, all []figure, asked []question) []role {
 	masked := notNumbers().FindAllStringIndex(wording, -1)
-	asked := figures(questions, questions)
 	roles := make([]role, len(all))
 	rank := 0
 	for i, f := range all {
@@ -70,7 +69,7 @@ func roles(wording string, all []figure, questions string) []role {
 		case isTag(f, lead, tail):
 			roles[i] = tag
 		default:
-			roles[i] = roleInQuestion(f, wording, asked, questions)
+			roles[i] = roleInQuestion(f, wording, asked)
 		}
 	}
 	return roles
@@ -108,17 +107,19 @@ func isTag(f figure, lead, tail string) bool {
 
 // roleInQuestion leaves alone a number that keeps a neighbour from the question, as in "top 3":
 // a cell that happens to hold it is not where it came from.
-func roleInQuestion(f figure, wording string, asked []figure, questions string) role {
+func roleInQuestion(f figure, wording string, asked []question) role {
 	found := quantity
-	for _, a := range asked {
-		if !sameAmount(a, f) {
-			continue
-		}
-		found = echo
-		ours, theirs := neighbours(wording, f), neighbours(questions, a)
-		for side, word := range ours {
-			if len(word) > 2 && word == theirs[side] && word != "was" && word != "were" && word != "are" {
-				return ignored
+	for _, q := range asked {
+		for _, a := range q.figures {
+			if !sameAmount(a, f) {
+				continue
+			}
+			found = echo
+			ours, theirs := neighbours(wording, f), neighbours(q.text, a)
+			for side, word := range ours {
+				if len(word) > 2 && word == theirs[side] && word != "was" && word != "were" && word != "are" {
+					return ignored
+				}
 			}
 		}
 	}

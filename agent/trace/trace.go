@@ -3,24 +3,12 @@ package trace
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"scaup/display"
-	"scaup/internal/lineage"
 )
 
 // maxFigures bounds the work on one text. Numbers past it are untraced.
 const maxFigures = 2000
-
-// result is a query whose rows the model saw.
-type result struct {
-	display.Query
-	lineage.Lineage
-	order  int
-	labels []bool
-	// scaled says that the query may give its values in thousands or millions.
-	scaled bool
-}
 
 // tracer traces one text.
 type tracer struct {
@@ -74,11 +62,11 @@ func (m match) at(place display.Mention) display.Mention {
 }
 
 // claims returns the figures that are neither part of a name nor to be ignored.
-func (t *tracer) claims(names []name, questions string) []claim {
+func (t *tracer) claims(names []name, asked []question) []claim {
 	all := figures(t.text, t.wording)
 	grouped := slices.ContainsFunc(all, func(f figure) bool { return len(f.readings) > 0 && f.readings[0].format.Group == "," })
 	var claims []claim
-	for i, role := range roles(t.wording, all, questions) {
+	for i, role := range roles(t.wording, all, asked) {
 		f := all[i]
 		if role == ignored || overlapsAny(names, f.start, f.digitsEnd) {
 			continue
@@ -128,61 +116,4 @@ func (t *tracer) numbers(claims []claim) []number {
 		}
 	}
 	return numbers
-}
-
-// results works out where the columns of each result came from. A query that cannot be parsed proves nothing.
-func (e *Evidence) results(ctx context.Context) []*result {
-	var tracer lineage.Tracer
-	for _, s := range e.sources {
-		if s.SQL == "" {
-			continue
-		}
-		if tree, err := e.parser.ParseTree(ctx, s.SQL); err == nil {
-			tracer.Define(s.Table, tree)
-		}
-	}
-	var results []*result
-	for i, q := range e.queries {
-		if q.Result == nil {
-			continue
-		}
-		tree, err := e.parser.ParseTree(ctx, parsable(q))
-		if err != nil {
-			continue
-		}
-		names := make([]string, len(q.Result.Columns))
-		for j, c := range q.Result.Columns {
-			names[j] = c.Name
-		}
-		r := &result{Query: q, Lineage: tracer.Trace(tree, names), order: i, scaled: scaledInSQL().MatchString(q.SQL)}
-		r.Excerpt = r.excerpt()
-		r.labels = Labels(r.Excerpt)
-		results = append(results, r)
-	}
-	return results
-}
-
-// parsable quotes Spark's names as DuckDB does. A remote query that DuckDB still cannot parse vouches for no number.
-func parsable(q display.Query) string {
-	if q.Engine == "" {
-		return q.SQL
-	}
-	return strings.ReplaceAll(q.SQL, "`", `"`)
-}
-
-func (r *result) excerpt() *display.Excerpt {
-	table := r.Result
-	x := &display.Excerpt{
-		Columns: table.Columns, Cells: make([][]*string, len(table.Cells)),
-		Whole: table.Exact && table.Rows == int64(len(table.Cells)), Ordered: r.Ordered, OrderedBy: r.OrderedBy,
-	}
-	for i, row := range table.Cells {
-		x.Cells[i] = make([]*string, len(row))
-		for j, cell := range row {
-			if !cell.Null && len(cell.Text) <= maxNameLength {
-				x.Cells[i][j] = &cell.Text
-			}
-		}
-	}
-	return x
 }

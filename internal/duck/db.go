@@ -37,7 +37,6 @@ type DB struct {
 	results     resultCache
 	definitions definitionCache
 	catalog     catalogCache
-	trees       treeCache
 	hooks       hooks
 	writes      writeLog
 	aside       aside

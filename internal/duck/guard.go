@@ -69,6 +69,15 @@ func (db *DB) guard(ctx context.Context, sql string) error {
 	return in.query(ctx, sql)
 }
 
+// ParseTree returns DuckDB's parse tree of one query, as json_serialize_sql gives its node. It runs nothing.
+func (db *DB) ParseTree(ctx context.Context, query string) (map[string]any, error) {
+	if err := db.enter(ctx, ""); err != nil {
+		return nil, err
+	}
+	defer db.mu.Unlock()
+	return db.parseTree(ctx, query)
+}
+
 func (db *DB) parseTree(ctx context.Context, sql string) (node, error) {
 	serialized, err := db.query(ctx, "SELECT system.main.json_serialize_sql(?::VARCHAR)", sql)
 	if err != nil {
