@@ -1,6 +1,9 @@
 package duck
 
 /*
+// Exporting DuckDB's symbols costs 8 MB of memory. Published extensions link their own copy, and need none.
+#cgo linux LDFLAGS: -Wl,--no-export-dynamic
+
 #include <stdint.h>
 #include <stdlib.h>
 
