@@ -66,6 +66,7 @@ func TestCallsWrittenAsTextAreRun(t *testing.T) {
 		"xml":          "<tool_call>\n<function=query_sql>\n<parameter=sql>\n" + sql + "\n</parameter>\n</function>\n</tool_call>",
 		"python":       `query_sql(sql="` + sql + `")`,
 		"positional":   `query_sql("` + sql + `")`,
+		"amid prose":   "So:\n```json\n{\"name\": \"query_sql\", \"arguments\": {\"sql\": \"" + sql + "\"}}\n```\nThat sums them.",
 		"bare SQL":     "It would be:\n\n" + sql + "\n\nThis sums them.",
 		"SQL as reply": "Run this:\n```sql\n" + sql + ";\n```",
 	} {

@@ -5,13 +5,18 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
 	"scaup/internal/llm"
 )
 
 // maxCallStarts bounds the places at which a reply is tried as a call, each of which reads the rest of it.
 const maxCallStarts = 20
 
-var callForms = sync.OnceValue(func() (forms struct{ tag, function, parameter, start, python, keyword, sql, bareSQL *regexp.Regexp }) {
+var callForms = sync.OnceValue(func() (forms struct {
+	tag, function, parameter, start, python, keyword, sql, bareSQL, fence *regexp.Regexp
+},
+) {
 	forms.tag = regexp.MustCompile(`(?s)<tool_call>(.*?)(?:</tool_call>|$)`)
 	forms.function = regexp.MustCompile(`(?s)<function=([\w.-]+)>(.*?)</function>`)
 	forms.parameter = regexp.MustCompile(`(?s)<parameter=(\w+)>(.*?)</parameter>`)
@@ -20,6 +25,7 @@ var callForms = sync.OnceValue(func() (forms struct{ tag, function, parameter, s
 	forms.keyword = regexp.MustCompile(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|=`)
 	forms.sql = regexp.MustCompile("(?is)```(?:sql|duckdb) *\n(.*?)```")
 	forms.bareSQL = regexp.MustCompile("(?ms)^(?:SELECT|WITH)\\s.*?(?:;|\n *\n|\n```|\\z)")
+	forms.fence = regexp.MustCompile("(?s)```.*?```")
 	return forms
 })
 
@@ -134,10 +140,15 @@ func FencedSQL(text string) string {
 	return strings.TrimSpace(matches[len(matches)-1][1])
 }
 
-// offeredSQL is FencedSQL, or else the last paragraph that begins as a query does.
+// offeredSQL finds a query amid prose: fenced, in a fenced call, or as the last paragraph that begins as one.
 func offeredSQL(text string) string {
 	if sql := FencedSQL(text); sql != "" {
 		return sql
+	}
+	for _, block := range callForms().fence.FindAllString(text, maxCallStarts) {
+		if calls := parseCalls(block); len(calls) > 0 && calls[0].Name == queryToolName {
+			return gjson.Get(calls[0].Arguments, "sql").String()
+		}
 	}
 	paragraphs := callForms().bareSQL.FindAllString(text, -1)
 	if paragraphs == nil {
