@@ -24,8 +24,8 @@ const (
 	maxSideBySide  = 8
 )
 
-// correctIt spares the wait for a small model's lecture on its own mistake.
-const correctIt = "\nRun a corrected query. Do not explain the error."
+// A small model that says nothing first copies its failed query, and one left to itself writes a lecture.
+const correctIt = "\nSay in one sentence what must change, then run the corrected query."
 
 // call is one tool call on its way from the model's words to a result.
 type call struct {
@@ -161,7 +161,7 @@ func (c *call) message(limit int) llm.Message {
 	case c.result.Instructions:
 		m.Text = c.result.Text
 	default:
-		m.Text = asData(clip(c.result.Text, limit))
+		m.Text = strings.TrimSpace(asData(clip(c.result.Text, limit)) + "\n" + c.result.Advice)
 	}
 	m.Text += c.ignoredNote()
 	return m

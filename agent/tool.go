@@ -42,6 +42,8 @@ type Tool struct {
 
 // Result is what a tool tells the model. What the user should see goes to Turn.Out.
 type Result struct {
+	// Advice is the tool's own word on what to do next. It holds nothing from the data, and is not marked as data.
+	Advice string
 	Text   string
 	Images []Image
 	// Instructions marks text that the user wrote for the model to follow. All other text is sent as data.

@@ -17,7 +17,7 @@ import (
 // tables. DuckDB stops at the first wrong name, and small models otherwise send the same query again.
 func withColumns(ctx context.Context, t *agent.Turn, sql string, err error) error {
 	failure, ok := errors.AsType[*duck.Error](err)
-	if !ok || failure.Kind != "Binder" || !strings.Contains(failure.Message, "column") {
+	if !ok || failure.Kind != "Binder" || !strings.Contains(failure.Message, "column") || strings.Contains(failure.Message, "GROUP BY") {
 		return err
 	}
 	all, _ := t.Catalog.Relations(ctx, "") // Without them there is merely no hint.
@@ -97,7 +97,22 @@ func columnHint(name string, lacking, all []duck.Relation) string {
 	if tables := holders(name, all); len(tables) > 0 {
 		return fmt.Sprintf(" %s is a column of %s.", name, strings.Join(tables[:min(len(tables), mostTables)], " and of "))
 	}
+	if longer := slices.DeleteFunc(slices.Clone(known), func(column string) bool { return !abbreviates(name, column) }); len(longer) == 1 {
+		return " Did you mean " + longer[0] + "?"
+	}
 	return suggest.Hint(name, known)
+}
+
+// abbreviates is true if short is long with some letters left out.
+func abbreviates(short, long string) bool {
+	rest := strings.ToLower(long)
+	for _, letter := range strings.ToLower(short) {
+		var found bool
+		if _, rest, found = strings.Cut(rest, string(letter)); !found {
+			return false
+		}
+	}
+	return true
 }
 
 // holders names the relations that have the column.

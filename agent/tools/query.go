@@ -10,12 +10,19 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/llm"
+	"scaup/internal/sqltext"
 )
 
 const (
 	maxResultRows = 100
 	// footerTokens is kept free for the count of rows and the advice after them.
 	footerTokens = 60
+)
+
+// These are the two ways in which a wrong query most often runs without an error.
+const (
+	checkEmpty   = "Nothing matched. If a filter or a join may be wrong, say which in one sentence, then run a corrected query."
+	checkRepeats = "Some rows are repeated. If a join did that, run the query again with DISTINCT."
 )
 
 var querySQL = agent.Tool{
@@ -36,10 +43,14 @@ func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result,
 	}
 	text, shown := rowsText(result.Table, t.ResultTokens()-footerTokens)
 	text += footer(t, t.Evidence.AddQuery(a.SQL, shown), shown)
-	if foundNothing(shown) {
-		text += respellings(ctx, t, a.SQL)
+	switch {
+	case foundNothing(shown):
+		return agent.Result{Text: text + unmetFilters(ctx, t, a.SQL) + respellings(ctx, t, a.SQL), Advice: checkEmpty}, nil
+	case repeatsRows(shown) && sqltext.Has(sqltext.Tokens(a.SQL), "JOIN"):
+		return agent.Result{Text: text, Advice: checkRepeats}, nil
+	default:
+		return agent.Result{Text: text}, nil
 	}
-	return agent.Result{Text: text}, nil
 }
 
 // footer names a result and tells its size, to the user as well.
@@ -100,4 +111,13 @@ func cellText(cell display.Cell, length int) string {
 func foundNothing(table *display.Table) bool {
 	return len(table.Cells) == 0 || len(table.Cells) == 1 &&
 		!slices.ContainsFunc(table.Cells[0], func(c display.Cell) bool { return !c.Null && c.Text != "0" })
+}
+
+func repeatsRows(table *display.Table) bool {
+	for i, row := range table.Cells {
+		if slices.ContainsFunc(table.Cells[:i], func(earlier []display.Cell) bool { return slices.Equal(earlier, row) }) {
+			return true
+		}
+	}
+	return false
 }

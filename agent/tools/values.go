@@ -9,11 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"scaup/agent"
-	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/sqltext"
 )
@@ -22,8 +20,6 @@ const (
 	maxMatches      = 12
 	maxSearchLength = 200
 	searchTime      = 15 * time.Second
-	// respellTime is short, because nobody asked for that search.
-	respellTime = 2 * time.Second
 )
 
 var findValues = agent.Tool{
@@ -123,30 +119,4 @@ func searchSQL(ctx context.Context, db *duck.DB, r duck.Relation, text string) s
 		FROM (SELECT *, lower(strip_accents(val)) AS have, lower(strip_accents(%[2]s)) AS want FROM (%[1]s))
 		WHERE score > 0.86 ORDER BY score DESC, col, val LIMIT %[4]d`,
 		strings.Join(columns, " UNION ALL "), sqltext.Literal(text), maxSearchLength, maxMatches)
-}
-
-// respellings looks up the strings of a query that found nothing. A filter on a value that is spelt
-// otherwise in the data is the commonest way for a model to get a wrong answer with no error.
-func respellings(ctx context.Context, t *agent.Turn, sql string) string {
-	const mostStrings, mostMatches = 3, 3
-	relations := slices.DeleteFunc(relationsIn(ctx, t, sql), func(r duck.Relation) bool { return r.View })
-	var texts []string
-	for _, token := range sqltext.Tokens(sql) {
-		text := strings.ReplaceAll(strings.Trim(token.Text, "'"), "''", "'")
-		if token.Kind == sqltext.String && len(text) <= maxSearchLength && strings.ContainsFunc(text, unicode.IsLetter) && !slices.Contains(texts, text) {
-			texts = append(texts, strings.Trim(text, "%"))
-		}
-	}
-	hints := ""
-	for _, text := range texts[:min(len(texts), mostStrings)] {
-		matches, _ := search(ctx, t, relations, text, respellTime)
-		if len(matches) == 0 || matches[0].value == text {
-			continue
-		}
-		hints += fmt.Sprintf("\nNo value is exactly %s. The data has:", cellText(display.Cell{Text: sqltext.Literal(text)}, maxSearchLength))
-		for _, m := range matches[:min(len(matches), mostMatches)] {
-			hints += "\n" + m.String()
-		}
-	}
-	return hints
 }

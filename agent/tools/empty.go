@@ -1,0 +1,87 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"scaup/agent"
+	"scaup/display"
+	"scaup/internal/duck"
+	"scaup/internal/sqltext"
+)
+
+// hintTime is short, because nobody asked for these searches.
+const hintTime = 2 * time.Second
+
+// unmetFilters tells which of the conditions COLUMN = VALUE, in a query that found nothing, no row meets.
+func unmetFilters(ctx context.Context, t *agent.Turn, sql string) (hints string) {
+	ctx, cancel := context.WithTimeout(ctx, hintTime)
+	defer cancel()
+	tokens, tables := sqltext.Tokens(sql), tablesIn(ctx, t, sql)
+	meant := qualifiers(tokens, tables)
+	for i := 2; i+1 < len(tokens) && ctx.Err() == nil; i++ {
+		column, value := tokens[i-1], tokens[i+1]
+		if !tokens[i].Is("=") || value.Kind != sqltext.String && value.Kind != sqltext.Number {
+			continue
+		}
+		among := tables
+		if i > 2 && tokens[i-2].Is(".") {
+			among = meant[strings.ToLower(tokens[i-3].Name())]
+		}
+		if names := slices.Compact(holders(column.Name(), among)); len(names) == 1 {
+			hints += unmet(ctx, t.DB, names[0], column.Text, value.Text)
+		}
+	}
+	return hints
+}
+
+func unmet(ctx context.Context, db *duck.DB, table, column, value string) string {
+	found, err := db.Guarded(ctx, fmt.Sprintf("SELECT bool_or(%[1]s = %[2]s), min(%[1]s), max(%[1]s) FROM %[3]s", column, value, table), 1)
+	if err != nil || found.Cells[0][0].Text != "false" {
+		return ""
+	}
+	hint := fmt.Sprintf("\nNo row of %s has %s = %s.", table, column, value)
+	columnType, row := found.Columns[1].Type, found.Cells[0]
+	if columnType != "VARCHAR" {
+		hint += fmt.Sprintf(" It runs from %s to %s.", cellText(row[1], maxSearchLength), cellText(row[2], maxSearchLength))
+	}
+	if strings.HasPrefix(columnType, "TIMESTAMP") {
+		hint += fmt.Sprintf(" A whole day is %s::DATE.", column)
+	}
+	return hint
+}
+
+// tablesIn leaves out views, which may be slow to read.
+func tablesIn(ctx context.Context, t *agent.Turn, sql string) []duck.Relation {
+	return slices.DeleteFunc(relationsIn(ctx, t, sql), func(r duck.Relation) bool { return r.View })
+}
+
+// respellings looks up the strings of a query that found nothing. A filter on a value that is spelt
+// otherwise in the data is the commonest way for a model to get a wrong answer with no error.
+func respellings(ctx context.Context, t *agent.Turn, sql string) string {
+	const mostStrings, mostMatches = 3, 3
+	relations := tablesIn(ctx, t, sql)
+	var texts []string
+	for _, token := range sqltext.Tokens(sql) {
+		text := strings.ReplaceAll(strings.Trim(token.Text, "'"), "''", "'")
+		if token.Kind == sqltext.String && len(text) <= maxSearchLength && strings.ContainsFunc(text, unicode.IsLetter) && !slices.Contains(texts, text) {
+			texts = append(texts, strings.Trim(text, "%"))
+		}
+	}
+	hints := ""
+	for _, text := range texts[:min(len(texts), mostStrings)] {
+		matches, _ := search(ctx, t, relations, text, hintTime)
+		if len(matches) == 0 || matches[0].value == text {
+			continue
+		}
+		hints += fmt.Sprintf("\nNo value is exactly %s. The data has:", cellText(display.Cell{Text: sqltext.Literal(text)}, maxSearchLength))
+		for _, m := range matches[:min(len(matches), mostMatches)] {
+			hints += "\n" + m.String()
+		}
+	}
+	return hints
+}
