@@ -23,7 +23,7 @@ const (
 	topRows = 2000
 )
 
-// ordering is a copy of one reading's rows, filtered and sorted.
+// ordering lists the rowids of one reading, filtered and sorted. Whole rows would take twice as long or more to sort.
 type ordering struct {
 	of      *reading
 	clauses string
@@ -56,18 +56,23 @@ func (s *Server) page(ctx context.Context, origin duck.Origin, req request) (a a
 		return a, nil
 	}
 
-	list, from, end := strings.Join(names, ", "), r.from, req.Offset+req.Limit
-	clauses := fmt.Sprintf(" WHERE rowid >= %d AND rowid < %d ORDER BY rowid", req.Offset, end)
+	end := req.Offset + req.Limit
+	span := fmt.Sprintf(" WHERE rowid >= %d AND rowid < %d", req.Offset, end)
+	clauses := span + " ORDER BY rowid"
 	if where != "" || len(keys) > 0 {
 		// With rowid to break ties, a row is on exactly one page.
 		ordered := where + " ORDER BY " + strings.Join(append(keys, "rowid"), ", ")
 		if r.total <= maxScannedRows {
 			clauses = fmt.Sprintf("%s LIMIT %d OFFSET %d", ordered, req.Limit, req.Offset)
-		} else if from, err = s.order(ctx, r, list, ordered, end > topRows); err != nil {
-			return a, err
+		} else {
+			order, err := s.order(ctx, r, ordered, end > topRows)
+			if err != nil {
+				return a, err
+			}
+			clauses = " JOIN (SELECT id, rowid AS place FROM " + order + span + ") ON rowid = id ORDER BY place"
 		}
 	}
-	table, err := s.db.Query(ctx, "SELECT "+list+" FROM "+from+clauses)
+	table, err := s.db.Query(ctx, "SELECT "+strings.Join(names, ", ")+" FROM "+r.from+clauses)
 	if err != nil {
 		return a, err
 	}
@@ -93,8 +98,8 @@ func (s *Server) matches(ctx context.Context, r *reading, where string) (int64, 
 	return r.matches, nil
 }
 
-// order returns a table of r's rows in the order that clauses give. Only the latest is kept.
-func (s *Server) order(ctx context.Context, r *reading, list, clauses string, whole bool) (string, error) {
+// order returns a table of r's rowids in the order that clauses give. Only the latest is kept.
+func (s *Server) order(ctx context.Context, r *reading, clauses string, whole bool) (string, error) {
 	if o := s.ordering; o.of == r && o.clauses == clauses && (o.whole || !whole) {
 		return o.table, nil
 	}
@@ -104,7 +109,7 @@ func (s *Server) order(ctx context.Context, r *reading, list, clauses string, wh
 			return "", err
 		}
 	}
-	query := "SELECT " + list + " FROM " + r.from + clauses
+	query := "SELECT rowid AS id FROM " + r.from + clauses
 	if !whole {
 		query += fmt.Sprint(" LIMIT ", topRows)
 	}

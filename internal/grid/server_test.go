@@ -110,6 +110,16 @@ func TestAnEndlessResultIsCutAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestACutResultSortsOnlyTheRowsThatItHolds(t *testing.T) {
+	defer func(rows int64) { maxCopiedRows = rows }(maxCopiedRows)
+	maxCopiedRows = 15_000
+	n := open(t, "SELECT 1")
+	a := n.page(n.show("FROM range(10_000_000_000)"), 3000, 100, `"sort": [{"column": 0, "descending": true}]`)
+	if len(a.rows) != 100 || a.rows[0][0].Text != "11999" {
+		t.Errorf("%+v", a)
+	}
+}
+
 func TestFilters(t *testing.T) {
 	n := open(t, `CREATE TABLE t AS FROM (VALUES (1, 'O''Neil', DATE '2024-03-01', 1e-7::FLOAT), (2, '50%', DATE '2024-04-01', 0.1),
 		(3, 'null', NULL, 'inf'), (9007199254740993, '', DATE '2025-03-01', 0), (NULL, NULL, NULL, 0)) v(n, "the text", "order", f)`)
