@@ -40,19 +40,20 @@ func unmetFilters(ctx context.Context, t *agent.Turn, sql string) (hints string)
 }
 
 func unmet(ctx context.Context, db *duck.DB, table, column, value string) string {
-	found, err := db.Guarded(ctx, fmt.Sprintf("SELECT bool_or(%[1]s = %[2]s), min(%[1]s), max(%[1]s) FROM %[3]s", column, value, table), 1)
+	found, err := db.Guarded(ctx, fmt.Sprintf("SELECT bool_or(%[1]s = %[2]s), min(%[1]s), max(%[1]s), approx_top_k(%[1]s, 5) FROM %[3]s",
+		column, value, table), 1)
 	if err != nil || found.Cells[0][0].Text != "false" {
 		return ""
 	}
+	cell := func(i int) string { return cellText(found.Cells[0][i], maxSearchLength) }
 	hint := fmt.Sprintf("\nNo row of %s has %s = %s.", table, column, value)
-	columnType, row := found.Columns[1].Type, found.Cells[0]
-	if columnType != "VARCHAR" {
-		hint += fmt.Sprintf(" It runs from %s to %s.", cellText(row[1], maxSearchLength), cellText(row[2], maxSearchLength))
-	}
-	if strings.HasPrefix(columnType, "TIMESTAMP") {
+	switch columnType := found.Columns[1].Type; {
+	case columnType == "VARCHAR":
+		return hint + " Its commonest values are " + cell(3) + "."
+	case strings.HasPrefix(columnType, "TIMESTAMP"):
 		hint += fmt.Sprintf(" A whole day is %s::DATE.", column)
 	}
-	return hint
+	return hint + fmt.Sprintf(" It runs from %s to %s.", cell(1), cell(2))
 }
 
 // tablesIn leaves out views, which may be slow to read.

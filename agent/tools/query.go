@@ -21,7 +21,7 @@ const (
 
 // These are the two ways in which a wrong query most often runs without an error.
 const (
-	checkEmpty   = "Nothing matched. If a filter or a join may be wrong, say which in one sentence, then run a corrected query."
+	checkEmpty   = "Nothing matched, which is more often a wrong filter or join than the answer. Say in one sentence what to change, then run that query."
 	checkRepeats = "Some rows are repeated. If a join did that, run the query again with DISTINCT."
 )
 
