@@ -3,14 +3,12 @@ package agent
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"scaup/agent/trace"
 	"scaup/display"
-	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/sqltext"
 )
@@ -36,6 +34,7 @@ type loop struct {
 	// outcomes counts the rounds in which each failure, or each call with its result, was seen.
 	outcomes  map[string]int
 	corrected bool
+	restart   restart
 }
 
 // reply is a model's message with its calls made ready.
@@ -100,11 +99,14 @@ func (l *loop) advance(ctx context.Context, mayRun func(*call) bool) error {
 }
 
 func (l *loop) receive(ctx context.Context) error {
-	request, err := l.request(l.messages)
+	request, err := l.request(l.restart.apply(l.messages))
 	if err != nil {
 		return err
 	}
 	request.Temperature = l.temperature
+	if l.restart.after == len(l.messages) && l.info.Local {
+		request.Temperature = new(voteTemperature)
+	}
 	received, err := l.Model.Chat(ctx, request, l.live.text)
 	l.live.spend(received.Usage)
 	if err != nil {
@@ -134,7 +136,7 @@ func (l *loop) receive(ctx context.Context) error {
 func (l *loop) withTextCalls(ctx context.Context, m llm.Message) llm.Message {
 	prose, calls := callsInText(m.Text, l.box.has)
 	if calls == nil && l.rounds < l.maxRounds() && offers(l.tools, queryToolName) {
-		if sql := offeredSQL(m.Text); sql != "" && l.lacksResult(sql) && l.meantAsQuery(ctx, sql) {
+		if sql := offeredSQL(m.Text); sql != "" && l.lacksResult(sql) && (sqltext.Next(sql, 0).Is("SELECT", "WITH") || l.DB.Guard(ctx, sql) == nil) {
 			prose, calls = "", []llm.ToolCall{{Name: queryToolName, Arguments: string(compactJSON(map[string]string{"sql": sql}))}}
 		}
 	}
@@ -145,13 +147,6 @@ func (l *loop) withTextCalls(ctx context.Context, m llm.Message) llm.Message {
 		calls[i].ID = rand.Text()[:9] // Mistral's templates take no other length.
 	}
 	return llm.Message{Role: llm.RoleAssistant, Text: prose, ToolCalls: calls}
-}
-
-// meantAsQuery is true of a query, also of one whose syntax the model has yet to correct.
-func (l *loop) meantAsQuery(ctx context.Context, sql string) bool {
-	err := l.DB.Guard(ctx, sql)
-	failure, failed := errors.AsType[*duck.Error](err)
-	return err == nil || failed && failure.Kind == "Parser" && sqltext.Next(sql, 0).Is("SELECT", "WITH")
 }
 
 // lacksResult is true if sql has not given a result in this turn, and no other query has given rows.
@@ -192,6 +187,9 @@ func (l *loop) act(ctx context.Context) error {
 			m.Text += repeated
 		}
 		l.messages = append(l.messages, m)
+	}
+	if l.restart.after == 0 && l.rounds < l.maxRounds() {
+		l.restart = restartOf(l.messages)
 	}
 	if l.rounds == l.maxRounds() && stuck == nil {
 		l.messages[len(l.messages)-1].Text += answerNow

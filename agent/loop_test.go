@@ -129,6 +129,21 @@ func TestAQueryThatFindsNothingOrRepeatsRowsIsQuestioned(t *testing.T) {
 	}
 }
 
+func TestAModelThatRepeatsAFailedQueryNoLongerSeesIt(t *testing.T) {
+	f := newFixture(t, "", "")
+	wrong := query("SELECT amont AS copied FROM sales")
+	f.ask("Go", wrong, wrong, query("FROM sales"), done)
+	sent := f.lastRequest().Messages
+	if len(sent) != 3 || strings.Contains(fmt.Sprint(sent), "copied") {
+		t.Errorf("the model was sent %+v", sent)
+	}
+	f.contains(sent[0].Text, "Go\n", "Did you mean amount?")
+	checkPairs(t, f.lastRequest())
+	if recorded := f.session.Turns()[0].Messages; len(recorded) != 8 {
+		t.Errorf("the record is %+v", recorded)
+	}
+}
+
 func TestAnUnreadableCallGoesBackToTheModel(t *testing.T) {
 	f := newFixture(t, "", "")
 	f.ask("Go", llmtest.Say(`<tool_call>{"name": "query_sql", "arguments": {"sql": "SELECT`), llmtest.Call("query_sql", `{"sql": "SELECT`), done)

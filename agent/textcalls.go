@@ -14,7 +14,7 @@ import (
 const maxCallStarts = 20
 
 var callForms = sync.OnceValue(func() (forms struct {
-	tag, function, parameter, start, python, keyword, sql, bareSQL, fence *regexp.Regexp
+	tag, function, parameter, start, python, keyword, sql, bareSQL, sqlArgument *regexp.Regexp
 },
 ) {
 	forms.tag = regexp.MustCompile(`(?s)<tool_call>(.*?)(?:</tool_call>|$)`)
@@ -25,7 +25,7 @@ var callForms = sync.OnceValue(func() (forms struct {
 	forms.keyword = regexp.MustCompile(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|=`)
 	forms.sql = regexp.MustCompile("(?is)```(?:sql|duckdb) *\n(.*?)```")
 	forms.bareSQL = regexp.MustCompile("(?ms)^(?:SELECT|WITH)\\s.*?(?:;|\n *\n|\n```|\\z)")
-	forms.fence = regexp.MustCompile("(?s)```.*?```")
+	forms.sqlArgument = regexp.MustCompile(`"sql": *("(?:\\.|[^"\\])*")`)
 	return forms
 })
 
@@ -140,15 +140,13 @@ func FencedSQL(text string) string {
 	return strings.TrimSpace(matches[len(matches)-1][1])
 }
 
-// offeredSQL finds a query amid prose: fenced, in a fenced call, or as the last paragraph that begins as one.
+// offeredSQL finds a query amid prose: fenced, in a call, or as the last paragraph that begins as one.
 func offeredSQL(text string) string {
 	if sql := FencedSQL(text); sql != "" {
 		return sql
 	}
-	for _, block := range callForms().fence.FindAllString(text, maxCallStarts) {
-		if calls := parseCalls(block); len(calls) > 0 && calls[0].Name == queryToolName {
-			return gjson.Get(calls[0].Arguments, "sql").String()
-		}
+	if argument := callForms().sqlArgument.FindStringSubmatch(text); argument != nil && strings.Contains(text, queryToolName) {
+		return gjson.Parse(argument[1]).String()
 	}
 	paragraphs := callForms().bareSQL.FindAllString(text, -1)
 	if paragraphs == nil {
