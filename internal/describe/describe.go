@@ -11,6 +11,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/sqltext"
 )
 
 // batchColumns bounds how many hash tables one scan fills at a time.
@@ -32,14 +33,16 @@ func Relation(ctx context.Context, db *duck.DB, query string) (profile *display.
 
 	profile = &display.Profile{}
 	for batch := range slices.Chunk(columns, batchColumns) {
-		surveys := make([]*survey, len(batch))
+		surveys, names := make([]*survey, len(batch)), make([]string, len(batch))
 		for i, column := range batch {
-			surveys[i] = newSurvey(column)
+			surveys[i], names[i] = newSurvey(column), sqltext.Ident(column.Name)
 		}
-		if profile.Rows, err = scan(ctx, db, source, surveys, (*survey).bounds); err != nil {
+		// DuckDB would plan each distinct count over all the columns of the source.
+		narrow := "(SELECT " + strings.Join(names, ", ") + " FROM " + source + ")"
+		if profile.Rows, err = scan(ctx, db, narrow, surveys, (*survey).bounds); err != nil {
 			return nil, err
 		}
-		if _, err = scan(ctx, db, source, surveys, (*survey).shape); err != nil {
+		if _, err = scan(ctx, db, narrow, surveys, (*survey).shape); err != nil {
 			return nil, err
 		}
 		for _, s := range surveys {
