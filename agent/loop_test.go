@@ -119,10 +119,12 @@ func TestAQueryThatFindsNothingOrRepeatsRowsIsQuestioned(t *testing.T) {
 	f := newFixture(t, "", "")
 	f.exec("CREATE TABLE visits AS FROM (VALUES ('Nord', TIMESTAMP '2024-03-01 09:30:00'), ('Nord', '2024-03-02 10:00:00')) v(region, seen)")
 	f.ask("Go", query("FROM visits v JOIN sales USING (region) WHERE v.region = 'Nord' AND seen = '2024-03-01'"),
-		query("SELECT region FROM sales JOIN visits USING (region)"), query("SELECT region FROM visits"), query("FROM visits WHERE region = 'N'"), done)
+		query("SELECT region FROM sales JOIN visits USING (region)"), query("SELECT region FROM visits"), query("FROM visits WHERE region = 'N'"),
+		query("FROM visits WHERE region LIKE '%nord%'"), done)
 	results := f.results()
 	f.contains(results[0], "No row of visits has seen = '2024-03-01'.", "from 2024-03-01 09:30:00 to", "seen::DATE", "</data>\nNothing matched")
 	f.contains(results[3], "values are [Nord]")
+	f.contains(results[4], "visits.region = 'Nord'", "ILIKE")
 	f.contains(results[1], "DISTINCT")
 	if strings.Contains(results[0], "has region") || strings.Contains(results[2], "DISTINCT") {
 		t.Errorf("a sound filter or query is doubted: %q", results)

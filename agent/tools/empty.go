@@ -84,5 +84,8 @@ func respellings(ctx context.Context, t *agent.Turn, sql string) string {
 			hints += "\n" + m.String()
 		}
 	}
+	if hints != "" && sqltext.Has(sqltext.Tokens(sql), "LIKE") {
+		hints += "\nLIKE tells capitals from small letters, and ILIKE does not."
+	}
 	return hints
 }
