@@ -57,7 +57,7 @@ type conversation struct {
 	session  *session.Session
 	catalog  *schema.Catalog
 	evidence *trace.Evidence
-	// changes is the database's count of changes when the last turn began.
+	// changes is the database's count of changes for which the results of earlier turns hold.
 	changes int64
 	// always holds a grant for each tool that the user has allowed from now on.
 	always sync.Map

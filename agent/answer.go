@@ -31,8 +31,7 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (displ
 	for _, problem := range l.box.problems {
 		out.Show(display.Warning(problem.Error()))
 	}
-	// The count is taken before the turn, so that what its tools change is noticed by the next.
-	changes := l.DB.Changes()
+	l.changes = l.DB.Changes()
 	if a.stale() || q.Fresh {
 		l.Evidence.Expire()
 	}
@@ -44,7 +43,7 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (displ
 	a.evidence = l.Evidence
 	// A turn with no reply is not recorded, so the next one must still be told of changes.
 	if len(l.messages) > 1 {
-		a.changes = changes
+		a.changes = l.changes
 	}
 	answer := l.live.close()
 	if err != nil {

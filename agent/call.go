@@ -24,7 +24,7 @@ const (
 	maxSideBySide  = 8
 )
 
-// A small model that says nothing first copies its failed query, and one left to itself writes a lecture.
+// Unless it first says what is wrong, a small model copies its failed query. With no limit on length, it lectures.
 const correctIt = "\nSay in one sentence what must change, then run the corrected query."
 
 // call is one tool call on its way from the model's words to a result.

@@ -4,13 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
-	"strings"
 
 	"scaup/agent/trace"
 	"scaup/display"
 	"scaup/internal/llm"
-	"scaup/internal/sqltext"
 )
 
 const maxLikeFailures = 3
@@ -35,6 +32,8 @@ type loop struct {
 	outcomes  map[string]int
 	corrected bool
 	restart   restart
+	// changes is the database's count of changes before the oldest result that the evidence holds.
+	changes int64
 }
 
 // reply is a model's message with its calls made ready.
@@ -105,7 +104,7 @@ func (l *loop) receive(ctx context.Context) error {
 	}
 	request.Temperature = l.temperature
 	if l.restart.after == len(l.messages) && l.info.Local {
-		request.Temperature = new(voteTemperature)
+		request.Temperature = new(retryTemperature)
 	}
 	received, err := l.Model.Chat(ctx, request, l.live.text)
 	l.live.spend(received.Usage)
@@ -131,12 +130,11 @@ func (l *loop) receive(ctx context.Context) error {
 	return nil
 }
 
-// withTextCalls turns calls written as text into real ones. So it does with a query that the model offers
-// in place of an answer, while none of its own has given rows.
+// withTextCalls turns calls written as text into real ones, and does the same with a query offered in place of an answer.
 func (l *loop) withTextCalls(ctx context.Context, m llm.Message) llm.Message {
 	prose, calls := callsInText(m.Text, l.box.has)
 	if calls == nil && l.rounds < l.maxRounds() && offers(l.tools, queryToolName) {
-		if sql := offeredSQL(m.Text); sql != "" && l.lacksResult(sql) && (sqltext.Next(sql, 0).Is("SELECT", "WITH") || l.DB.Guard(ctx, sql) == nil) {
+		if sql := l.offered(ctx, m.Text); sql != "" {
 			prose, calls = "", []llm.ToolCall{{Name: queryToolName, Arguments: string(compactJSON(map[string]string{"sql": sql}))}}
 		}
 	}
@@ -147,13 +145,6 @@ func (l *loop) withTextCalls(ctx context.Context, m llm.Message) llm.Message {
 		calls[i].ID = rand.Text()[:9] // Mistral's templates take no other length.
 	}
 	return llm.Message{Role: llm.RoleAssistant, Text: prose, ToolCalls: calls}
-}
-
-// lacksResult is true if sql has not given a result in this turn, and no other query has given rows.
-func (l *loop) lacksResult(sql string) bool {
-	return !slices.ContainsFunc(l.Evidence.Queries(), func(q display.Query) bool {
-		return q.Rows > 0 || slices.Equal(strings.Fields(sqltext.Trim(q.SQL)), strings.Fields(sqltext.Trim(sql)))
-	})
 }
 
 // act runs the calls of l.next and appends them with their results.
@@ -168,6 +159,9 @@ func (l *loop) act(ctx context.Context) error {
 	l.live.text("")
 	if err := l.runCalls(ctx, r.calls); err != nil {
 		return err
+	}
+	if l.Evidence.Empty() {
+		l.changes = l.DB.Changes()
 	}
 	l.messages = append(l.messages, r.Message)
 	var stuck error

@@ -18,17 +18,22 @@ type restart struct {
 // restartOf gives a restart if the turn so far holds only failed queries, and the last two failed alike.
 func restartOf(messages []llm.Message) restart {
 	var failures []string
+	rounds := 0
 	for _, m := range messages {
+		if m.Role == llm.RoleAssistant {
+			rounds++
+		}
 		if m.Role != llm.RoleTool {
 			continue
 		}
-		if !m.IsError || m.ToolName != queryToolName {
+		failure, inSQL := strings.CutSuffix(m.Text, correctIt)
+		if !inSQL || m.ToolName != queryToolName {
 			return restart{}
 		}
-		failures = append(failures, strings.TrimSuffix(m.Text, correctIt))
+		failures = append(failures, failure)
 	}
 	last := len(failures) - 1
-	if last < 1 || failures[last] != failures[last-1] {
+	if rounds < 2 || last < 1 || failures[last] != failures[last-1] {
 		return restart{}
 	}
 	return restart{len(messages), "\n\nAn earlier query for this failed. " + failures[last] + "\nWrite a new one that avoids that mistake."}

@@ -65,3 +65,11 @@ func TestWhatATurnChangesExpiresItsResults(t *testing.T) {
 		t.Errorf("a number of the replaced table is traced: %+v", answer.Numbers)
 	}
 }
+
+func TestResultsFromAfterATurnsOwnChangeStillHold(t *testing.T) {
+	f := newFixture(t, "", `permissions.save_query = "allow"`)
+	f.ask("Go", llmtest.Call("save_query", `{"name": "top", "sql": "SELECT sum(amount) FROM sales"}`), query("FROM top"), done)
+	if answer := f.ask("Again?", llmtest.Say("It is 95.")); len(answer.Numbers) != 1 || !answer.Numbers[0].Traced {
+		t.Errorf("the numbers are %+v", answer.Numbers)
+	}
+}

@@ -5,27 +5,19 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tidwall/gjson"
-
 	"scaup/internal/llm"
 )
 
 // maxCallStarts bounds the places at which a reply is tried as a call, each of which reads the rest of it.
 const maxCallStarts = 20
 
-var callForms = sync.OnceValue(func() (forms struct {
-	tag, function, parameter, start, python, keyword, sql, bareSQL, sqlArgument *regexp.Regexp
-},
-) {
+var callForms = sync.OnceValue(func() (forms struct{ tag, function, parameter, start, python, keyword *regexp.Regexp }) {
 	forms.tag = regexp.MustCompile(`(?s)<tool_call>(.*?)(?:</tool_call>|$)`)
 	forms.function = regexp.MustCompile(`(?s)<function=([\w.-]+)>(.*?)</function>`)
 	forms.parameter = regexp.MustCompile(`(?s)<parameter=(\w+)>(.*?)</parameter>`)
 	forms.start = regexp.MustCompile("(?m)^ *(?:```|[{\\[]|\\w+\\()")
 	forms.python = regexp.MustCompile(`(?s)^\[?(\w+)\((.*)\)\]?$`)
 	forms.keyword = regexp.MustCompile(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|=`)
-	forms.sql = regexp.MustCompile("(?is)```(?:sql|duckdb) *\n(.*?)```")
-	forms.bareSQL = regexp.MustCompile("(?ms)^(?:SELECT|WITH)\\s.*?(?:;|\n *\n|\n```|\\z)")
-	forms.sqlArgument = regexp.MustCompile(`"sql": *("(?:\\.|[^"\\])*")`)
 	return forms
 })
 
@@ -129,28 +121,4 @@ func keywordsToJSON(args string) string {
 		}
 		return token
 	}) + "}"
-}
-
-// FencedSQL returns the last block of SQL in a reply, or "".
-func FencedSQL(text string) string {
-	matches := callForms().sql.FindAllStringSubmatch(text, -1)
-	if matches == nil {
-		return ""
-	}
-	return strings.TrimSpace(matches[len(matches)-1][1])
-}
-
-// offeredSQL finds a query amid prose: fenced, in a call, or as the last paragraph that begins as one.
-func offeredSQL(text string) string {
-	if sql := FencedSQL(text); sql != "" {
-		return sql
-	}
-	if argument := callForms().sqlArgument.FindStringSubmatch(text); argument != nil && strings.Contains(text, queryToolName) {
-		return gjson.Parse(argument[1]).String()
-	}
-	paragraphs := callForms().bareSQL.FindAllString(text, -1)
-	if paragraphs == nil {
-		return ""
-	}
-	return strings.TrimSpace(strings.TrimSuffix(paragraphs[len(paragraphs)-1], "```"))
 }

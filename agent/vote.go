@@ -13,8 +13,8 @@ import (
 	"scaup/display"
 )
 
-// voteTemperature makes later attempts differ from the first, which runs as configured.
-const voteTemperature = 0.8
+// retryTemperature makes a later attempt differ from the first, which runs as configured.
+const retryTemperature = 0.8
 
 // vote plays n attempts from the present point, and leaves l at the end of one whose last query gave the
 // commonest result. An attempt stops short of any call that changes or shows something, so only the winner makes those.
@@ -64,7 +64,7 @@ func (l *loop) attempt(ctx context.Context, i, n int) (*loop, error) {
 	turn.Evidence = l.Evidence.Fork()
 	attempt.Turn, attempt.messages, attempt.outcomes = &turn, slices.Clone(l.messages), maps.Clone(l.outcomes)
 	if i > 0 {
-		attempt.temperature = new(voteTemperature)
+		attempt.temperature = new(retryTemperature)
 	}
 	step := l.live.start("vote", fmt.Sprintf("attempt %d of %d", i+1, n))
 	err := attempt.advance(ctx, func(c *call) bool { return c.err != nil || c.tool.ReadOnly })

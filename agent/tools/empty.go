@@ -28,9 +28,13 @@ func unmetFilters(ctx context.Context, t *agent.Turn, sql string) (hints string)
 		if !tokens[i].Is("=") || value.Kind != sqltext.String && value.Kind != sqltext.Number {
 			continue
 		}
-		among := tables
-		if i > 2 && tokens[i-2].Is(".") {
-			among = meant[strings.ToLower(tokens[i-3].Name())]
+		among, lead := tables, tokens[i-2]
+		if i > 3 && lead.Is(".") {
+			among, lead = meant[strings.ToLower(tokens[i-3].Name())], tokens[i-4]
+		}
+		// Either side may be only part of an expression.
+		if next := sqltext.Next(sql, value.End); !lead.Is("WHERE", "AND", "OR", "ON", "(") || next.Kind == sqltext.Symbol && !next.Is(")", ";") {
+			continue
 		}
 		if names := slices.Compact(holders(column.Name(), among)); len(names) == 1 {
 			hints += unmet(ctx, t.DB, names[0], column.Text, value.Text)

@@ -89,7 +89,8 @@ func columnHint(name string, lacking, all []duck.Relation) string {
 	// sales.sale_id is sales.id, as the tables that refer to it call it.
 	prefix, short, _ := strings.Cut(name, "_")
 	for _, r := range lacking {
-		if strings.HasPrefix(strings.ToLower(r.Name), strings.ToLower(prefix)) && len(holders(short, []duck.Relation{r})) > 0 {
+		plural, named := strings.CutPrefix(strings.ToLower(r.Name), strings.ToLower(prefix))
+		if named && slices.Contains([]string{"", "s", "es"}, plural) && len(holders(short, []duck.Relation{r})) > 0 {
 			return fmt.Sprintf(" In %s it is called %s.", r.SQL, short)
 		}
 	}

@@ -21,8 +21,8 @@ const (
 
 // These are the two ways in which a wrong query most often runs without an error.
 const (
-	checkEmpty   = "Nothing matched, which is more often a wrong filter or join than the answer. Say in one sentence what to change, then run that query."
-	checkRepeats = "Some rows are repeated. If a join did that, run the query again with DISTINCT."
+	checkEmpty   = "Nothing matched. Say in one sentence which filter or join to correct, then run that query. If they are right, answer that there are none."
+	checkRepeats = "Some rows are repeated. If the join matched a row several times and each is wanted once, run the query again with DISTINCT."
 )
 
 var querySQL = agent.Tool{
@@ -43,14 +43,16 @@ func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result,
 	}
 	text, shown := rowsText(result.Table, t.ResultTokens()-footerTokens)
 	text += footer(t, t.Evidence.AddQuery(a.SQL, shown), shown)
-	switch {
+	switch joins := sqltext.Has(sqltext.Tokens(a.SQL), "JOIN"); {
 	case foundNothing(shown):
-		return agent.Result{Text: text + unmetFilters(ctx, t, a.SQL) + respellings(ctx, t, a.SQL), Advice: checkEmpty}, nil
-	case repeatsRows(shown) && sqltext.Has(sqltext.Tokens(a.SQL), "JOIN"):
+		hints := unmetFilters(ctx, t, a.SQL) + respellings(ctx, t, a.SQL)
+		if hints != "" || joins && len(shown.Cells) == 0 {
+			return agent.Result{Text: text + hints, Advice: checkEmpty}, nil
+		}
+	case joins && repeatsRows(shown):
 		return agent.Result{Text: text, Advice: checkRepeats}, nil
-	default:
-		return agent.Result{Text: text}, nil
 	}
+	return agent.Result{Text: text}, nil
 }
 
 // footer names a result and tells its size, to the user as well.

@@ -77,6 +77,13 @@ func (e *Evidence) Expire() {
 	e.queries = nil
 }
 
+// Empty is true if no query is recorded.
+func (e *Evidence) Empty() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return len(e.queries) == 0
+}
+
 // Fork returns a copy that records apart from e, as each candidate of a vote must.
 func (e *Evidence) Fork() *Evidence {
 	e.mu.Lock()

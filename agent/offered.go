@@ -1,0 +1,85 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"scaup/display"
+	"scaup/internal/duck"
+	"scaup/internal/sqltext"
+)
+
+var sqlForms = sync.OnceValue(func() (forms struct{ fenced, argument, paragraph *regexp.Regexp }) {
+	forms.fenced = regexp.MustCompile("(?is)```(?:sql|duckdb) *\n(.*?)```")
+	forms.argument = regexp.MustCompile(`(?s)query_sql.*?"sql": *("(?:\\.|[^"\\])*")`)
+	forms.paragraph = regexp.MustCompile("(?ms)^((?:SELECT|WITH)\\s.*?)(?:;|\n *\n|\n```|\\z)")
+	return forms
+})
+
+// FencedSQL returns the last block of SQL in a reply, or "".
+func FencedSQL(text string) string { return lastMatch(sqlForms().fenced, text) }
+
+func lastMatch(form *regexp.Regexp, text string) string {
+	matches := form.FindAllStringSubmatch(text, -1)
+	if matches == nil {
+		return ""
+	}
+	return strings.TrimSpace(matches[len(matches)-1][1])
+}
+
+// offered returns the query that a reply gives in place of a call, or "". Small local models do that in
+// any round and any form. From a hosted one, SQL is more likely the answer itself.
+func (l *loop) offered(ctx context.Context, text string) string {
+	sql := FencedSQL(text)
+	if !l.info.Local {
+		if l.rounds > 0 || sql == "" || l.DB.Guard(ctx, sql) != nil {
+			return ""
+		}
+		return sql
+	}
+	if sql == "" {
+		sql = gjson.Parse(lastMatch(sqlForms().argument, text)).String()
+	}
+	marked := sql != ""
+	if !marked {
+		sql = lastMatch(sqlForms().paragraph, text)
+	}
+	hasRows := slices.ContainsFunc(l.Evidence.Queries(), func(q display.Query) bool { return q.Rows > 0 })
+	if sql == "" || hasRows || l.settled(sql) {
+		return ""
+	}
+	if err := l.DB.Guard(ctx, sql); err != nil && (!marked || !isMiswritten(sql, err)) {
+		return ""
+	}
+	return sql
+}
+
+// isMiswritten tells a query that the model can correct from SQL that the guard would never let it run.
+func isMiswritten(sql string, refusal error) bool {
+	tokens := sqltext.Tokens(sqltext.Trim(sql))
+	failure, _ := errors.AsType[*duck.Error](refusal)
+	return len(tokens) > 0 && tokens[0].Is("SELECT", "WITH") && (failure != nil && failure.Kind == "Parser" || sqltext.Has(tokens, ";"))
+}
+
+// settled is true if sql has run in this turn, or has failed twice.
+func (l *loop) settled(sql string) bool {
+	words := func(sql string) []string { return strings.Fields(sqltext.Trim(sql)) }
+	failures := 0
+	for i, m := range l.messages {
+		for j, c := range m.ToolCalls {
+			if !slices.Equal(words(gjson.Get(c.Arguments, "sql").String()), words(sql)) {
+				continue
+			}
+			if failures++; !l.messages[i+1+j].IsError || failures == 2 {
+				return true
+			}
+		}
+	}
+	return false
+}
