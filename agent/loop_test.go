@@ -106,6 +106,24 @@ func TestQueriesInProseAreRunUntilOneGivesRows(t *testing.T) {
 	f.contains(f.ask("And none?", query(empty), offer(empty+";")).Text, empty)
 }
 
+// hosted is a model that does not run on this machine.
+type hosted struct{ llm.Model }
+
+func (m hosted) Info() llm.Info {
+	info := m.Model.Info()
+	info.Local = false
+	return info
+}
+
+func TestSQLInAHostedModelsLaterReplyIsItsAnswer(t *testing.T) {
+	f := newFixture(t, "", "")
+	f.OpenModel = func(context.Context, llm.Config) (llm.Model, error) { return hosted{f.model.Model()}, nil }
+	const text = "Write:\n```sql\nFROM sales\n```"
+	if answer := f.ask("How?", llmtest.Call("list_tables", "{}"), llmtest.Say(text)); answer.Text != text {
+		t.Errorf("the answer is %q", answer.Text)
+	}
+}
+
 func TestEveryWrongColumnGetsAHint(t *testing.T) {
 	f := newFixture(t, "", "")
 	f.exec("CREATE TABLE shops (id INT, opening_date DATE); CREATE TABLE staff (shop_id INT, wage INT); CREATE TABLE shop_visits (id INT)")

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"unicode/utf8"
 
@@ -81,6 +82,17 @@ func TestCompletionHasNoEffects(t *testing.T) {
 	found, err := in.DB().Query(t.Context(), "SELECT nextval('seq') + count(*) FROM duckdb_tables() WHERE table_name = 'lineitem'")
 	if _, statErr := os.Stat("out.csv"); err != nil || statErr == nil || found.Cells[0][0].Text != "1" {
 		t.Error(found, err, statErr)
+	}
+}
+
+func TestCompletionDoesNotWaitForAPipe(t *testing.T) {
+	in := typingInterpreter(t)
+	if err := syscall.Mkfifo("pipe.csv", 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cell := "FROM 'pipe.csv', sales WHERE amo"
+	if matches := in.Complete(t.Context(), cell, len(cell)).Matches; len(matches) != 1 {
+		t.Errorf("got %v", matches)
 	}
 }
 

@@ -206,6 +206,19 @@ func TestGuardedRefusesFiles(t *testing.T) {
 	}
 }
 
+func TestAGuardedChartReadsOneSample(t *testing.T) {
+	// Each draw has one of many categories, so two draws would leave the bar without its label or its value.
+	const source = "SELECT 'k' || range AS k, range AS v FROM range(1, 1000) USING SAMPLE 1"
+	bundle, err := DrawGuarded(t.Context(), open(t, ""), source, Spec{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := strings.TrimSpace(bundle.Data["text/plain"].(string))
+	if label, value, _ := strings.Cut(text[strings.LastIndex(text, "k")+1:], ": "); label != value {
+		t.Errorf("the chart says %s", text)
+	}
+}
+
 func TestEveryTypeIsDrawnOrRefused(t *testing.T) {
 	db := open(t, "CREATE TABLE types AS FROM test_all_types()")
 	columns, err := db.Columns(t.Context(), "FROM types")
