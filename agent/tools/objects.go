@@ -41,7 +41,7 @@ var registerObject = agent.Tool{
 	Name:        "register_object",
 	Description: "Show a file of the work folder to the user, and keep it as an object.",
 	Default:     agent.Allow,
-	Offered:     func(t *agent.Turn) bool { return t.Session.Dir() != "" || hasScripts(t) },
+	Offered:     func(t *agent.Turn) bool { return t.Model == nil || t.Session.Dir() != "" || hasScripts(t) },
 	Handler:     agent.Func(runRegisterObject),
 }
 
