@@ -25,7 +25,7 @@ var (
 	randomFunctions = []string{"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "currval", "sleep_ms", "pg_sleep",
 		"query_table", "current_query", "current_query_id", "current_transaction_id"}
 	blockingWords = []string{"GROUP", "ORDER", "JOIN", "OVER", "DISTINCT", "UNION", "EXCEPT", "INTERSECT", "RECURSIVE",
-		"PIVOT", "SUMMARIZE"}
+		"PIVOT", "SUMMARIZE", "VALUES"}
 )
 
 func (db *DB) natureOf(ctx context.Context, sql string) (nature, error) {

@@ -121,7 +121,7 @@ func (r *reading) table(nature nature, began time.Time) (*display.Table, error) 
 	if err := r.readWhile(func() bool { return r.seen <= int64(r.limit) }); err != nil {
 		return nil, err
 	}
-	total, exact, err := r.count(nature, time.Since(began) < cheapStart)
+	total, exact, err := r.count(nature, time.Since(began))
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (db *DB) fillPage(ctx context.Context, table *display.Table, held *heldRows
 
 // count finds the total. A cheap query is counted afresh, since DuckDB then skips its columns and uses
 // every core. Any other is read on, so that its work is done once.
-func (r *reading) count(nature nature, startedSoon bool) (total int64, exact bool, err error) {
+func (r *reading) count(nature nature, firstRows time.Duration) (total int64, exact bool, err error) {
 	if r.ended || nature.effects {
 		err = r.readWhile(func() bool { return true })
 		return r.seen, true, err
@@ -150,12 +150,19 @@ func (r *reading) count(nature nature, startedSoon bool) (total int64, exact boo
 	defer cancel()
 	// An interrupt would abort the user's transaction, so inside one the budget is only checked between chunks.
 	mayInterrupt := !r.db.inTransaction || r.db.readOnly
-	afresh := mayInterrupt && nature.repeatable && (nature.plain || startedSoon)
+	afresh := mayInterrupt && nature.repeatable && (nature.plain || firstRows < cheapStart)
+	// A second run would repeat the work before the first rows, so reading on may take as long.
+	patience := time.Now()
+	if !nature.plain {
+		patience = patience.Add(firstRows)
+	}
 	stop := func() {}
 	if mayInterrupt {
 		stop = r.db.interruptOn(budget)
 	}
-	err = r.readWhile(func() bool { return budget.Err() == nil && (!afresh || r.seen <= smallResult) })
+	err = r.readWhile(func() bool {
+		return budget.Err() == nil && (!afresh || r.seen <= smallResult || time.Now().Before(patience))
+	})
 	stop()
 	total, exact = r.seen, r.ended
 	if err == nil && !r.ended && afresh {
