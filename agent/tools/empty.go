@@ -17,11 +17,17 @@ import (
 // hintTime is short, because nobody asked for these searches.
 const hintTime = 2 * time.Second
 
+// whyEmpty gives hints about a query that found nothing. It reads no view, which may be slow.
+func whyEmpty(ctx context.Context, t *agent.Turn, tokens []sqltext.Token) string {
+	all, _ := t.Catalog.Relations(ctx, "") // Without them there is merely no hint.
+	tables := slices.DeleteFunc(relationsIn(tokens, all), func(r duck.Relation) bool { return r.View })
+	return unmetFilters(ctx, t.DB, tokens, tables) + respellings(ctx, t, tokens, tables)
+}
+
 // unmetFilters tells which of the conditions COLUMN = VALUE, in a query that found nothing, no row meets.
-func unmetFilters(ctx context.Context, t *agent.Turn, sql string) (hints string) {
+func unmetFilters(ctx context.Context, db *duck.DB, tokens []sqltext.Token, tables []duck.Relation) (hints string) {
 	ctx, cancel := context.WithTimeout(ctx, hintTime)
 	defer cancel()
-	tokens, tables := sqltext.Tokens(sql), tablesIn(ctx, t, sql)
 	meant := qualifiers(tokens, tables)
 	for i := 2; i+1 < len(tokens) && ctx.Err() == nil; i++ {
 		column, value := tokens[i-1], tokens[i+1]
@@ -33,11 +39,12 @@ func unmetFilters(ctx context.Context, t *agent.Turn, sql string) (hints string)
 			among, lead = meant[strings.ToLower(tokens[i-3].Name())], tokens[i-4]
 		}
 		// Either side may be only part of an expression.
-		if next := sqltext.Next(sql, value.End); !lead.Is("WHERE", "AND", "OR", "ON", "(") || next.Kind == sqltext.Symbol && !next.Is(")", ";") {
+		goesOn := i+2 < len(tokens) && tokens[i+2].Kind == sqltext.Symbol && !tokens[i+2].Is(")", ";")
+		if goesOn || !lead.Is("WHERE", "AND", "OR", "ON", "(") {
 			continue
 		}
 		if names := slices.Compact(holders(column.Name(), among)); len(names) == 1 {
-			hints += unmet(ctx, t.DB, names[0], column.Text, value.Text)
+			hints += unmet(ctx, db, names[0], column.Text, value.Text)
 		}
 	}
 	return hints
@@ -60,18 +67,12 @@ func unmet(ctx context.Context, db *duck.DB, table, column, value string) string
 	return hint + fmt.Sprintf(" It runs from %s to %s.", cell(1), cell(2))
 }
 
-// tablesIn leaves out views, which may be slow to read.
-func tablesIn(ctx context.Context, t *agent.Turn, sql string) []duck.Relation {
-	return slices.DeleteFunc(relationsIn(ctx, t, sql), func(r duck.Relation) bool { return r.View })
-}
-
 // respellings looks up the strings of a query that found nothing. A filter on a value that is spelt
 // otherwise in the data is the commonest way for a model to get a wrong answer with no error.
-func respellings(ctx context.Context, t *agent.Turn, sql string) string {
+func respellings(ctx context.Context, t *agent.Turn, tokens []sqltext.Token, tables []duck.Relation) string {
 	const mostStrings, mostMatches = 3, 3
-	relations := tablesIn(ctx, t, sql)
 	var texts []string
-	for _, token := range sqltext.Tokens(sql) {
+	for _, token := range tokens {
 		text := strings.ReplaceAll(strings.Trim(token.Text, "'"), "''", "'")
 		if token.Kind == sqltext.String && len(text) <= maxSearchLength && strings.ContainsFunc(text, unicode.IsLetter) && !slices.Contains(texts, text) {
 			texts = append(texts, strings.Trim(text, "%"))
@@ -79,7 +80,7 @@ func respellings(ctx context.Context, t *agent.Turn, sql string) string {
 	}
 	hints := ""
 	for _, text := range texts[:min(len(texts), mostStrings)] {
-		matches, _ := search(ctx, t, relations, text, hintTime)
+		matches, _ := search(ctx, t, tables, text, hintTime)
 		if len(matches) == 0 || matches[0].value == text {
 			continue
 		}
@@ -88,7 +89,7 @@ func respellings(ctx context.Context, t *agent.Turn, sql string) string {
 			hints += "\n" + m.String()
 		}
 	}
-	if hints != "" && sqltext.Has(sqltext.Tokens(sql), "LIKE") {
+	if hints != "" && sqltext.Has(tokens, "LIKE") {
 		hints += "\nLIKE tells capitals from small letters, and ILIKE does not."
 	}
 	return hints

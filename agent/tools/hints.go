@@ -21,8 +21,9 @@ func withColumns(ctx context.Context, t *agent.Turn, sql string, err error) erro
 		return err
 	}
 	all, _ := t.Catalog.Relations(ctx, "") // Without them there is merely no hint.
-	used := relationsIn(ctx, t, sql)
-	lines := wrongColumns(sqltext.Tokens(sql), used, all)
+	tokens := sqltext.Tokens(sql)
+	used := relationsIn(tokens, all)
+	lines := wrongColumns(tokens, used, all)
 	if rest, bare := strings.CutPrefix(failure.Message, `Referenced column "`); bare {
 		name, _, _ := strings.Cut(rest, `"`)
 		if hint := columnHint(name, used, all); hint != "" {
@@ -126,14 +127,13 @@ func holders(column string, relations []duck.Relation) (names []string) {
 	return names
 }
 
-// relationsIn returns the relations whose names stand in sql.
-func relationsIn(ctx context.Context, t *agent.Turn, sql string) []duck.Relation {
+// relationsIn returns the relations whose names stand among tokens.
+func relationsIn(tokens []sqltext.Token, all []duck.Relation) []duck.Relation {
 	named := map[string]bool{}
-	for _, token := range sqltext.Tokens(sql) {
+	for _, token := range tokens {
 		named[strings.ToLower(token.Name())] = true
 	}
-	relations, _ := t.Catalog.Relations(ctx, "") // Without them there is merely no hint.
-	return slices.DeleteFunc(relations, func(r duck.Relation) bool { return !named[strings.ToLower(r.Name)] })
+	return slices.DeleteFunc(slices.Clone(all), func(r duck.Relation) bool { return !named[strings.ToLower(r.Name)] })
 }
 
 func columnNames(ctx context.Context, t *agent.Turn, r duck.Relation) string {

@@ -43,9 +43,10 @@ func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result,
 	}
 	text, shown := rowsText(result.Table, t.ResultTokens()-footerTokens)
 	text += footer(t, t.Evidence.AddQuery(a.SQL, shown), shown)
-	switch joins := sqltext.Has(sqltext.Tokens(a.SQL), "JOIN"); {
+	tokens := sqltext.Tokens(a.SQL)
+	switch joins := sqltext.Has(tokens, "JOIN"); {
 	case foundNothing(shown):
-		hints := unmetFilters(ctx, t, a.SQL) + respellings(ctx, t, a.SQL)
+		hints := whyEmpty(ctx, t, tokens)
 		if hints != "" || joins && len(shown.Cells) == 0 {
 			return agent.Result{Text: text + hints, Advice: checkEmpty}, nil
 		}
