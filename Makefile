@@ -42,10 +42,8 @@ lab: kernelspec $(VENV)/.jupyter
 
 test: lint test-go test-python
 
-# Drawing charts starts no goroutine, and takes ten times as long under the race detector.
 test-go:
-	go test $(TAGS) -race -timeout 30m $$(go list $(TAGS) ./... | grep -vx scaup/internal/chart)
-	go test $(TAGS) ./internal/chart
+	go test $(TAGS) -race -timeout 30m ./...
 
 test-python: build $(VENV)/.dev
 	"$(TOOLS)/pytest"
