@@ -10,15 +10,15 @@ import (
 	"sync"
 	"time"
 
-	"scaup/agent/trace"
+	"scaup/agent/claims"
+	"scaup/agent/internal/schema"
 	"scaup/display"
+	"scaup/internal/data/remote"
 	"scaup/internal/llm"
 	"scaup/internal/profile"
-	"scaup/internal/remote"
+	"scaup/internal/profile/skill"
 	"scaup/internal/sandbox"
-	"scaup/internal/schema"
 	"scaup/internal/session"
-	"scaup/internal/skill"
 )
 
 // Toolset supplies the tools of every source.
@@ -56,7 +56,7 @@ type openModel struct {
 type conversation struct {
 	session  *session.Session
 	catalog  *schema.Catalog
-	evidence *trace.Evidence
+	evidence *claims.Evidence
 	// changes is the database's count of changes for which the results of earlier turns hold.
 	changes int64
 	// always holds a grant for each tool that the user has allowed from now on.
@@ -100,7 +100,7 @@ func (b *Builder) Build(o Options) (*Agent, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if c := b.conversation; c == nil || c.session != o.Session {
-		b.conversation = &conversation{session: o.Session, catalog: schema.New(o.Session.DB), evidence: trace.NewEvidence(o.Session.DB)}
+		b.conversation = &conversation{session: o.Session, catalog: schema.New(o.Session.DB), evidence: claims.NewEvidence(o.Session.DB)}
 	}
 	return &Agent{Profile: p, builder: b, conversation: b.conversation, modelName: cmp.Or(o.Model, b.chosen[p.Name]), allow: o.Allow}, nil
 }

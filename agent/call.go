@@ -14,7 +14,7 @@ import (
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/session"
-	"scaup/internal/suggest"
+	"scaup/internal/text/suggest"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"os/exec"
 	"time"
 
-	"scaup/internal/process"
 	"scaup/internal/profile"
+	"scaup/internal/sys/process"
 )
 
 const hookTimeout = 30 * time.Second

@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 
-	"scaup/agent/trace"
+	"scaup/agent/claims"
 	"scaup/display"
 	"scaup/internal/llm"
 )
@@ -66,7 +66,7 @@ func (l *loop) finish(ctx context.Context) (string, error) {
 		if l.corrected {
 			return last.Text, nil
 		}
-		correction := trace.Correction(l.Evidence.Trace(ctx, last.Text))
+		correction := claims.Correction(l.Evidence.Trace(ctx, last.Text))
 		if correction == "" {
 			return last.Text, nil
 		}

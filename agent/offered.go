@@ -12,7 +12,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 var sqlForms = sync.OnceValue(func() (forms struct{ fenced, argument, paragraph *regexp.Regexp }) {

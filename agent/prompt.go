@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"scaup/agent/internal/schema"
 	"scaup/internal/llm"
-	"scaup/internal/schema"
 )
 
 // Small models follow a short prompt better than a thorough one, and on a CPU they wait for every token of it.

@@ -10,9 +10,9 @@ import (
 
 	"scaup/display"
 	"scaup/internal/llm"
+	"scaup/internal/profile/skill"
 	"scaup/internal/session"
-	"scaup/internal/skill"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // Question is what the user asks, with what they have in front of them.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"scaup/internal/textfile"
+	"scaup/internal/sys/textfile"
 )
 
 const maxRuleBytes = 1 << 20

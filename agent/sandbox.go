@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"scaup/display"
-	"scaup/internal/process"
 	"scaup/internal/sandbox"
+	"scaup/internal/sys/process"
 )
 
 // Sandbox returns the session's sandbox with the profile's settings, whether or not the profile lets a model use it.

@@ -16,9 +16,9 @@ import (
 
 	"scaup/display"
 	"scaup/internal/llm"
-	"scaup/internal/process"
 	"scaup/internal/sandbox"
 	"scaup/internal/session"
+	"scaup/internal/sys/process"
 )
 
 const (

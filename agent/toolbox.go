@@ -10,7 +10,7 @@ import (
 
 	"scaup/internal/llm"
 	"scaup/internal/profile"
-	"scaup/internal/suggest"
+	"scaup/internal/text/suggest"
 )
 
 // smallWindow is the size of context below which only core tools are offered.

@@ -3,15 +3,15 @@ package agent
 import (
 	"time"
 
-	"scaup/agent/trace"
+	"scaup/agent/claims"
+	"scaup/agent/internal/schema"
 	"scaup/display"
+	"scaup/internal/data/remote"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/profile"
-	"scaup/internal/remote"
-	"scaup/internal/schema"
+	"scaup/internal/profile/skill"
 	"scaup/internal/session"
-	"scaup/internal/skill"
 )
 
 // Turn is what a tool may use while one question is being answered.
@@ -30,7 +30,7 @@ type Turn struct {
 	// Model is nil where an outside agent calls the tools.
 	Model    llm.Model
 	Out      display.Sink
-	Evidence *trace.Evidence
+	Evidence *claims.Evidence
 	// Question is the user's text as typed, before variables were filled in.
 	Question string
 	Now      time.Time

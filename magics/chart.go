@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"scaup/internal/chart"
+	"scaup/internal/data/chart"
 	"scaup/internal/duck"
-	"scaup/internal/suggest"
+	"scaup/internal/text/suggest"
 )
 
 var chartMagic = Magic{

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 var checkMagic = Magic{

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/complete"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
-	"scaup/internal/words"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/words"
+	"scaup/magics/internal/complete"
 )
 
 // Completion offers Matches for the bytes of the cell from Start to End.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"scaup/internal/complete"
+	"scaup/magics/internal/complete"
 )
 
 func typingInterpreter(t testing.TB) *Interpreter {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/ingest"
-	"scaup/internal/suggest"
+	"scaup/internal/data/load"
+	"scaup/internal/text/suggest"
 )
 
 var config = Magic{
@@ -58,7 +58,7 @@ var settingTable = []setting{
 		get:  func(s *settings) string { return s.encoding },
 		set: func(s *settings, value string) error {
 			s.encoding = value
-			return ingest.CheckEncoding(value)
+			return load.CheckEncoding(value)
 		},
 	},
 }

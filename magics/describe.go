@@ -3,7 +3,7 @@ package magics
 import (
 	"context"
 
-	"scaup/internal/describe"
+	"scaup/internal/data/describe"
 	"scaup/internal/duck"
 )
 

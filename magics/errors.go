@@ -13,8 +13,8 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
-	"scaup/internal/words"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/words"
 )
 
 // cellError is a failure as the user reads it.

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/jupysql"
-	"scaup/internal/pyliteral"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
+	"scaup/magics/internal/jupysql"
+	"scaup/magics/internal/pyliteral"
 )
 
 // Execute runs one cell, up to its first error, whose message is fit to show as it is.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/memory"
+	"scaup/internal/session/memory"
 )
 
 var findingsMagic = Magic{

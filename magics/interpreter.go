@@ -6,11 +6,11 @@ import (
 
 	"scaup/agent"
 	"scaup/agent/tools"
+	"scaup/internal/data/remote"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/llm/batch"
 	"scaup/internal/profile"
-	"scaup/internal/remote"
 	"scaup/internal/session"
 )
 

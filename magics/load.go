@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"scaup/internal/ingest"
+	"scaup/internal/data/load"
 )
 
 var loadMagic = Magic{
@@ -34,7 +34,7 @@ var loadMagic = Magic{
 const previewRows = 5
 
 func runLoad(ctx context.Context, c *Call) error {
-	options := ingest.Options{
+	options := load.Options{
 		Sheet: c.Flag("sheet"), Range: c.Flag("range"), Skip: c.Flag("skip"), Header: c.Flag("header"),
 		Encoding: c.settings.encoding, Delimiter: c.Flag("delimiter"), Quote: c.Flag("quote"),
 		Decimal: c.Flag("decimal"), DateFormat: c.Flag("date-format"), Text: strings.Join(c.Flags("text"), ","),
@@ -49,14 +49,14 @@ func runLoad(ctx context.Context, c *Call) error {
 	case len(c.Args) != 1:
 		return c.Misuse("name one file or glob, in quotes if it has spaces")
 	}
-	report, err := ingest.Load(ctx, c.DB(), c.Args[0], options)
+	report, err := load.Load(ctx, c.DB(), c.Args[0], options)
 	if err != nil {
 		return err
 	}
 	return c.showLoad(ctx, report)
 }
 
-func (c *Call) showLoad(ctx context.Context, report *ingest.Report) error {
+func (c *Call) showLoad(ctx context.Context, report *load.Report) error {
 	report.Show(c.Out)
 	preview, err := c.DB().Show(ctx, "FROM "+report.SQL, min(previewRows, c.settings.maxRows))
 	if err != nil {

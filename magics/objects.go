@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/folder"
+	"scaup/internal/sys/folder"
 )
 
 var attachMagic = Magic{

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/internal/jupysql"
-	"scaup/internal/sqltext"
-	"scaup/internal/suggest"
-	"scaup/internal/words"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/suggest"
+	"scaup/internal/text/words"
+	"scaup/magics/internal/jupysql"
 )
 
 // Both are far above any typed or generated cell. Each magic may cost a pass over the cell's text.

@@ -3,7 +3,7 @@ package magics
 import (
 	"strings"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // place is what surrounds the cursor.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"scaup/display"
+	"scaup/internal/data/remote"
 	"scaup/internal/duck"
-	"scaup/internal/remote"
 )
 
 const (

@@ -3,7 +3,7 @@ package magics
 import (
 	"context"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // relation turns a magic's argument, the name of a table or view or _, into SQL that can follow FROM.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"scaup/display"
-	"scaup/internal/complete"
-	"scaup/internal/remote"
+	"scaup/internal/data/remote"
+	"scaup/magics/internal/complete"
 )
 
 var connectMagic = Magic{

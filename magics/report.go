@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/report"
+	"scaup/internal/data/report"
 )
 
 var reportMagic = Magic{

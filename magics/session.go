@@ -8,7 +8,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/session"
-	"scaup/internal/words"
+	"scaup/internal/text/words"
 )
 
 var sessionMagic = Magic{

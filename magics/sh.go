@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"scaup/internal/folder"
-	"scaup/internal/process"
+	"scaup/internal/sys/folder"
+	"scaup/internal/sys/process"
 )
 
 var shMagic = Magic{

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"scaup/internal/ingest"
+	"scaup/internal/data/load"
 	"scaup/internal/sandbox"
 )
 
@@ -34,7 +34,7 @@ func (c *Call) runInSandbox(ctx context.Context, variables []string) error {
 		return err
 	}
 	for _, file := range c.Flags("load") {
-		report, err := box.Load(ctx, file, ingest.Options{})
+		report, err := box.Load(ctx, file, load.Options{})
 		if err == nil {
 			err = c.showLoad(ctx, report)
 		}

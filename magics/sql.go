@@ -9,8 +9,8 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/duck"
-	"scaup/internal/jupysql"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
+	"scaup/magics/internal/jupysql"
 )
 
 var saveFlag = Flag{Name: "save", Value: "NAME", Help: "Store the last result as a table, as NAME << QUERY does."}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/internal/suggest"
+	"scaup/internal/text/suggest"
 )
 
 // subcommands are the forms of a magic, by their first word. The empty word is the magic alone.

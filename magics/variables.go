@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"scaup/internal/pyliteral"
-	"scaup/internal/sqltext"
-	"scaup/internal/words"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/words"
+	"scaup/magics/internal/pyliteral"
 )
 
 // expand replaces each {{name}} in text by that variable's text, and returns the variables that it used.

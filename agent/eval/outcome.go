@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"scaup/internal/llm"
-	"scaup/internal/textfile"
+	"scaup/internal/sys/textfile"
 )
 
 const outcomeVersion = 1

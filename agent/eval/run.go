@@ -11,8 +11,8 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/duck"
-	"scaup/internal/folder"
 	"scaup/internal/session"
+	"scaup/internal/sys/folder"
 )
 
 const (

@@ -14,11 +14,11 @@ import (
 	"slices"
 	"strings"
 
+	"scaup/internal/data/load"
 	"scaup/internal/duck"
-	"scaup/internal/ingest"
-	"scaup/internal/sqltext"
-	"scaup/internal/suggest"
-	"scaup/internal/textfile"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/sys/textfile"
+	"scaup/internal/text/suggest"
 )
 
 const questionsFile, notesFile = "questions.jsonl", "notes.json"
@@ -145,8 +145,8 @@ func (d *Database) load(ctx context.Context, db *duck.DB) error {
 	}
 	for _, entry := range entries {
 		if ext := filepath.Ext(entry.Name()); strings.EqualFold(ext, ".csv") && !strings.HasPrefix(entry.Name(), ".") {
-			options := ingest.Options{Table: strings.TrimSuffix(entry.Name(), ext)}
-			if _, err := ingest.Load(ctx, db, filepath.Join(d.dir, entry.Name()), options); err != nil {
+			options := load.Options{Table: strings.TrimSuffix(entry.Name(), ext)}
+			if _, err := load.Load(ctx, db, filepath.Join(d.dir, entry.Name()), options); err != nil {
 				return err
 			}
 		}

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/chart"
-	"scaup/internal/report"
-	"scaup/internal/sqltext"
-	"scaup/internal/words"
+	"scaup/internal/data/chart"
+	"scaup/internal/data/report"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/words"
 )
 
 // shownBlocks writes the answer, its reports, its charts and its findings, in that order.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // leastDigits is the length below which two numbers are often alike by chance.

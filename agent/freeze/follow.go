@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/report"
-	"scaup/internal/sqltext"
+	"scaup/internal/data/report"
+	"scaup/internal/sql/sqltext"
 )
 
 // keepVariables puts $name back where the SQL holds the value of a variable in the question.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/agent/trace"
+	"scaup/agent/claims"
 	"scaup/display"
-	"scaup/internal/report"
-	"scaup/internal/sqltext"
+	"scaup/internal/data/report"
+	"scaup/internal/sql/sqltext"
 )
 
 // Frozen is an answer as a cell.
@@ -119,7 +119,7 @@ func (f *freezer) readResults() error {
 			return fmt.Errorf("the saved answer is damaged: the query %q is malformed. Run the question again", q.name)
 		}
 		if q.Excerpt != nil {
-			q.labels = trace.Labels(q.Excerpt)
+			q.labels = claims.Labels(q.Excerpt)
 		}
 	}
 	for _, t := range f.texts {

@@ -12,11 +12,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"scaup/agent/claims"
 	"scaup/agent/freeze"
-	"scaup/agent/trace"
 	"scaup/display"
+	"scaup/internal/data/report"
 	"scaup/internal/duck"
-	"scaup/internal/report"
 )
 
 func TestMain(m *testing.M) {
@@ -65,7 +65,7 @@ func (b bench) fill(rows string) {
 
 // answer traces a text and passes it through JSON, as saving a notebook does.
 func (b bench) answer(question string, variables map[string]string, text string, queries ...string) display.Answer {
-	e := trace.NewEvidence(b.db)
+	e := claims.NewEvidence(b.db)
 	e.Begin(question, variables)
 	for _, sql := range queries {
 		result, err := b.db.Guarded(context.Background(), sql, 100)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/agent/trace"
+	"scaup/agent/claims"
 	"scaup/display"
-	"scaup/internal/report"
+	"scaup/internal/data/report"
 )
 
 // text is the prose of the answer, of a report or of a finding.
@@ -50,7 +50,7 @@ func (f *freezer) withVariables(t text) display.Prose {
 		if f.anchors[value] == nil || f.anchors[value].IsCell() {
 			continue
 		}
-		for _, m := range trace.Occurrences(t.Text, t.wording, value) {
+		for _, m := range claims.Occurrences(t.Text, t.wording, value) {
 			if !slices.ContainsFunc(p.InOrder(), func(n display.Number) bool { return m.Start < n.End() && n.Start < m.End() }) {
 				p.Names = append(p.Names, m)
 			}
@@ -175,7 +175,7 @@ func (f *freezer) naming(t text, l label, number display.Mention) (ref *report.R
 		if m.Value != l.value || m.Row == 0 || !q.labels[q.column(m)] {
 			continue
 		}
-		if closeness := trace.Closeness(t.wording, m, number); closeness > closest {
+		if closeness := claims.Closeness(t.wording, m, number); closeness > closest {
 			ref, named, closest = f.nameRef(m), true, closeness
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"scaup/agent/trace"
+	"scaup/agent/claims"
 	"scaup/display"
-	"scaup/internal/report"
-	"scaup/internal/sqltext"
+	"scaup/internal/data/report"
+	"scaup/internal/sql/sqltext"
 )
 
 var superlative = sync.OnceValue(func() *regexp.Regexp {
@@ -176,7 +176,7 @@ func (f *freezer) calledExtreme(q *query, row int) bool {
 				continue
 			}
 			// In "North sold most, ahead of South", the superlative is North's.
-			start, end := trace.Sentence(t.wording, m.Start)
+			start, end := claims.Sentence(t.wording, m.Start)
 			for _, at := range superlative().FindAllStringIndex(t.wording[start:end], -1) {
 				if t.nearestRow(q, start+at[0]) == row {
 					return true
@@ -198,8 +198,8 @@ func (t text) nearestRow(q *query, at int) int {
 }
 
 func (t text) superlativeAt(m display.Mention) bool {
-	start, end := trace.Sentence(t.wording, m.Start)
+	start, end := claims.Sentence(t.wording, m.Start)
 	return superlative().MatchString(t.wording[start:end])
 }
 
-func occursIn(text, value string) bool { return len(trace.Occurrences(text, text, value)) > 0 }
+func occursIn(text, value string) bool { return len(claims.Occurrences(text, text, value)) > 0 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"scaup/agent"
+	"scaup/agent/tools/internal/window"
 	"scaup/display"
-	"scaup/internal/window"
 )
 
 var analyzeData = agent.Tool{

@@ -8,7 +8,7 @@ import (
 
 	"scaup/agent"
 	"scaup/display"
-	"scaup/internal/describe"
+	"scaup/internal/data/describe"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 )

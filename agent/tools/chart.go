@@ -5,8 +5,8 @@ import (
 
 	"scaup/agent"
 	"scaup/display/plot"
-	"scaup/internal/chart"
-	"scaup/internal/words"
+	"scaup/internal/data/chart"
+	"scaup/internal/text/words"
 )
 
 var createChart = agent.Tool{

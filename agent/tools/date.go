@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"scaup/agent"
-	"scaup/internal/dates"
+	"scaup/agent/tools/internal/dates"
 )
 
 var resolveDate = agent.Tool{

@@ -11,7 +11,7 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // hintTime is short, because nobody asked for these searches.

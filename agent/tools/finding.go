@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"scaup/agent"
-	"scaup/agent/trace"
+	"scaup/agent/claims"
 	"scaup/display"
 )
 
@@ -40,7 +40,7 @@ func runPromoteFinding(ctx context.Context, t *agent.Turn, a findingArgs) (agent
 
 // sendBack gives the model one chance in a turn to compute the untraced numbers of a kind of text.
 func sendBack(t *agent.Turn, kind string, prose display.Prose) (agent.Result, bool) {
-	correction := trace.Correction(prose)
+	correction := claims.Correction(prose)
 	if correction == "" || !t.Evidence.FirstDoubt(kind) {
 		return agent.Result{}, false
 	}

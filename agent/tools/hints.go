@@ -9,8 +9,8 @@ import (
 
 	"scaup/agent"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
-	"scaup/internal/suggest"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/suggest"
 )
 
 // withColumns adds to an error about a name what each wrong name may stand for, and the columns of the query's

@@ -5,7 +5,7 @@ import (
 
 	"scaup/agent"
 	"scaup/display"
-	"scaup/internal/ingest"
+	"scaup/internal/data/load"
 )
 
 var loadData = agent.Tool{
@@ -24,7 +24,7 @@ type loadDataArgs struct {
 
 // runLoadData takes no flag but the sheet: what a file leaves open is for the user to settle, not for a model to guess.
 func runLoadData(ctx context.Context, t *agent.Turn, a loadDataArgs) (agent.Result, error) {
-	report, err := ingest.Load(ctx, t.DB, a.FilePath, ingest.Options{Table: a.TableName, Sheet: a.Sheet, Encoding: t.Encoding, Careful: true})
+	report, err := load.Load(ctx, t.DB, a.FilePath, load.Options{Table: a.TableName, Sheet: a.Sheet, Encoding: t.Encoding, Careful: true})
 	if err != nil {
 		return agent.Result{}, err
 	}
@@ -36,7 +36,7 @@ func runLoadData(ctx context.Context, t *agent.Turn, a loadDataArgs) (agent.Resu
 	return agent.Textf("%s", report), nil
 }
 
-func showLoad(t *agent.Turn, report *ingest.Report) {
+func showLoad(t *agent.Turn, report *load.Report) {
 	t.Progress(display.Count(report.Rows, "row"))
 	report.Show(t.Out)
 }

@@ -18,9 +18,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"scaup/agent"
+	"scaup/agent/tools/internal/mcpclient"
 	"scaup/display"
 	"scaup/internal/llm/client"
-	"scaup/internal/mcpclient"
 	"scaup/internal/profile"
 )
 

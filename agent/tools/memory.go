@@ -5,7 +5,7 @@ import (
 
 	"scaup/agent"
 	"scaup/display"
-	"scaup/internal/memory"
+	"scaup/internal/session/memory"
 )
 
 var rememberFact = agent.Tool{

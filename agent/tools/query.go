@@ -10,7 +10,7 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/llm"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"scaup/agent"
-	"scaup/internal/remote"
+	"scaup/internal/data/remote"
 )
 
 // The guard cannot parse these dialects, so the user is asked.

@@ -9,7 +9,7 @@ import (
 
 	"scaup/agent"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 var resetAnalysis = agent.Tool{

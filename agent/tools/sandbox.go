@@ -11,10 +11,10 @@ import (
 
 	"scaup/agent"
 	"scaup/display"
+	"scaup/internal/data/load"
 	"scaup/internal/duck"
-	"scaup/internal/ingest"
 	"scaup/internal/sandbox"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // sandboxTools is the source of the tools that work in the sandbox. Without an engine it has none.
@@ -180,7 +180,7 @@ func runExportSQL(ctx context.Context, t *agent.Turn, box *sandbox.Sandbox, a ex
 }
 
 func runLoadIntoAnalysis(ctx context.Context, t *agent.Turn, box *sandbox.Sandbox, a loadDataArgs) (agent.Result, error) {
-	report, err := box.Load(ctx, a.FilePath, ingest.Options{Table: a.TableName, Sheet: a.Sheet, Careful: true})
+	report, err := box.Load(ctx, a.FilePath, load.Options{Table: a.TableName, Sheet: a.Sheet, Careful: true})
 	if err != nil {
 		return agent.Result{}, err
 	}

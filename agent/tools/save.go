@@ -9,7 +9,7 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // savedComment marks the tables that save_query made, which are the only ones that it may replace.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"scaup/agent"
-	"scaup/internal/script"
+	"scaup/agent/tools/internal/script"
 )
 
 // scripts is the source of the user's script tools, and of the bundled file tools that they may replace.

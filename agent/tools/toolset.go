@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"scaup/agent"
-	"scaup/internal/mcpclient"
+	"scaup/agent/tools/internal/mcpclient"
 )
 
 // builtIn is in the order in which models are told of them. Where a window is tight, the last go first.

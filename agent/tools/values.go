@@ -13,7 +13,7 @@ import (
 
 	"scaup/agent"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 const (

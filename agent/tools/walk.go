@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"scaup/agent"
-	"scaup/agent/trace"
+	"scaup/agent/claims"
+	"scaup/agent/tools/internal/window"
 	"scaup/display"
 	"scaup/internal/llm"
-	"scaup/internal/window"
 )
 
 const (
@@ -201,7 +201,7 @@ func (w *walk) keep(ctx context.Context, part window.Window, text string, reply 
 // traced matches a finding's numbers to the window that the model read. That is not the turn's
 // evidence, since a frozen answer could not get these findings again without a model.
 func (w *walk) traced(ctx context.Context, part window.Window, text, content string) (display.Finding, error) {
-	evidence := trace.NewEvidence(w.turn.DB)
+	evidence := claims.NewEvidence(w.turn.DB)
 	if w.sql == nil {
 		// A document has no cells. Its numbers count as given, like those of a question.
 		evidence.Begin(text, nil)

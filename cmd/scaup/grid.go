@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"scaup/internal/grid"
+	"scaup/internal/data/grid"
 	"scaup/kernel"
 )
 

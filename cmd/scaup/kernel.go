@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"scaup/display"
+	"scaup/internal/data/remote"
+	"scaup/internal/data/remote/spark"
+	"scaup/internal/data/remote/trino"
 	"scaup/internal/duck"
 	"scaup/internal/llm/providers"
-	"scaup/internal/remote"
-	"scaup/internal/remote/spark"
-	"scaup/internal/remote/trino"
 	"scaup/kernel"
 	"scaup/magics"
 )

@@ -12,7 +12,7 @@ import (
 	"scaup/internal/llm"
 	"scaup/internal/llm/providers"
 	"scaup/internal/profile"
-	"scaup/internal/textfile"
+	"scaup/internal/sys/textfile"
 )
 
 const maxPromptBytes = 16 << 20

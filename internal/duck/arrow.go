@@ -14,7 +14,7 @@ import (
 	capi "github.com/duckdb/duckdb-go-bindings"
 
 	"scaup/display"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // converter turns chunks of given types into Arrow batches.

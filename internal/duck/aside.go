@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // asideDatabase holds working copies. It is hidden from the catalog, and spills like any other.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // tempDatabase holds temporary tables and views.

@@ -15,7 +15,7 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
-	"scaup/internal/folder"
+	"scaup/internal/sys/folder"
 )
 
 // DB is one database and the one connection to it. Its methods take turns, and each stops when its context ends.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // View is a view that someone defined. SQL is its CREATE statement.

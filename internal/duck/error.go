@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"scaup/internal/suggest"
+	"scaup/internal/text/suggest"
 )
 
 // Error is a statement's failure as DuckDB reports it.

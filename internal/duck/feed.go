@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"scaup/display"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // feedFunction is the table function through which SQL reads rows that Go holds.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // The guard walks DuckDB's own parse tree, since statement types mislead and merely preparing has effects.

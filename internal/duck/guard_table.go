@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/internal/suggest"
+	"scaup/internal/text/suggest"
 )
 
 // catalogViews are the system's views that only describe relations.

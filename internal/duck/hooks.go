@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // hooks are set by the database's owner before it is shared.

@@ -6,7 +6,7 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // OwnDatabase names the database that a DB opened in memory starts with. Mount keeps the name, so

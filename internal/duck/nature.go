@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // nature is what a query's text, and that of the views and macros it names, says about running it twice.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"scaup/display"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 const (

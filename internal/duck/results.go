@@ -6,7 +6,7 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // LastResult is the name by which SQL reads the last result that Show gave.

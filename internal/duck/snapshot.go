@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 const (

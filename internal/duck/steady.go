@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // maxCopiedRows is the most rows that are copied merely to save time.

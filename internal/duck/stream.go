@@ -10,7 +10,7 @@ import (
 	capi "github.com/duckdb/duckdb-go-bindings"
 
 	"scaup/display"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // stream is an open result. No other statement may run until it is closed.

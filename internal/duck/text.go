@@ -8,7 +8,7 @@ import (
 	capi "github.com/duckdb/duckdb-go-bindings"
 
 	"scaup/display"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // Query returns every row of a small result, as text.

@@ -6,7 +6,7 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 type scalarType struct {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/internal/sqltext"
-	"scaup/internal/suggest"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/suggest"
 )
 
 // Variable is the value that SET VARIABLE gave a name.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // maxWrittenNames bounds the log. Past it, everything counts as written.

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"scaup/internal/sqltext"
-	"scaup/internal/suggest"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/suggest"
 )
 
 // papermill's tags, so that either program can rerun what the other wrote.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"scaup/internal/textfile"
+	"scaup/internal/sys/textfile"
 )
 
 const newestMinor = 5

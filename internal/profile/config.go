@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/internal/folder"
 	"scaup/internal/llm"
-	"scaup/internal/suggest"
-	"scaup/internal/textfile"
+	"scaup/internal/sys/folder"
+	"scaup/internal/sys/textfile"
+	"scaup/internal/text/suggest"
 )
 
 // defaultName is the profile that exists even if the config does not define it.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"scaup/internal/suggest"
+	"scaup/internal/text/suggest"
 )
 
 // decode never quotes the file in an error, since a key may have been pasted into it.

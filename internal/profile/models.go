@@ -11,7 +11,7 @@ import (
 
 	"scaup/internal/llm"
 	"scaup/internal/llm/discover"
-	"scaup/internal/suggest"
+	"scaup/internal/text/suggest"
 )
 
 // ErrNoModel means that the profile lists no model, the environment names none and none is running.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"scaup/internal/llm"
-	"scaup/internal/suggest"
+	"scaup/internal/text/suggest"
 )
 
 func (c *Config) validate() error {

@@ -13,9 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"scaup/internal/folder"
-	"scaup/internal/process"
 	"scaup/internal/profile"
+	"scaup/internal/sys/folder"
+	"scaup/internal/sys/process"
 )
 
 // Places inside the sandbox.

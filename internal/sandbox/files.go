@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"scaup/internal/folder"
-	"scaup/internal/ingest"
+	"scaup/internal/data/load"
+	"scaup/internal/sys/folder"
 )
 
 // maxLoadBytes keeps a sparse file, which costs a script nothing, from filling the disk when it is copied.
@@ -36,10 +36,10 @@ func (s *Sandbox) Write(path string, content io.Reader) error {
 }
 
 // Export writes the rows of a query into the work folder. The caller guards a model's query.
-func (s *Sandbox) Export(ctx context.Context, query, path string) (exported ingest.Exported, err error) {
+func (s *Sandbox) Export(ctx context.Context, query, path string) (exported load.Exported, err error) {
 	_, err = withCopy(path, func(_, copied string) error {
 		// A program will read it, to which an apostrophe before a formula would be wrong data.
-		if exported, err = ingest.Export(ctx, s.Session.DB, query, copied, ingest.ExportOptions{Formulas: true}); err != nil {
+		if exported, err = load.Export(ctx, s.Session.DB, query, copied, load.ExportOptions{Formulas: true}); err != nil {
 			return err
 		}
 		file, err := os.Open(copied)
@@ -52,13 +52,13 @@ func (s *Sandbox) Export(ctx context.Context, query, path string) (exported inge
 }
 
 // Load reads a file of the work folder into a table.
-func (s *Sandbox) Load(ctx context.Context, path string, options ingest.Options) (report *ingest.Report, err error) {
+func (s *Sandbox) Load(ctx context.Context, path string, options load.Options) (report *load.Report, err error) {
 	inside, err := withCopy(path, func(name, copied string) error {
 		if err := s.copyOut(ctx, name, copied); err != nil {
 			return err
 		}
 		options.Origin = filepath.Join(WorkPath, name)
-		if report, err = ingest.Load(ctx, s.Session.DB, copied, options); err != nil && strings.Contains(err.Error(), " --") {
+		if report, err = load.Load(ctx, s.Session.DB, copied, options); err != nil && strings.Contains(err.Error(), " --") {
 			return fmt.Errorf("%w\nA load from the sandbox takes no flags, so have the script write the file another way", err)
 		}
 		return err

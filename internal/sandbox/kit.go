@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"scaup/internal/store"
+	"scaup/internal/session/store"
 )
 
 const startPath = kitPath + "/start"

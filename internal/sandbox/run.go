@@ -9,8 +9,8 @@ import (
 	"runtime"
 	"time"
 
-	"scaup/internal/folder"
-	"scaup/internal/process"
+	"scaup/internal/sys/folder"
+	"scaup/internal/sys/process"
 )
 
 const checkEvery = 100 * time.Millisecond

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"scaup/display"
+	"scaup/internal/profile/skill"
 	"scaup/internal/session"
-	"scaup/internal/skill"
 )
 
 const maxShownImages = 20

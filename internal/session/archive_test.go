@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"scaup/internal/archive"
-	"scaup/internal/sqltext"
+	"scaup/internal/session/archive"
+	"scaup/internal/sql/sqltext"
 )
 
 const fixture = "testdata/v1.scaup"

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"scaup/internal/store"
+	"scaup/internal/session/store"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // importedView identifies a view that came from an archive. Its name holds if a later DuckDB prints

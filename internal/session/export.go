@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"scaup/internal/archive"
-	"scaup/internal/folder"
-	"scaup/internal/store"
+	"scaup/internal/session/archive"
+	"scaup/internal/session/store"
+	"scaup/internal/sys/folder"
 )
 
 // extension ends the name of an archive.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"scaup/display"
-	"scaup/internal/store"
+	"scaup/internal/session/store"
 )
 
 const findingPrefix = "f"

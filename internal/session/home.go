@@ -12,9 +12,9 @@ import (
 	"time"
 	"unicode"
 
-	"scaup/internal/folder"
-	"scaup/internal/store"
-	"scaup/internal/suggest"
+	"scaup/internal/session/store"
+	"scaup/internal/sys/folder"
+	"scaup/internal/text/suggest"
 )
 
 const maxNameBytes = 100

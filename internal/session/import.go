@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"scaup/internal/archive"
-	"scaup/internal/folder"
-	"scaup/internal/memory"
-	"scaup/internal/store"
+	"scaup/internal/session/archive"
+	"scaup/internal/session/memory"
+	"scaup/internal/session/store"
+	"scaup/internal/sys/folder"
 )
 
 // maxStoreBytes bounds each file of an archive that is read into memory.

@@ -15,8 +15,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"scaup/internal/store"
-	"scaup/internal/textfile"
+	"scaup/internal/session/store"
+	"scaup/internal/sys/textfile"
 )
 
 // Kinds say how an object came to be.

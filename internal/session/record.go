@@ -15,7 +15,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"scaup/internal/llm"
-	"scaup/internal/store"
+	"scaup/internal/session/store"
 )
 
 const titleWidth = 60

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"scaup/internal/folder"
+	"scaup/internal/sys/folder"
 )
 
 var errInTransaction = errors.New("a transaction is open. COMMIT or ROLLBACK first")

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"scaup/internal/duck"
-	"scaup/internal/folder"
-	"scaup/internal/memory"
-	"scaup/internal/store"
+	"scaup/internal/session/memory"
+	"scaup/internal/session/store"
+	"scaup/internal/sys/folder"
 )
 
 // The contents of a session's folder. memory.File is there too.

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"scaup/display"
-	"scaup/internal/folder"
 	"scaup/internal/llm"
-	"scaup/internal/memory"
+	"scaup/internal/session/memory"
+	"scaup/internal/sys/folder"
 )
 
 func TestMain(m *testing.M) {

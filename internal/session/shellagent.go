@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"scaup/display"
-	"scaup/internal/folder"
-	"scaup/internal/memory"
-	"scaup/internal/store"
+	"scaup/internal/session/memory"
+	"scaup/internal/session/store"
+	"scaup/internal/sys/folder"
 )
 
 // shellAgentManifest opens an archive of shell-agent-v2.

@@ -10,7 +10,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 // tables names the session's own tables and views.

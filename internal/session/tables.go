@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"scaup/internal/sqltext"
+	"scaup/internal/sql/sqltext"
 )
 
 const (

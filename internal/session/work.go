@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"scaup/internal/folder"
-	"scaup/internal/store"
+	"scaup/internal/session/store"
+	"scaup/internal/sys/folder"
 )
 
 // subfolder returns a folder inside the session's. An ephemeral session gets a temporary one on first use.

@@ -1,0 +1,136 @@
+package grid
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"scaup/display"
+	"scaup/internal/duck"
+	"scaup/internal/sql/sqltext"
+)
+
+// view is the user's sort and filters.
+type view struct {
+	Sort []struct {
+		Column     int  `json:"column"`
+		Descending bool `json:"descending"`
+	} `json:"sort"`
+	Filters []struct {
+		Column int    `json:"column"`
+		Text   string `json:"text"`
+	} `json:"filters"`
+}
+
+// clauses returns a WHERE clause, or nothing, and the keys of an ORDER BY, for columns that SQL knows by names.
+func (v view) clauses(columns []display.Column, names []string) (where string, keys []string, err error) {
+	var conditions []string
+	for _, filter := range v.Filters {
+		if err := checkColumn(filter.Column, columns); err != nil {
+			return "", nil, err
+		}
+		column := columns[filter.Column]
+		test, err := condition(names[filter.Column], column, filter.Text)
+		if err != nil {
+			return "", nil, fmt.Errorf("Filter on %s: %w", column.Name, err)
+		}
+		conditions = append(conditions, test)
+	}
+	if len(conditions) > 0 {
+		where = "\nWHERE " + strings.Join(conditions, "\n  AND ")
+	}
+	for _, key := range v.Sort {
+		if err := checkColumn(key.Column, columns); err != nil {
+			return "", nil, err
+		}
+		direction := " ASC"
+		if key.Descending {
+			direction = " DESC"
+		}
+		keys = append(keys, names[key.Column]+direction+" NULLS LAST")
+	}
+	return where, keys, nil
+}
+
+func checkColumn(index int, columns []display.Column) error {
+	if index < 0 || index >= len(columns) {
+		return fmt.Errorf("the result has no column %d", index)
+	}
+	return nil
+}
+
+// condition turns what the user typed under a column's name into SQL, in which that text is only ever a literal.
+func condition(name string, column display.Column, text string) (string, error) {
+	text = strings.TrimSpace(text)
+	switch strings.ToLower(text) {
+	case "null":
+		return name + " IS NULL", nil
+	case "not null":
+		return name + " IS NOT NULL", nil
+	}
+	for _, operator := range []string{">=", "<=", "!=", "<>", "=", ">", "<"} {
+		if operand, ok := strings.CutPrefix(text, operator); ok {
+			return comparison(name, column, operator, operand)
+		}
+	}
+	if low, high, ok := strings.Cut(text, ".."); ok && low != "" && high != "" && column.Type != "VARCHAR" {
+		from, err := comparison(name, column, ">=", low)
+		if err != nil {
+			return "", err
+		}
+		to, err := comparison(name, column, "<=", high)
+		return from + " AND " + to, err
+	}
+	if column.Numeric() {
+		return comparison(name, column, "=", text)
+	}
+	if column.Type != "VARCHAR" {
+		name += "::VARCHAR"
+	}
+	return "contains(lower(" + name + "), lower(" + sqltext.Literal(text) + "))", nil
+}
+
+var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`) })
+
+func comparison(name string, column display.Column, operator, operand string) (string, error) {
+	operand = strings.TrimSpace(operand)
+	// Quotes keep spaces, and the empty text.
+	if len(operand) >= 2 && operand[0] == '\'' && operand[len(operand)-1] == '\'' {
+		operand = operand[1 : len(operand)-1]
+	} else if operand == "" {
+		return "", fmt.Errorf("a value must follow %s.", operator)
+	}
+	literal := sqltext.Literal(operand)
+	switch {
+	case !column.Numeric():
+	case !number().MatchString(operand) && operand != "inf" && operand != "-inf" && operand != "nan":
+		return "", fmt.Errorf("%q is not a number. Write it as in 42, > 2.5 or 10..20.", operand)
+	case column.Type != "FLOAT" && column.Type != "DOUBLE" && number().MatchString(operand):
+		// A string takes the column's type, which suits a float but would round 2.5 for an integer.
+		literal = operand
+	}
+	return name + " " + operator + " " + literal, nil
+}
+
+// exportSQL is the view as a query that the user can paste into a cell.
+func (s *Server) exportSQL(ctx context.Context, origin duck.Origin, v view) (string, error) {
+	if len(v.Filters)+len(v.Sort) == 0 {
+		return origin.SQL, nil
+	}
+	names := make([]string, len(origin.Names))
+	for i, name := range origin.Names {
+		names[i] = s.db.Quote(ctx, name)
+	}
+	where, keys, err := v.clauses(origin.First.Columns, names)
+	from, ok := wholeRelation(origin.SQL)
+	if !ok {
+		from = "(\n" + origin.SQL + "\n)"
+	}
+	query := "SELECT *\nFROM " + from + where
+	if len(keys) > 0 {
+		query += "\nORDER BY " + strings.Join(keys, ", ")
+	}
+	return query, err
+}
