@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/llm"
 	"scaup/internal/session"
 )
@@ -20,13 +21,13 @@ var errInTransaction = errors.New("the agent cannot work inside an open transact
 
 // Answer takes a question through the tool loop. It shows the steps in one output of out, which ends as
 // the answer, and adds the turn to the session's record.
-func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (display.Answer, error) {
+func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (answer.Answer, error) {
 	if a.session.DB.InTransaction() {
-		return display.Answer{}, errInTransaction
+		return answer.Answer{}, errInTransaction
 	}
 	l, err := a.open(ctx, q, out)
 	if err != nil {
-		return display.Answer{}, err
+		return answer.Answer{}, err
 	}
 	for _, problem := range l.box.problems {
 		out.Show(display.Warning(problem.Error()))
@@ -36,7 +37,7 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (displ
 		l.Evidence.Expire()
 	}
 	l.Evidence.Begin(q.Text, q.Variables)
-	l.live = newLive(out, display.Answer{Model: l.info.Name, Date: l.Now.Format(time.DateOnly)})
+	l.live = newLive(out, answer.Answer{Model: l.info.Name, Date: l.Now.Format(time.DateOnly)})
 	defer l.live.close()
 
 	text, err := l.respond(ctx, q)
@@ -45,14 +46,14 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (displ
 	if len(l.messages) > 1 {
 		a.changes = l.changes
 	}
-	answer := l.live.close()
+	final := l.live.close()
 	if err != nil {
-		return display.Answer{}, l.stop(ctx, answer, err)
+		return answer.Answer{}, l.stop(ctx, final, err)
 	}
-	answer.Version, answer.Text = display.AnswerVersion, text
-	l.Evidence.Complete(ctx, &answer)
-	out.Update(l.live.id, answer.Bundle())
-	return answer, l.record(answer)
+	final.Version, final.Text = answer.AnswerVersion, text
+	l.Evidence.Complete(ctx, &final)
+	out.Update(l.live.id, display.Answer(final))
+	return final, l.record(final)
 }
 
 // open readies the loop for a question. It sends nothing to the model and changes nothing.
@@ -102,7 +103,7 @@ func (l *loop) respond(ctx context.Context, q Question) (string, error) {
 	return l.finish(ctx)
 }
 
-func (l *loop) record(answer display.Answer) error {
+func (l *loop) record(answer answer.Answer) error {
 	stored, err := json.Marshal(answer)
 	if err != nil {
 		return err
@@ -117,14 +118,14 @@ func (l *loop) record(answer display.Answer) error {
 }
 
 // stop ends a turn that has no answer. If tools ran, the record keeps the turn, since they may have changed things.
-func (l *loop) stop(ctx context.Context, answer display.Answer, cause error) error {
+func (l *loop) stop(ctx context.Context, answer answer.Answer, cause error) error {
 	reason := "Stopped with no answer."
 	if ctx.Err() != nil {
 		reason, cause = "Interrupted.", ctx.Err()
 	}
 	l.agent.builder.forgetModels()
 	answer.Text, answer.Queries = "", l.Evidence.Queries()
-	l.Out.Update(l.live.id, answer.Stopped(reason))
+	l.Out.Update(l.live.id, display.StoppedAnswer(answer, reason))
 	if len(l.messages) == 1 {
 		return cause
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/session"
@@ -186,7 +187,7 @@ func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage, out
 		a.changes = t.DB.Changes()
 	}
 	t.Evidence.Begin("", nil)
-	t.live = newLive(nil, display.Answer{})
+	t.live = newLive(nil, answer.Answer{})
 	c := box.prepare(llm.ToolCall{Name: name, Arguments: string(args)})
 	if err := t.runCalls(ctx, []*call{c}); err != nil {
 		return Result{}, err

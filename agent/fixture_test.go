@@ -12,6 +12,7 @@ import (
 	"scaup/agent"
 	"scaup/agent/tools"
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/llm"
 	"scaup/internal/llm/llmtest"
 	"scaup/internal/session"
@@ -72,14 +73,14 @@ func (f *fixture) agent() *agent.Agent {
 }
 
 // ask puts a question that must be answered, after queueing the model's steps.
-func (f *fixture) ask(question string, steps ...llmtest.Step) display.Answer {
+func (f *fixture) ask(question string, steps ...llmtest.Step) answer.Answer {
 	f.Helper()
 	answer, err := f.try(agent.Question{Text: question}, steps...)
 	f.check(err)
 	return answer
 }
 
-func (f *fixture) try(q agent.Question, steps ...llmtest.Step) (display.Answer, error) {
+func (f *fixture) try(q agent.Question, steps ...llmtest.Step) (answer.Answer, error) {
 	f.model.Script(steps...)
 	return f.agent().Answer(f.Context(), q, f.out)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/llm"
 )
 
@@ -26,7 +27,7 @@ type live struct {
 	began time.Time
 
 	mu     sync.Mutex
-	answer display.Answer
+	answer answer.Answer
 	timer  *time.Timer
 	dirty  bool
 	drawn  time.Time
@@ -34,7 +35,7 @@ type live struct {
 }
 
 // newLive shows the output at once, so that it stands above whatever tools show. A nil out shows nothing.
-func newLive(out display.Sink, answer display.Answer) *live {
+func newLive(out display.Sink, answer answer.Answer) *live {
 	l := &live{out: out, id: uuid.NewString(), began: time.Now(), answer: answer, closed: out == nil}
 	l.draw()
 	return l
@@ -46,7 +47,7 @@ func (l *live) draw() {
 	if l.closed {
 		return
 	}
-	l.out.Update(l.id, l.current().Live())
+	l.out.Update(l.id, display.LiveAnswer(l.current()))
 	l.dirty, l.drawn = false, time.Now()
 	l.schedule(clockEvery)
 }
@@ -58,13 +59,13 @@ func (l *live) schedule(after time.Duration) {
 	l.timer = time.AfterFunc(after, l.draw)
 }
 
-func (l *live) current() display.Answer {
+func (l *live) current() answer.Answer {
 	answer := l.answer
 	answer.Steps, answer.Elapsed = slices.Clone(answer.Steps), time.Since(l.began)
 	return answer
 }
 
-func (l *live) change(edit func(*display.Answer)) {
+func (l *live) change(edit func(*answer.Answer)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	edit(&l.answer)
@@ -75,7 +76,7 @@ func (l *live) change(edit func(*display.Answer)) {
 }
 
 // close ends the redrawing and returns what was gathered, for the last form of the output.
-func (l *live) close() display.Answer {
+func (l *live) close() answer.Answer {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed = true
@@ -86,36 +87,36 @@ func (l *live) close() display.Answer {
 }
 
 func (l *live) text(soFar string) {
-	l.change(func(a *display.Answer) { a.Text = soFar })
+	l.change(func(a *answer.Answer) { a.Text = soFar })
 }
 
 func (l *live) remark(text string) {
-	l.change(func(a *display.Answer) { a.Notes = append(a.Notes, text) })
+	l.change(func(a *answer.Answer) { a.Notes = append(a.Notes, text) })
 }
 
 func (l *live) spend(u llm.Usage) {
-	l.change(func(a *display.Answer) {
+	l.change(func(a *answer.Answer) {
 		a.Usage.InputTokens += u.InputTokens
 		a.Usage.OutputTokens += u.OutputTokens
 	})
 }
 
 func (l *live) start(tool, detail string) (step int) {
-	l.change(func(a *display.Answer) {
-		step, a.Steps = len(a.Steps), append(a.Steps, display.Step{Tool: tool, Detail: detail})
+	l.change(func(a *answer.Answer) {
+		step, a.Steps = len(a.Steps), append(a.Steps, answer.Step{Tool: tool, Detail: detail})
 	})
 	return step
 }
 
 func (l *live) note(step int, text string) {
-	l.change(func(a *display.Answer) { a.Steps[step].Note = text })
+	l.change(func(a *answer.Answer) { a.Steps[step].Note = text })
 }
 
 func (l *live) finish(step int, err error) {
-	l.change(func(a *display.Answer) {
-		a.Steps[step].State = display.StepDone
+	l.change(func(a *answer.Answer) {
+		a.Steps[step].State = answer.StepDone
 		if err != nil {
-			a.Steps[step].State, a.Steps[step].Note = display.StepFailed, firstLine(err.Error())
+			a.Steps[step].State, a.Steps[step].Note = answer.StepFailed, firstLine(err.Error())
 		}
 	})
 }

@@ -182,10 +182,10 @@ func TestAnUnreadableCallGoesBackToTheModel(t *testing.T) {
 
 func TestUntracedNumbersGoBackOnce(t *testing.T) {
 	f := newFixture(t, "", "")
-	answer := f.ask("Total?", llmtest.Say("It is 4321."), llmtest.Say("It is still 4321."))
+	final := f.ask("Total?", llmtest.Say("It is 4321."), llmtest.Say("It is still 4321."))
 	f.contains(f.lastRequest().Messages[2].Text, "4321")
-	if len(answer.Untraced()) != 1 || answer.Usage.OutputTokens != 20 {
-		t.Errorf("the answer is %+v", answer)
+	if len(final.Untraced()) != 1 || final.Usage.OutputTokens != 20 {
+		t.Errorf("the answer is %+v", final)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
 )
@@ -50,7 +50,7 @@ func (l *loop) offered(ctx context.Context, text string) string {
 	if !marked {
 		sql = lastMatch(sqlForms().paragraph, text)
 	}
-	hasRows := slices.ContainsFunc(l.Evidence.Queries(), func(q display.Query) bool { return q.Rows > 0 })
+	hasRows := slices.ContainsFunc(l.Evidence.Queries(), func(q answer.Query) bool { return q.Rows > 0 })
 	if sql == "" || hasRows || l.settled(sql) {
 		return ""
 	}

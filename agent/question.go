@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"scaup/display"
 	"scaup/internal/llm"
 	"scaup/internal/profile/skill"
 	"scaup/internal/session"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // Question is what the user asks, with what they have in front of them.
@@ -37,7 +37,7 @@ type Statement struct {
 	// Name is the table that its result was stored as, if any.
 	Name string
 	// Columns is nil unless it returned rows.
-	Columns []display.Column
+	Columns []table.Column
 	Err     error
 }
 
@@ -190,7 +190,7 @@ func (t *Turn) statements(ctx context.Context, all []Statement, budget int) stri
 	return strings.Join(entries, "\n\n")
 }
 
-func (t *Turn) columns(ctx context.Context, columns []display.Column) string {
+func (t *Turn) columns(ctx context.Context, columns []table.Column) string {
 	parts := make([]string, len(columns))
 	for i, column := range columns {
 		parts[i] = t.DB.Quote(ctx, column.Name) + " " + column.Type

@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/llm"
 	"scaup/internal/sandbox"
 	"scaup/internal/session"
@@ -71,7 +72,7 @@ func (a *Agent) newShell(ctx context.Context, q Question, out display.Sink) (s *
 	}
 	s = &shell{meter: &meter{agent: a}, Turn: &Turn{
 		Session: a.session, DB: a.session.DB, Catalog: a.catalog, Profile: a.Profile, Out: out, Now: time.Now(),
-		agent: a, live: newLive(nil, display.Answer{}),
+		agent: a, live: newLive(nil, answer.Answer{}),
 	}}
 	if s.box, err = a.Sandbox(ctx); err != nil {
 		return nil, err

@@ -10,7 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"scaup/display"
+	"scaup/internal/answer"
+	"scaup/internal/table"
 )
 
 // retryTemperature makes a later attempt differ from the first, which runs as configured.
@@ -86,9 +87,9 @@ func tally(agreed, n int) string {
 
 // ballot is equal for attempts whose last queries gave the same values, whatever their names, types and order.
 // What ran before the attempts parted is no one's vote.
-func (l *loop) ballot(before []display.Query) (ballot string, cast bool) {
+func (l *loop) ballot(before []answer.Query) (ballot string, cast bool) {
 	for _, q := range slices.Backward(l.Evidence.Queries()) {
-		if q.Result == nil || slices.ContainsFunc(before, func(b display.Query) bool { return b.Result == q.Result }) {
+		if q.Result == nil || slices.ContainsFunc(before, func(b answer.Query) bool { return b.Result == q.Result }) {
 			continue
 		}
 		rows := make([]string, len(q.Result.Cells))
@@ -106,7 +107,7 @@ func (l *loop) ballot(before []display.Query) (ballot string, cast bool) {
 	return "", false
 }
 
-func canonical(cell display.Cell, column display.Column) string {
+func canonical(cell table.Cell, column table.Column) string {
 	if cell.Null {
 		return "NULL"
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"scaup/internal/table"
 )
 
 // maxCellLength is the number of characters past which a value is cut.
@@ -81,7 +83,7 @@ func oneLine(text string) string {
 }
 
 // text is a cell for the forms that have no colour to tell values apart with.
-func (s sheet) text(c Cell) string {
+func (s sheet) text(c table.Cell) string {
 	if c.Null {
 		return "NULL"
 	}

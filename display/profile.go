@@ -7,36 +7,12 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"scaup/internal/table"
 )
 
 // profileValueLength is the number of characters that a profile shows of one value.
 const profileValueLength = 32
-
-// Profile sums up each column of a relation.
-type Profile struct {
-	Rows    int64
-	Columns []ColumnProfile
-}
-
-// ColumnProfile sums up one column. It has Bins or Top, or neither if there is nothing to count.
-type ColumnProfile struct {
-	Column
-	Missing int64
-	// Distinct does not count NULL. It is rough if Estimated.
-	Distinct  int64
-	Estimated bool
-	// Min and Max are NULL where the type has no useful order, or the column no value.
-	Min, Max Cell
-	// Bins counts the finite values in equal steps from the least to the greatest.
-	Bins []int64
-	Top  []Frequency
-}
-
-// Frequency is a value and the number of rows that have it.
-type Frequency struct {
-	Value string
-	Count int64
-}
 
 // Share writes part of whole as a percentage that never rounds to none or to all.
 func Share[N int64 | float64](part, whole N) string {
@@ -52,7 +28,7 @@ func Share[N int64 | float64](part, whole N) string {
 }
 
 // DistinctText is the distinct count, with a tilde if it is an estimate.
-func (c ColumnProfile) DistinctText() string {
+func DistinctText(c table.ColumnProfile) string {
 	if c.Estimated {
 		return "~" + Thousands(c.Distinct)
 	}
@@ -60,7 +36,7 @@ func (c ColumnProfile) DistinctText() string {
 }
 
 // RangeText is "least to greatest", or empty.
-func (c ColumnProfile) RangeText() string {
+func RangeText(c table.ColumnProfile) string {
 	if c.Min.Null {
 		return ""
 	}
@@ -68,7 +44,7 @@ func (c ColumnProfile) RangeText() string {
 }
 
 // TopText lists the most frequent values with their shares of rows.
-func (c ColumnProfile) TopText(rows int64) string {
+func TopText(c table.ColumnProfile, rows int64) string {
 	parts := make([]string, len(c.Top))
 	for i, top := range c.Top {
 		parts[i] = profileValue(top.Value) + " (" + Share(top.Count, rows) + ")"
@@ -84,28 +60,28 @@ func profileValue(value string) string {
 	return text
 }
 
-// Bundle shows a row for each column.
-func (p *Profile) Bundle() Bundle {
-	drawn := p.sheet(func([]int64) string { return "" })
-	drawn.lastCellHTML = func(row int) string { return p.Columns[row].distributionHTML(p.Rows) }
+// Profile shows a row for each column.
+func Profile(p *table.Profile) Bundle {
+	drawn := profileSheet(p, func([]int64) string { return "" })
+	drawn.lastCellHTML = func(row int) string { return distributionHTML(p.Columns[row], p.Rows) }
 	return Bundle{Data: map[string]any{
 		"text/html": drawn.html(),
 		// LaTeX's fonts lack the blocks of a sparkline.
-		"text/markdown": p.sheet(binCounts).spell().markdown(),
-		"text/plain":    p.sheet(sparkline).spell().plain(),
+		"text/markdown": profileSheet(p, binCounts).spell().markdown(),
+		"text/plain":    profileSheet(p, sparkline).spell().plain(),
 	}}
 }
 
-func (p *Profile) sheet(histogram func([]int64) string) sheet {
+func profileSheet(p *table.Profile, histogram func([]int64) string) sheet {
 	s := listingSheet([]string{"column", "type", "missing", "distinct", "range", "distribution"}, nil)
 	s.numeric[2], s.numeric[3] = true, true
 	s.footer = Count(p.Rows, "row") + separator + Count(int64(len(p.Columns)), "column")
 	for _, c := range p.Columns {
-		distribution := c.TopText(p.Rows)
+		distribution := TopText(c, p.Rows)
 		if len(c.Bins) > 0 {
 			distribution = histogram(c.Bins)
 		}
-		s.addRow(c.Name, ellipsis(c.Type, 2*maxTypeLength), Share(c.Missing, p.Rows), c.DistinctText(), c.RangeText(), distribution)
+		s.addRow(c.Name, ellipsis(c.Type, 2*maxTypeLength), Share(c.Missing, p.Rows), DistinctText(c), RangeText(c), distribution)
 	}
 	return s
 }
@@ -127,7 +103,7 @@ func sparkline(bins []int64) string {
 }
 
 // distributionHTML draws with plain boxes, because an untrusted notebook drops SVG.
-func (c ColumnProfile) distributionHTML(rows int64) string {
+func distributionHTML(c table.ColumnProfile, rows int64) string {
 	const width, height = 168, 26
 	var b strings.Builder
 	if len(c.Bins) > 0 {

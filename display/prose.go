@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"scaup/internal/answer"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
@@ -30,22 +32,22 @@ const (
 	maxLineMarkers = 20
 )
 
-// Bundle renders the prose as an output of its own. Hovering over a value shows which of the queries gave it.
-func (p Prose) Bundle(queries []Query) Bundle { return p.render(queries).bundle() }
+// Prose renders prose as an output of its own. Hovering over a value shows which of the queries gave it.
+func Prose(p answer.Prose, queries []answer.Query) Bundle { return renderProse(p, queries).bundle() }
 
-// Document is the prose as a Markdown file with no HTML, image or formula, its marks kept and its queries appended.
-func (p Prose) Document(queries []Query) string {
-	parts := []forms{p.render(nil)}
+// ProseDocument is prose as a Markdown file with no HTML, image or formula, its marks kept and its queries appended.
+func ProseDocument(p answer.Prose, queries []answer.Query) string {
+	parts := []forms{renderProse(p, nil)}
 	for _, q := range queries {
 		parts = append(parts, forms{markdown: escapeInline("Query "+q.ID) + "\n\n" + Fence("sql", q.SQL)})
 	}
 	return stack(parts...).markdown + "\n"
 }
 
-// Plain is the prose with its marks and without markup.
-func (p Prose) Plain() string { return p.render(nil).plain }
+// PlainProse is prose with its marks and without markup.
+func PlainProse(p answer.Prose) string { return renderProse(p, nil).plain }
 
-func (p Prose) render(queries []Query) forms {
+func renderProse(p answer.Prose, queries []answer.Query) forms {
 	d := &document{values: p.InOrder(), queries: queries}
 	var source strings.Builder
 	end := 0
@@ -107,12 +109,12 @@ func inOrder(parsers ...any) []util.PrioritizedValue {
 // document is parsed prose and the values that its slots stand for.
 type document struct {
 	source  []byte
-	values  []Number
-	queries []Query
+	values  []answer.Number
+	queries []answer.Query
 }
 
 // fill rewrites source text: literal gets the stretches between slots and value the slots.
-func (d *document) fill(source string, literal func(string) string, value func(Number) string) string {
+func (d *document) fill(source string, literal func(string) string, value func(answer.Number) string) string {
 	var b strings.Builder
 	for {
 		before, rest, found := strings.Cut(source, slotOpen)
@@ -161,7 +163,7 @@ func (d *document) code(n ast.Node) string {
 // address returns where a link or image points, or "" unless that is a web or mail address.
 func (d *document) address(destination []byte) string {
 	whole := bytes.HasPrefix(destination, []byte(slotOpen))
-	address := d.fill(string(destination), unescape, func(v Number) string {
+	address := d.fill(string(destination), unescape, func(v answer.Number) string {
 		if whole {
 			return v.Text
 		}
@@ -188,8 +190,8 @@ func unescape(source string) string {
 
 func verbatim(source string) string { return source }
 
-// warning is what must be shown beside a value, if anything.
-func (n Number) warning() string {
+// warningOf is what must be shown beside a value, if anything.
+func warningOf(n answer.Number) string {
 	if !n.Traced {
 		return "untraced"
 	}
@@ -197,16 +199,16 @@ func (n Number) warning() string {
 }
 
 // marked is a value on one line, with its warning.
-func marked(v Number) string {
+func marked(v answer.Number) string {
 	line := strings.Join(strings.FieldsFunc(v.Text, func(r rune) bool { return r == '\n' || r == '\r' }), " ")
-	if warning := v.warning(); warning != "" {
+	if warning := warningOf(v); warning != "" {
 		return line + " [" + oneLine(warning) + "]"
 	}
 	return line
 }
 
 // origin is the hover text of a value.
-func (d *document) origin(v Number) string {
+func (d *document) origin(v answer.Number) string {
 	const maxSQL = 600
 	var place string
 	switch {

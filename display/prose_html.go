@@ -5,6 +5,8 @@ import (
 	"html"
 	"strings"
 
+	"scaup/internal/answer"
+
 	"github.com/yuin/goldmark/ast"
 	extast "github.com/yuin/goldmark/extension/ast"
 )
@@ -112,9 +114,9 @@ func (d *document) htmlLink(n ast.Node, destination []byte) string {
 	return `<a href="` + address + `" title="` + address + `" rel="noopener noreferrer">` + d.htmlChildren(n) + `</a>`
 }
 
-func (d *document) htmlValue(v Number) string {
+func (d *document) htmlValue(v answer.Number) string {
 	value, title := escapeHTML(v.Text), attribute(d.origin(v))
-	if warning := v.warning(); warning != "" {
+	if warning := warningOf(v); warning != "" {
 		return `<span title="` + title + `"><span style="` + doubtedStyle + `">` + value + `</span> <span style="` +
 			warningStyle + `">[` + escapeHTML(warning) + `]</span></span>`
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"scaup/internal/answer"
 )
 
 var hostileMarkdown = []string{
@@ -24,7 +26,7 @@ func TestHostileMarkdownStaysTextInHTML(t *testing.T) {
 	tag := regexp.MustCompile(`<[^>]*>`)
 	allowed := regexp.MustCompile(`^</?(div|p|h\d|ul|ol|li|blockquote|pre|code|em|strong|br|hr|table|thead|tr|th|td|a)( (style|class|start|rel|title)="[^"]*"| href="http://ok[^"]*")*>$`)
 	for _, text := range hostileMarkdown {
-		markup := Prose{Text: text}.Bundle(nil).Data["text/html"].(string)
+		markup := Prose(answer.Prose{Text: text}, nil).Data["text/html"].(string)
 		for _, found := range tag.FindAllString(markup, -1) {
 			if !allowed.MatchString(found) {
 				t.Errorf("%q gives %s", text, found)
@@ -54,8 +56,8 @@ func TestHostileMarkdownStaysTextInPandoc(t *testing.T) {
 	const nbconvert = "markdown+tex_math_double_backslash"
 	var all string
 	for _, text := range hostileMarkdown {
-		value := Prose{Text: "a " + text, Names: []Mention{{Text: text, Start: 2}}}
-		for _, b := range []Bundle{Prose{Text: text}.Bundle(nil), value.Bundle(nil), Finding{Content: text, Tags: []string{text}}.Bundle()} {
+		value := answer.Prose{Text: "a " + text, Names: []answer.Mention{{Text: text, Start: 2}}}
+		for _, b := range []Bundle{Prose(answer.Prose{Text: text}, nil), Prose(value, nil), Finding(answer.Finding{Content: text, Tags: []string{text}})} {
 			all += b.Data["text/markdown"].(string) + "\nnext\n\n"
 		}
 	}
@@ -71,7 +73,7 @@ func TestHostileMarkdownStaysTextInPandoc(t *testing.T) {
 }
 
 func TestMarkdownKeepsItsStructure(t *testing.T) {
-	b := Prose{Text: "# Title\n\n**Bold**, *so* `a_b` [here](https://example.org/a)\nand on\\\nnext\n\n3. one\n   - two\n\n> quote\n\n| a | n |\n|-|-:|\n| x | 1 |"}.Bundle(nil)
+	b := Prose(answer.Prose{Text: "# Title\n\n**Bold**, *so* `a_b` [here](https://example.org/a)\nand on\\\nnext\n\n3. one\n   - two\n\n> quote\n\n| a | n |\n|-|-:|\n| x | 1 |"}, nil)
 	for mime, wanted := range map[string][]string{
 		"text/html":     {">Title</h1>", "<strong>Bold</strong>", "<code>a_b</code>", `href="https://example.org/a"`, "and on<br>next", `<ol start="3"`, `text-align:right">1</td>`},
 		"text/markdown": {"# Title\n", "**Bold**, *so* `a_b` [here](https://example.org/a) and on  \nnext", "3. one\n", "   - two", "> quote", "| x "},
@@ -86,13 +88,13 @@ func TestMarkdownKeepsItsStructure(t *testing.T) {
 }
 
 func TestUntracedNumbersAreMarkedInEveryForm(t *testing.T) {
-	queries := []Query{{ID: "q1", SQL: `SELECT "<a>"`}}
+	queries := []answer.Query{{ID: "q1", SQL: `SELECT "<a>"`}}
 	for _, around := range []string{"@", "**@**", "`@`", "```\n@\n```", "# @", "| a |\n|-|\n| @ |", "[@](http://a.example)", "![@](x)"} {
 		text := strings.Replace(around, "@", "12 or 99", 1)
 		at := strings.Index(text, "12")
-		numbers := []Number{{Mention{Text: "12", Start: at, Query: "q1", Row: 2, Column: "n", Value: "12.3"}, true}, {Mention{Text: "99", Start: at + 6}, false}}
-		answer, finding := Answer{Prose: Prose{Text: text, Numbers: numbers}, Queries: queries}, Finding{Content: text, Numbers: numbers, Queries: queries}
-		for _, b := range []Bundle{answer.Bundle(), finding.Bundle()} {
+		numbers := []answer.Number{{Mention: answer.Mention{Text: "12", Start: at, Query: "q1", Row: 2, Column: "n", Value: "12.3"}, Traced: true}, {Mention: answer.Mention{Text: "99", Start: at + 6}}}
+		whole, finding := answer.Answer{Prose: answer.Prose{Text: text, Numbers: numbers}, Queries: queries}, answer.Finding{Content: text, Numbers: numbers, Queries: queries}
+		for _, b := range []Bundle{Answer(whole), Finding(finding)} {
 			for _, mime := range []string{"text/html", "text/markdown", "text/plain"} {
 				shown := regexp.MustCompile(`<[^>]*>|\\`).ReplaceAllString(b.Data[mime].(string), "")
 				if !strings.Contains(shown, "12 or 99 [untraced]") {
@@ -107,11 +109,11 @@ func TestUntracedNumbersAreMarkedInEveryForm(t *testing.T) {
 }
 
 func TestOnlyAFinishedAnswerCanBeFrozen(t *testing.T) {
-	a := Answer{Prose: Prose{Text: "so far"}, Steps: []Step{{Tool: "query_sql", Detail: "SELECT\n1"}}}
-	if live := a.Live(); live.Data[AnswerMIME] != nil || !strings.Contains(live.Data["text/plain"].(string), "query_sql · SELECT 1 · running") {
+	a := answer.Answer{Prose: answer.Prose{Text: "so far"}, Steps: []answer.Step{{Tool: "query_sql", Detail: "SELECT\n1"}}}
+	if live := LiveAnswer(a); live.Data[answer.AnswerMIME] != nil || !strings.Contains(live.Data["text/plain"].(string), "query_sql · SELECT 1 · running") {
 		t.Errorf("%v", live.Data)
 	}
-	if stopped := a.Stopped("Interrupted"); stopped.Data[AnswerMIME] != nil || strings.Contains(stopped.Data["text/plain"].(string), "so far") {
+	if stopped := StoppedAnswer(a, "Interrupted"); stopped.Data[answer.AnswerMIME] != nil || strings.Contains(stopped.Data["text/plain"].(string), "so far") {
 		t.Errorf("%v", stopped.Data)
 	}
 }
@@ -119,7 +121,7 @@ func TestOnlyAFinishedAnswerCanBeFrozen(t *testing.T) {
 func TestEndlessNestingIsShownAsTyped(t *testing.T) {
 	for _, unit := range []string{"[a](", "*a **a ", ">", "- ", "1. ", "*", "_a "} {
 		half := strings.Repeat(unit, maxDelimiters)
-		if markup := (Prose{Text: half + "a" + half}).render(nil).html; !strings.Contains(markup, "<pre") {
+		if markup := renderProse(answer.Prose{Text: half + "a" + half}, nil).html; !strings.Contains(markup, "<pre") {
 			t.Errorf("%q was parsed", unit)
 		}
 	}

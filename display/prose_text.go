@@ -77,9 +77,9 @@ func (w textWriter) list(list *ast.List, depth int) string {
 	return strings.Join(items, "\n")
 }
 
-func (w textWriter) table(table *extast.Table) string {
+func (w textWriter) table(n *extast.Table) string {
 	var rows [][]string
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+	for row := n.FirstChild(); row != nil; row = row.NextSibling() {
 		var cells []string
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			cells = append(cells, textWriter{document: w.document}.inline(cell))

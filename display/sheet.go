@@ -3,14 +3,16 @@ package display
 import (
 	"slices"
 	"strings"
+
+	"scaup/internal/table"
 )
 
 // sheet is rows and columns on their way to HTML, Markdown and plain text.
 type sheet struct {
-	columns []Column
+	columns []table.Column
 	numeric []bool
 	// rows may be wider than columns.
-	rows [][]Cell
+	rows [][]table.Cell
 	// listing marks rows of prose, which have no types and hold no data to quote.
 	listing bool
 	footer  string
@@ -29,14 +31,19 @@ func (s sheet) bundle() Bundle {
 	return Bundle{Data: map[string]any{"text/html": s.html(), "text/markdown": t.markdown(), "text/plain": t.plain()}}
 }
 
+func (s sheet) forms() forms {
+	t := s.spell()
+	return forms{html: s.html(), markdown: t.markdown(), plain: t.plain()}
+}
+
 func (s sheet) typed() bool {
-	return slices.ContainsFunc(s.columns, func(c Column) bool { return c.Type != "" })
+	return slices.ContainsFunc(s.columns, func(c table.Column) bool { return c.Type != "" })
 }
 
 func listingSheet(headers []string, rows [][]string) sheet {
 	s := sheet{listing: true}
 	for _, header := range headers {
-		s.columns = append(s.columns, Column{Name: header})
+		s.columns = append(s.columns, table.Column{Name: header})
 	}
 	for _, row := range rows {
 		s.addRow(row...)
@@ -48,7 +55,7 @@ func listingSheet(headers []string, rows [][]string) sheet {
 }
 
 func (s *sheet) addRow(texts ...string) {
-	cells := make([]Cell, len(s.columns))
+	cells := make([]table.Cell, len(s.columns))
 	for i := range min(len(texts), len(cells)) {
 		cells[i].Text = texts[i]
 	}

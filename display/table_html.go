@@ -4,6 +4,8 @@ import (
 	"html"
 	"strings"
 	"unicode"
+
+	"scaup/internal/table"
 )
 
 // JupyterLab aligns every cell right and lets it wrap, so only text pays for a style of its own.
@@ -49,13 +51,13 @@ func (s sheet) html() string {
 	return b.String()
 }
 
-func writeHeader(b *strings.Builder, column Column, numeric bool) {
+func writeHeader(b *strings.Builder, column table.Column, numeric bool) {
 	align := "left"
 	if numeric {
 		align = "right"
 	}
 	b.WriteString(`<th style="text-align:` + align + `;white-space:pre">`)
-	writeValue(b, Cell{Text: column.Name})
+	writeValue(b, table.Cell{Text: column.Name})
 	if column.Type != "" {
 		full := oneLine(ellipsis(column.Type, maxCellLength))
 		short := ellipsis(full, maxTypeLength)
@@ -68,7 +70,7 @@ func writeHeader(b *strings.Builder, column Column, numeric bool) {
 	b.WriteString(`</th>`)
 }
 
-func cellStart(c Cell, numeric bool) string {
+func cellStart(c table.Cell, numeric bool) string {
 	switch {
 	case numeric:
 		return numberCell
@@ -86,7 +88,7 @@ func mayBreak(r rune) bool {
 }
 
 // writeValue shades the spaces around a value, and dims whatever is not the value's own text.
-func writeValue(b *strings.Builder, c Cell) {
+func writeValue(b *strings.Builder, c table.Cell) {
 	if c.Null {
 		b.WriteString(nullMarkup)
 		return

@@ -15,26 +15,27 @@ import (
 	"pgregory.net/rapid"
 
 	"scaup/display"
+	"scaup/internal/table"
 )
 
-func columnOf(cells ...display.Cell) *display.Table {
-	table := &display.Table{Columns: []display.Column{{Name: "v", Type: "VARCHAR"}}, Rows: int64(len(cells)), Exact: true}
+func columnOf(cells ...table.Cell) *table.Table {
+	shown := &table.Table{Columns: []table.Column{{Name: "v", Type: "VARCHAR"}}, Rows: int64(len(cells)), Exact: true}
 	for _, cell := range cells {
-		table.Cells = append(table.Cells, []display.Cell{cell})
+		shown.Cells = append(shown.Cells, []table.Cell{cell})
 	}
-	return table
+	return shown
 }
 
-func salesTable(rows int) *display.Table {
-	table := &display.Table{
+func salesTable(rows int) *table.Table {
+	shown := &table.Table{
 		ID:      "t1",
-		Columns: []display.Column{{Name: "region", Type: "VARCHAR"}, {Name: "total", Type: "DECIMAL(9,2)"}, {Name: "total", Type: "INTEGER[]"}},
+		Columns: []table.Column{{Name: "region", Type: "VARCHAR"}, {Name: "total", Type: "DECIMAL(9,2)"}, {Name: "total", Type: "INTEGER[]"}},
 		Rows:    1234, Exact: true, Elapsed: 12 * time.Millisecond,
 	}
 	for i := range rows {
-		table.Cells = append(table.Cells, []display.Cell{{Text: "東京"}, {Text: fmt.Sprint(i*99, ".50")}, {Text: "[1]", Null: i == 1}})
+		shown.Cells = append(shown.Cells, []table.Cell{{Text: "東京"}, {Text: fmt.Sprint(i*99, ".50")}, {Text: "[1]", Null: i == 1}})
 	}
-	return table
+	return shown
 }
 
 func TestTextFormsOfATable(t *testing.T) {
@@ -52,38 +53,38 @@ VARCHAR  DECIMAL(9,2)  INTEGER[]
 | 東京 | 99.50 | *NULL* |
 
 2 of 1,234 rows · 12 ms`
-	if table.Plain() != plain || table.Markdown() != markdown {
-		t.Errorf("got\n%s\n%s", table.Plain(), table.Markdown())
+	if plainOf(table) != plain || markdownOf(table) != markdown {
+		t.Errorf("got\n%s\n%s", plainOf(table), markdownOf(table))
 	}
 }
 
 func TestStoredTableFormat(t *testing.T) {
 	const version1 = `{"version":1,"id":"t1","rows":1234,"exact":true,"columns":[{"name":"region","type":"VARCHAR"},` +
 		`{"name":"total","type":"DECIMAL(9,2)"},{"name":"total","type":"INTEGER[]"}]}`
-	if got, err := json.Marshal(salesTable(1).Bundle().Data[display.TableMIME]); string(got) != version1 {
+	if got, err := json.Marshal(display.Table(salesTable(1)).Data[display.TableMIME]); string(got) != version1 {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
 
 func TestTotalOfATable(t *testing.T) {
-	for want, table := range map[string]*display.Table{
+	for want, table := range map[string]*table.Table{
 		"0 rows":                   columnOf(),
-		"1 row":                    columnOf(display.Cell{}),
-		"1 of at least 2,048 rows": {Cells: make([][]display.Cell, 1), Rows: 2048},
+		"1 row":                    columnOf(table.Cell{}),
+		"1 of at least 2,048 rows": {Cells: make([][]table.Cell, 1), Rows: 2048},
 	} {
-		if got := table.Total(); got != want {
+		if got := totalOf(table); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
 
 func TestLookalikeValuesDifferInEveryForm(t *testing.T) {
-	cells := []display.Cell{{Null: true}}
+	cells := []table.Cell{{Null: true}}
 	for _, text := range []string{"NULL", "'NULL'", "*NULL*", "", " ", "a", " a", "a ", "' a'", "a\n", "a\r", "a\t", "a\x00", "a\u200b"} {
-		cells = append(cells, display.Cell{Text: text})
+		cells = append(cells, table.Cell{Text: text})
 	}
-	for _, form := range []func(*display.Table) string{(*display.Table).HTML, (*display.Table).Markdown, (*display.Table).Plain} {
-		seen := map[string]display.Cell{}
+	for _, form := range []func(*table.Table) string{htmlOf, markdownOf, plainOf} {
+		seen := map[string]table.Cell{}
 		for _, cell := range cells {
 			shown := form(columnOf(cell))
 			if other, ok := seen[shown]; ok || strings.ContainsAny(shown, "\r\t\x00\u200b") {
@@ -95,11 +96,11 @@ func TestLookalikeValuesDifferInEveryForm(t *testing.T) {
 }
 
 func TestHugeTablesAreCutWithAMark(t *testing.T) {
-	long := columnOf(display.Cell{Text: strings.Repeat("é", 10_000_000)})
+	long := columnOf(table.Cell{Text: strings.Repeat("é", 10_000_000)})
 	long.Arrow = make([]byte, 20_000_000)
-	wide := &display.Table{Columns: make([]display.Column, 500), Cells: [][]display.Cell{make([]display.Cell, 500)}, Rows: 1, Exact: true}
-	for mark, table := range map[string]*display.Table{"… (10,000,000 characters)": long, "100 of 500 columns": wide} {
-		data := table.Bundle().Data
+	wide := &table.Table{Columns: make([]table.Column, 500), Cells: [][]table.Cell{make([]table.Cell, 500)}, Rows: 1, Exact: true}
+	for mark, table := range map[string]*table.Table{"… (10,000,000 characters)": long, "100 of 500 columns": wide} {
+		data := display.Table(table).Data
 		for _, form := range []string{"text/html", "text/markdown", "text/plain"} {
 			if !strings.Contains(data[form].(string), mark) {
 				t.Errorf("%s lacks %q", form, mark)
@@ -130,12 +131,12 @@ func TestTextStaysTextInTablesAndProse(t *testing.T) {
 	word := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 5), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		text := word.Draw(t, "first") + " " + word.Draw(t, "second")
-		table := columnOf(display.Cell{Text: text})
-		table.Columns[0] = display.Column{Name: text, Type: "T"}
-		if got := textOfMarkup(table.HTML()); got != text+"T"+text+"1 row" {
+		shown := columnOf(table.Cell{Text: text})
+		shown.Columns[0] = table.Column{Name: text, Type: "T"}
+		if got := textOfMarkup(htmlOf(shown)); got != text+"T"+text+"1 row" {
 			t.Errorf("HTML reads %q", got)
 		}
-		if got := strings.Join(strings.Fields(textOfMarkup(renderedMarkdown(t, table.Markdown()))), " "); got != text+" T "+text+" 1 row" {
+		if got := strings.Join(strings.Fields(textOfMarkup(renderedMarkdown(t, markdownOf(shown)))), " "); got != text+" T "+text+" 1 row" {
 			t.Errorf("Markdown reads %q", got)
 		}
 		prose := renderedMarkdown(t, display.EscapeMarkdown(text+"\n"+text))
@@ -178,7 +179,19 @@ func TestQuantitiesAsText(t *testing.T) {
 func BenchmarkTableBundle(b *testing.B) {
 	table := salesTable(50)
 	for b.Loop() {
-		table.Bundle()
+		display.Table(table)
 	}
-	b.ReportMetric(float64(len(table.Bundle().Data["text/html"].(string))), "html-bytes")
+	b.ReportMetric(float64(len(display.Table(table).Data["text/html"].(string))), "html-bytes")
+}
+
+func formOf(shown *table.Table, mime string) string { return display.Table(shown).Data[mime].(string) }
+
+func plainOf(shown *table.Table) string    { return formOf(shown, "text/plain") }
+func markdownOf(shown *table.Table) string { return formOf(shown, "text/markdown") }
+func htmlOf(shown *table.Table) string     { return formOf(shown, "text/html") }
+
+func totalOf(shown *table.Table) string {
+	plain := plainOf(shown)
+	total, _, _ := strings.Cut(plain[strings.LastIndex(plain, "\n")+1:], " · ")
+	return total
 }

@@ -3,6 +3,7 @@ package magics
 import (
 	"context"
 
+	"scaup/display"
 	"scaup/internal/data/describe"
 	"scaup/internal/duck"
 )
@@ -33,6 +34,6 @@ func runDescribe(ctx context.Context, c *Call) error {
 		return err
 	}
 	c.noteRecomputed()
-	c.ShowResult(profile.Bundle())
+	c.ShowResult(display.Profile(profile))
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/session/memory"
 )
 
@@ -15,7 +16,7 @@ var findingsMagic = Magic{
 	Help:    "pin copies a finding into global memory. The findings are also the table scaup.findings.",
 	Choices: []string{"pin", "delete"},
 	Flags: []Flag{
-		{Name: "severity", Value: strings.Join(display.Severities, "|"), Help: "Only findings of this severity."},
+		{Name: "severity", Value: strings.Join(answer.Severities, "|"), Help: "Only findings of this severity."},
 		{Name: "search", Value: "TEXT", Help: "Only findings whose text or tags hold each of these words."},
 	},
 	Run: subcommands{
@@ -43,7 +44,7 @@ func listFindings(_ context.Context, c *Call) error {
 		found = found[len(found)-maxListedFindings:]
 	}
 	for _, f := range found {
-		c.Out.Show(f.Bundle())
+		c.Out.Show(display.Finding(f.Finding))
 	}
 	return nil
 }
@@ -54,7 +55,7 @@ func pinFinding(ctx context.Context, c *Call) error {
 		return err
 	}
 	// The plain form keeps the marks on untraced numbers.
-	e := memory.Entry{Text: f.Prose().Plain(), Category: memory.Fact, Origin: memory.Derived}
+	e := memory.Entry{Text: display.PlainProse(f.Prose()), Category: memory.Fact, Origin: memory.Derived}
 	return c.noteChange(c.Session.Memory.Add(ctx, e, true, ""))
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"scaup/agent/freeze"
-	"scaup/display"
+	"scaup/internal/answer"
 )
 
 var freezeMagic = Magic{
@@ -29,7 +29,7 @@ func runFreeze(_ context.Context, c *Call) error {
 		if len(turn.Answer) == 0 {
 			continue
 		}
-		var answer display.Answer
+		var answer answer.Answer
 		if err := json.Unmarshal(turn.Answer, &answer); err != nil {
 			return fmt.Errorf("the last answer cannot be read: %w", err)
 		}

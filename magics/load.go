@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"scaup/display"
 	"scaup/internal/data/load"
 )
 
@@ -63,6 +64,6 @@ func (c *Call) showLoad(ctx context.Context, report *load.Report) error {
 		return err
 	}
 	preview.Elapsed = 0
-	c.ShowResult(preview.Bundle())
+	c.ShowResult(display.Table(preview.Table))
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 	"scaup/magics/internal/jupysql"
 )
 
@@ -127,7 +128,7 @@ func (c *Call) store(ctx context.Context, name, query string) (string, error) {
 }
 
 // show runs a statement and shows its result, which becomes _.
-func (c *Call) show(ctx context.Context, sql string) (*display.Table, error) {
+func (c *Call) show(ctx context.Context, sql string) (*table.Table, error) {
 	result, err := c.DB().Show(ctx, sql, c.settings.maxRows)
 	if err != nil {
 		return nil, err
@@ -144,13 +145,13 @@ func (c *Call) show(ctx context.Context, sql string) (*display.Table, error) {
 	case verb.Is("EXPLAIN"):
 		c.ShowResult(planBundle(result.Table))
 	default:
-		c.ShowResult(result.Bundle())
+		c.ShowResult(display.Table(result.Table))
 	}
 	return result.Table, nil
 }
 
 // planBundle shows a plan as the drawing that it is.
-func planBundle(table *display.Table) display.Bundle {
+func planBundle(table *table.Table) display.Bundle {
 	var plans []string
 	for _, row := range table.Cells {
 		plans = append(plans, row[len(row)-1].Text)

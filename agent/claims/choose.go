@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/display"
+	"scaup/internal/answer"
 )
 
 var sentenceEnd = pattern(`[.!?;。]\s|\n`)
@@ -24,12 +24,12 @@ func Sentence(wording string, at int) (start, end int) {
 
 // Closeness scores how surely a name is what a value is said of, from 0 to 60.
 // A name in the same sentence beats one in an earlier sentence, and a name before the value one after it.
-func Closeness(wording string, name, value display.Mention) float64 {
+func Closeness(wording string, name, value answer.Mention) float64 {
 	start, end := Sentence(wording, value.Start)
 	return closeness(start, end, name, value)
 }
 
-func closeness(start, end int, name, value display.Mention) float64 {
+func closeness(start, end int, name, value answer.Mention) float64 {
 	distance := float64(max(value.Start-name.End(), name.Start-value.End()))
 	switch {
 	case name.Start >= end:
@@ -50,12 +50,12 @@ type rowKey struct {
 
 // anchor is a place where the prose may be naming a row.
 type anchor struct {
-	display.Mention
+	answer.Mention
 	column int
 }
 
 // best picks, among the cells that give a value, the one that its sentence is about.
-func (t *tracer) best(at display.Mention, matches []match) match {
+func (t *tracer) best(at answer.Mention, matches []match) match {
 	start, end := Sentence(t.wording, at.Start)
 	sentence := strings.ToLower(t.wording[start:end])
 	var chosen match
@@ -76,7 +76,7 @@ func (t *tracer) best(at display.Mention, matches []match) match {
 }
 
 // support adds up, for each other column of the match's row, how close the prose names it.
-func (t *tracer) support(start, end int, at display.Mention, m match) float64 {
+func (t *tracer) support(start, end int, at answer.Mention, m match) float64 {
 	nearest := map[int]float64{}
 	for _, a := range t.anchors[rowKey{m.result, m.row}] {
 		if a.Start != at.Start && a.column != m.column {

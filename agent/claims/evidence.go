@@ -9,7 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"scaup/display"
+	"scaup/internal/answer"
+	"scaup/internal/table"
 )
 
 // Bounds on how much of earlier turns a follow-up can rest on.
@@ -35,11 +36,11 @@ type Evidence struct {
 	asked     []question
 	variables map[string]string
 	lastID    int
-	queries   []display.Query
-	sources   []display.Source
-	charts    []display.Plot
-	findings  []display.Finding
-	reports   []display.Prose
+	queries   []answer.Query
+	sources   []answer.Source
+	charts    []answer.Plot
+	findings  []answer.Finding
+	reports   []answer.Prose
 	doubted   []string
 }
 
@@ -96,12 +97,12 @@ func (e *Evidence) Fork() *Evidence {
 }
 
 // AddQuery records a query with the rows that the model is shown, and returns its id.
-func (e *Evidence) AddQuery(sql string, result *display.Table) string {
+func (e *Evidence) AddQuery(sql string, result *table.Table) string {
 	return e.AddRemoteQuery("", sql, result)
 }
 
 // AddRemoteQuery is AddQuery for a query that ran on the named engine.
-func (e *Evidence) AddRemoteQuery(engine, sql string, result *display.Table) string {
+func (e *Evidence) AddRemoteQuery(engine, sql string, result *table.Table) string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	q := e.thisTurn(engine, sql)
@@ -114,42 +115,42 @@ func (e *Evidence) AddChart(sql string, spec func(relation string) string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	id := e.thisTurn("", sql).ID
-	e.charts = append(e.charts, display.Plot{Query: id, Spec: spec(id)})
+	e.charts = append(e.charts, answer.Plot{Query: id, Spec: spec(id)})
 }
 
 // thisTurn returns this turn's record of sql, adding one if there is none.
-func (e *Evidence) thisTurn(engine, sql string) *display.Query {
+func (e *Evidence) thisTurn(engine, sql string) *answer.Query {
 	sql = strings.TrimSpace(sql)
-	i := slices.IndexFunc(e.queries, func(q display.Query) bool { return !q.Earlier && q.SQL == sql && q.Engine == engine })
+	i := slices.IndexFunc(e.queries, func(q answer.Query) bool { return !q.Earlier && q.SQL == sql && q.Engine == engine })
 	if i < 0 {
 		e.lastID++
 		i = len(e.queries)
-		e.queries = append(e.queries, display.Query{ID: fmt.Sprintf("q%d", e.lastID), SQL: sql, Engine: engine})
+		e.queries = append(e.queries, answer.Query{ID: fmt.Sprintf("q%d", e.lastID), SQL: sql, Engine: engine})
 	}
 	return &e.queries[i]
 }
 
 // AddLoad records that a file, or a named sheet of it, was loaded into a table.
 func (e *Evidence) AddLoad(file, sheet, table string) {
-	e.addSource(display.Source{Table: table, File: file, Sheet: sheet})
+	e.addSource(answer.Source{Table: table, File: file, Sheet: sheet})
 }
 
 // AddSaved records that a query's result was stored as a table.
 func (e *Evidence) AddSaved(sql, table string) {
-	e.addSource(display.Source{Table: table, SQL: sql})
+	e.addSource(answer.Source{Table: table, SQL: sql})
 }
 
-func (e *Evidence) addSource(s display.Source) {
+func (e *Evidence) addSource(s answer.Source) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.sources = append(e.sources, s)
 }
 
 // AddFinding records a finding of this turn, and reports whether it is new in it.
-func (e *Evidence) AddFinding(f display.Finding) bool {
+func (e *Evidence) AddFinding(f answer.Finding) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if slices.ContainsFunc(e.findings, func(old display.Finding) bool { return old.Content == f.Content }) {
+	if slices.ContainsFunc(e.findings, func(old answer.Finding) bool { return old.Content == f.Content }) {
 		return false
 	}
 	e.findings = append(e.findings, f)
@@ -157,24 +158,24 @@ func (e *Evidence) AddFinding(f display.Finding) bool {
 }
 
 // AddReport records a report of this turn.
-func (e *Evidence) AddReport(report display.Prose) {
+func (e *Evidence) AddReport(report answer.Prose) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.reports = append(e.reports, report)
 }
 
 // Queries returns this turn's queries in the order that they ran.
-func (e *Evidence) Queries() []display.Query {
-	return e.Fork().restingOn(display.Prose{})
+func (e *Evidence) Queries() []answer.Query {
+	return e.Fork().restingOn(answer.Prose{})
 }
 
 // restingOn returns this turn's queries and the earlier ones that the prose quotes.
-func (e *Evidence) restingOn(prose ...display.Prose) []display.Query {
+func (e *Evidence) restingOn(prose ...answer.Prose) []answer.Query {
 	cited := citedQueries(prose...)
-	return slices.DeleteFunc(slices.Clone(e.queries), func(q display.Query) bool { return q.Earlier && !cited[q.ID] })
+	return slices.DeleteFunc(slices.Clone(e.queries), func(q answer.Query) bool { return q.Earlier && !cited[q.ID] })
 }
 
-func citedQueries(prose ...display.Prose) map[string]bool {
+func citedQueries(prose ...answer.Prose) map[string]bool {
 	cited := map[string]bool{}
 	for _, p := range prose {
 		for _, m := range p.Cited() {
@@ -185,11 +186,11 @@ func citedQueries(prose ...display.Prose) map[string]bool {
 }
 
 // Complete traces the answer's text and fills in the question and all that the answer rests on.
-func (e *Evidence) Complete(ctx context.Context, a *display.Answer) {
+func (e *Evidence) Complete(ctx context.Context, a *answer.Answer) {
 	seen := e.Fork()
 	results := seen.results(ctx)
 	a.Prose = seen.trace(a.Text, results)
-	prose := append([]display.Prose{a.Prose}, seen.reports...)
+	prose := append([]answer.Prose{a.Prose}, seen.reports...)
 	for _, f := range seen.findings {
 		prose = append(prose, f.Prose())
 	}
@@ -206,15 +207,15 @@ func (e *Evidence) Complete(ctx context.Context, a *display.Answer) {
 }
 
 // Finding traces a finding's content and gives it the queries that support it.
-func (e *Evidence) Finding(ctx context.Context, content string) display.Finding {
+func (e *Evidence) Finding(ctx context.Context, content string) answer.Finding {
 	prose := e.Trace(ctx, content)
-	return display.Finding{Content: content, Numbers: prose.Numbers, Names: prose.Names, Queries: e.Support(prose)}
+	return answer.Finding{Content: content, Numbers: prose.Numbers, Names: prose.Names, Queries: e.Support(prose)}
 }
 
 // Support returns the queries that the prose quotes or, if it quotes none, this turn's.
-func (e *Evidence) Support(prose display.Prose) []display.Query {
+func (e *Evidence) Support(prose answer.Prose) []answer.Query {
 	cited := citedQueries(prose)
-	return slices.DeleteFunc(e.Fork().restingOn(prose), func(q display.Query) bool { return len(cited) > 0 && !cited[q.ID] })
+	return slices.DeleteFunc(e.Fork().restingOn(prose), func(q answer.Query) bool { return len(cited) > 0 && !cited[q.ID] })
 }
 
 // FirstDoubt reports whether this is the first time in the turn that it is asked about a kind of text.
@@ -228,7 +229,7 @@ func (e *Evidence) FirstDoubt(kind string) bool {
 }
 
 // Correction returns the message that sends untraced numbers back to the model, or "" if there are none.
-func Correction(p display.Prose) string {
+func Correction(p answer.Prose) string {
 	untraced := p.Untraced()
 	if len(untraced) == 0 {
 		return ""

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/table/cellfmt"
 )
 
@@ -32,8 +32,8 @@ func (s source) columnName() string {
 	return s.result.Result.Columns[s.column].Name
 }
 
-func (s source) mention(text string, start int) display.Mention {
-	m := display.Mention{Text: text, Start: start, Query: s.result.ID, Row: s.row, Column: s.columnName(), Value: s.text}
+func (s source) mention(text string, start int) answer.Mention {
+	m := answer.Mention{Text: text, Start: start, Query: s.result.ID, Row: s.row, Column: s.columnName(), Value: s.text}
 	for i, c := range s.result.Result.Columns {
 		if s.row > 0 && i != s.column && strings.EqualFold(c.Name, m.Column) {
 			m.Position = s.column + 1

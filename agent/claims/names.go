@@ -7,7 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"scaup/display"
+	"scaup/internal/answer"
+	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
 )
 
@@ -26,7 +27,7 @@ var (
 
 // Labels says which columns name a row rather than measure it: text, dates, ids and parts of dates.
 // Failing those, it takes a result of several rows to be grouped by its first column.
-func Labels(x *display.Excerpt) []bool {
+func Labels(x *answer.Excerpt) []bool {
 	labels := make([]bool, len(x.Columns))
 	for i, c := range x.Columns {
 		whole := strings.HasSuffix(c.Type, "INT") || strings.HasSuffix(c.Type, "INTEGER")
@@ -47,14 +48,14 @@ func Labels(x *display.Excerpt) []bool {
 
 // Occurrences finds a value in a text as whole words: as it is, in another case, or as a date is written.
 // wording is the text's display.Wording. Longer forms come first, and may overlap shorter ones.
-func Occurrences(text, wording, value string) []display.Mention {
+func Occurrences(text, wording, value string) []answer.Mention {
 	formats := []string{""}
 	if dateLike().MatchString(value) {
 		formats = append(formats, dateFormats...)
 	} else if utf8.RuneCountInString(value) > 2 {
 		formats = append(formats, "title", "lower", "upper")
 	}
-	var found []display.Mention
+	var found []answer.Mention
 	var tried []string
 	for _, format := range formats {
 		form := written(value, format)
@@ -63,7 +64,7 @@ func Occurrences(text, wording, value string) []display.Mention {
 		}
 		tried = append(tried, form)
 		for from := 0; strings.Contains(text[from:], form); {
-			m := display.Mention{Text: form, Start: from + strings.Index(text[from:], form), Value: value, Format: format}
+			m := answer.Mention{Text: form, Start: from + strings.Index(text[from:], form), Value: value, Format: format}
 			if from = m.End(); standsAlone(wording, m) {
 				found = append(found, m)
 			}
@@ -88,7 +89,7 @@ var (
 	numberGoesOn = pattern(`^(?:[-.,/:]\d|%|s)`)
 )
 
-func standsAlone(wording string, m display.Mention) bool {
+func standsAlone(wording string, m answer.Mention) bool {
 	if wording[m.Start] == ' ' || wording[m.End()-1] == ' ' || len(m.Text) == 1 && article().MatchString(wording[m.Start:]) {
 		return false
 	}
@@ -102,7 +103,7 @@ func standsAlone(wording string, m display.Mention) bool {
 
 // name is a stretch of prose and every cell that it could be quoting.
 type name struct {
-	display.Mention
+	answer.Mention
 	cells []match
 }
 
@@ -110,7 +111,7 @@ type name struct {
 func (t *tracer) names() []name {
 	var found []name
 	index := map[[2]int]int{}
-	searched := map[string][]display.Mention{}
+	searched := map[string][]answer.Mention{}
 	for _, s := range nameSources(t.results) {
 		if _, done := searched[s.text]; !done {
 			searched[s.text] = Occurrences(t.text, t.wording, s.text)
@@ -143,11 +144,11 @@ func overlapsAny(names []name, start, end int) bool {
 
 // identifiedBy reports false for a part of a date, such as the year, that other rows share,
 // and for a word that only resembles the value and is the column's own name.
-func (s source) identifiedBy(m display.Mention) bool {
+func (s source) identifiedBy(m answer.Mention) bool {
 	if !strings.Contains(m.Format, "%") {
 		return m.Format == "" || !strings.EqualFold(m.Text, s.columnName())
 	}
-	return !slices.ContainsFunc(s.result.Result.Cells, func(row []display.Cell) bool {
+	return !slices.ContainsFunc(s.result.Result.Cells, func(row []table.Cell) bool {
 		other := row[s.column].Text
 		return other != s.text && written(other, m.Format) == m.Text
 	})

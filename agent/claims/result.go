@@ -5,13 +5,14 @@ import (
 	"strings"
 	"sync"
 
-	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/sql/lineage"
+	"scaup/internal/table"
 )
 
 // result is a query whose rows the model saw.
 type result struct {
-	display.Query
+	answer.Query
 	lineage.Lineage
 	order  int
 	labels []bool
@@ -24,7 +25,7 @@ type studies map[studyKey]*result
 
 type studyKey struct {
 	sql     string
-	rows    *display.Table
+	rows    *table.Table
 	sources int
 }
 
@@ -67,7 +68,7 @@ func (e *Evidence) tracer(ctx context.Context) *lineage.Tracer {
 	return &tracer
 }
 
-func (e *Evidence) study(ctx context.Context, tracer *lineage.Tracer, q display.Query) *result {
+func (e *Evidence) study(ctx context.Context, tracer *lineage.Tracer, q answer.Query) *result {
 	tree, err := e.parser.ParseTree(ctx, parsable(q))
 	if err != nil {
 		return nil
@@ -83,16 +84,16 @@ func (e *Evidence) study(ctx context.Context, tracer *lineage.Tracer, q display.
 }
 
 // parsable quotes Spark's names as DuckDB does. A remote query that DuckDB still cannot parse vouches for no number.
-func parsable(q display.Query) string {
+func parsable(q answer.Query) string {
 	if q.Engine == "" {
 		return q.SQL
 	}
 	return strings.ReplaceAll(q.SQL, "`", `"`)
 }
 
-func (r *result) excerpt() *display.Excerpt {
+func (r *result) excerpt() *answer.Excerpt {
 	table := r.Result
-	x := &display.Excerpt{
+	x := &answer.Excerpt{
 		Columns: table.Columns, Cells: make([][]*string, len(table.Cells)),
 		Whole: table.Exact && table.Rows == int64(len(table.Cells)), Ordered: r.Ordered, OrderedBy: r.OrderedBy,
 	}

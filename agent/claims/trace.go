@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"scaup/display"
+	"scaup/internal/answer"
 )
 
 // maxFigures bounds the work on one text. Numbers past it are untraced.
@@ -20,12 +21,12 @@ type tracer struct {
 }
 
 // Trace finds the numbers and names in a model's Markdown and ties each to the cell that gave it.
-func (e *Evidence) Trace(ctx context.Context, text string) display.Prose {
+func (e *Evidence) Trace(ctx context.Context, text string) answer.Prose {
 	seen := e.Fork()
 	return seen.trace(text, seen.results(ctx))
 }
 
-func (e *Evidence) trace(text string, results []*result) display.Prose {
+func (e *Evidence) trace(text string, results []*result) answer.Prose {
 	t := &tracer{text: text, wording: display.Wording(text), results: results,
 		anchors: map[rowKey][]anchor{}, used: map[rowKey][]int{}}
 	names := t.names()
@@ -34,7 +35,7 @@ func (e *Evidence) trace(text string, results []*result) display.Prose {
 			t.anchor(n.Mention, cell)
 		}
 	}
-	prose := display.Prose{Text: text}
+	prose := answer.Prose{Text: text}
 	numbers := t.numbers(t.claims(names, e.asked))
 	// From here on it is the numbers that say which row a name means.
 	t.anchors, t.used = map[rowKey][]anchor{}, nil
@@ -50,12 +51,12 @@ func (e *Evidence) trace(text string, results []*result) display.Prose {
 	return prose
 }
 
-func (t *tracer) anchor(at display.Mention, m match) {
+func (t *tracer) anchor(at answer.Mention, m match) {
 	key := rowKey{m.result, m.row}
 	t.anchors[key] = append(t.anchors[key], anchor{at, m.column})
 }
 
-func (m match) at(place display.Mention) display.Mention {
+func (m match) at(place answer.Mention) answer.Mention {
 	mention := m.mention(place.Text, place.Start)
 	mention.Format, mention.Unit = m.format, m.unit
 	return mention
@@ -83,10 +84,10 @@ func (t *tracer) claims(names []name, asked []question) []claim {
 	return claims
 }
 
-func (c claim) place() display.Mention { return display.Mention{Text: c.text, Start: c.start} }
+func (c claim) place() answer.Mention { return answer.Mention{Text: c.text, Start: c.start} }
 
 type number struct {
-	display.Number
+	answer.Number
 	match match
 }
 
@@ -110,9 +111,9 @@ func (t *tracer) numbers(claims []claim) []number {
 			m := t.best(c.place(), matches[i])
 			key := rowKey{m.result, m.row}
 			t.used[key] = append(t.used[key], m.column)
-			numbers = append(numbers, number{display.Number{Mention: m.at(c.place()), Traced: true}, m})
+			numbers = append(numbers, number{answer.Number{Mention: m.at(c.place()), Traced: true}, m})
 		} else if c.role == quantity {
-			numbers = append(numbers, number{Number: display.Number{Mention: c.place()}})
+			numbers = append(numbers, number{Number: answer.Number{Mention: c.place()}})
 		}
 	}
 	return numbers

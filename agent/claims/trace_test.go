@@ -12,8 +12,9 @@ import (
 	"pgregory.net/rapid"
 
 	"scaup/agent/claims"
-	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/duck"
+	"scaup/internal/table"
 )
 
 func TestMain(m *testing.M) {
@@ -54,7 +55,7 @@ func evidence(t testing.TB, db *duck.DB, question string, queries ...string) *cl
 }
 
 // verdicts spells each number as TEXT=ROW.COLUMN, or TEXT? if it is untraced.
-func verdicts(p display.Prose) string {
+func verdicts(p answer.Prose) string {
 	var all []string
 	for _, n := range p.Numbers {
 		if n.Traced {
@@ -190,7 +191,7 @@ func TestSavingAConstantDoesNotMakeItData(t *testing.T) {
 func TestFollowUpRestsOnEarlierQueries(t *testing.T) {
 	e := evidence(t, open(t), "Over 900?", "SELECT max(units) AS most FROM sales", "SELECT min(amount) FROM sales")
 	e.Begin("Say that again", nil)
-	a := display.Answer{Prose: display.Prose{Text: "42, of those over 900"}}
+	a := answer.Answer{Prose: answer.Prose{Text: "42, of those over 900"}}
 	e.Complete(t.Context(), &a)
 	if verdicts(a.Prose) != "42=1.most" || len(a.Queries) != 1 || !a.Queries[0].Earlier || a.Queries[0].Excerpt == nil {
 		t.Errorf("%s, with %+v", verdicts(a.Prose), a.Queries)
@@ -201,7 +202,7 @@ func TestParallelToolsGetTheirOwnIDs(t *testing.T) {
 	e := claims.NewEvidence(open(t))
 	var tools sync.WaitGroup
 	for i := range 20 {
-		tools.Go(func() { e.AddQuery(fmt.Sprint("SELECT ", i), &display.Table{}) })
+		tools.Go(func() { e.AddQuery(fmt.Sprint("SELECT ", i), &table.Table{}) })
 	}
 	tools.Wait()
 	if queries := e.Queries(); len(queries) != 20 || queries[19].ID != "q20" {
@@ -220,8 +221,8 @@ func TestRoundedValuesAreTracedAndOthersAreNot(t *testing.T) {
 		}{{"%.*f", 1}, {"$%.*f", 1}, {"%.*f%%", 100}, {"%.*fk", 1e-3}, {"€%.*f million", 1e-6}}).Draw(rt, "style")
 		places := rapid.IntRange(1, 2).Draw(rt, "places")
 		e := claims.NewEvidence(db)
-		e.AddQuery("SELECT amount FROM sales", &display.Table{
-			Columns: []display.Column{{Name: "amount", Type: "DOUBLE"}}, Cells: [][]display.Cell{{{Text: fmt.Sprintf("%.5f", value)}}},
+		e.AddQuery("SELECT amount FROM sales", &table.Table{
+			Columns: []table.Column{{Name: "amount", Type: "DOUBLE"}}, Cells: [][]table.Cell{{{Text: fmt.Sprintf("%.5f", value)}}},
 		})
 		for _, off := range []float64{0, 1} {
 			text := fmt.Sprintf(style.layout, places, value*style.scale+off*math.Pow10(-places))

@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"scaup/display"
+	"scaup/internal/table"
 )
 
 // matches reports whether got holds gold: the same rows, each as often, in any order. Columns may
 // have any name and order, and got may have more of them.
-func matches(got, gold *display.Table) bool {
+func matches(got, gold *table.Table) bool {
 	if len(got.Cells) != len(gold.Cells) {
 		return false
 	}
@@ -47,7 +47,7 @@ func extend(rows, column []string) []string {
 	return longer
 }
 
-func columnsOf(t *display.Table) [][]string {
+func columnsOf(t *table.Table) [][]string {
 	columns := make([][]string, len(t.Columns))
 	for i, column := range t.Columns {
 		for _, row := range t.Cells {
@@ -58,7 +58,7 @@ func columnsOf(t *display.Table) [][]string {
 }
 
 // canonical spells alike the values that differ only in their type, or in the noise of floating point.
-func canonical(column display.Column, cell display.Cell) string {
+func canonical(column table.Column, cell table.Cell) string {
 	text := cell.Text
 	switch {
 	case cell.Null:

@@ -7,6 +7,7 @@ import (
 
 	"scaup/agent"
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 )
@@ -40,7 +41,7 @@ func askAgent(ctx context.Context, a *agent.Agent, question string, o *Outcome) 
 
 // mainQuery is the query whose result the answer quotes most, and of equals the last.
 // Scoring every query would reward an agent for merely trying many.
-func mainQuery(answer display.Answer) (sql string) {
+func mainQuery(answer answer.Answer) (sql string) {
 	quotes := map[string]int{}
 	for _, number := range answer.Numbers {
 		quotes[number.Query]++

@@ -13,6 +13,7 @@ import (
 	"scaup/internal/duck"
 	"scaup/internal/session"
 	"scaup/internal/sys/folder"
+	"scaup/internal/table"
 )
 
 const (
@@ -46,7 +47,7 @@ func (r *Runner) Run(ctx context.Context, databases []Database, report func(Outc
 	r.Builder.OpenModel = r.tap.around(r.Builder.OpenModel)
 
 	// A fault in the last database should not show only after hours.
-	golds := make([][][]*display.Table, len(databases))
+	golds := make([][][]*table.Table, len(databases))
 	for i, d := range databases {
 		if golds[i], err = r.goldResults(ctx, d); err != nil {
 			return err
@@ -81,8 +82,8 @@ func (r *Runner) withSession(ctx context.Context, d Database, fn func(*session.S
 	return errors.Join(err, s.Close())
 }
 
-func (r *Runner) goldResults(ctx context.Context, d Database) ([][]*display.Table, error) {
-	results := make([][]*display.Table, len(d.Questions))
+func (r *Runner) goldResults(ctx context.Context, d Database) ([][]*table.Table, error) {
+	results := make([][]*table.Table, len(d.Questions))
 	return results, r.withSession(ctx, d, func(s *session.Session) error {
 		for i, q := range d.Questions {
 			for _, sql := range q.GoldSQL {
@@ -98,7 +99,7 @@ func (r *Runner) goldResults(ctx context.Context, d Database) ([][]*display.Tabl
 }
 
 // score fills in o. What the model gets wrong is part of the outcome; an error ends the run.
-func (r *Runner) score(ctx context.Context, s *session.Session, d Database, q Question, gold []*display.Table, o *Outcome) error {
+func (r *Runner) score(ctx context.Context, s *session.Session, d Database, q Question, gold []*table.Table, o *Outcome) error {
 	r.Options.Session = s
 	a, err := r.Builder.Build(r.Options)
 	if err != nil {
@@ -128,14 +129,14 @@ func (r *Runner) score(ctx context.Context, s *session.Session, d Database, q Qu
 		err = askBaseline(ctx, a, s.DB, q.Text, o)
 	}
 	o.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-	var got *display.Table
+	var got *table.Table
 	if err == nil {
 		got, err = allRows(ctx, s.DB, o.SQL)
 	}
 	if err != nil {
 		o.Error = err.Error()
 	} else {
-		o.Correct = slices.ContainsFunc(gold, func(want *display.Table) bool { return matches(got, want) })
+		o.Correct = slices.ContainsFunc(gold, func(want *table.Table) bool { return matches(got, want) })
 	}
 	o.RequestFailed = r.tap.failure != nil
 	if r.failed++; !o.RequestFailed {
@@ -148,7 +149,7 @@ func (r *Runner) score(ctx context.Context, s *session.Session, d Database, q Qu
 }
 
 // allRows holds gold SQL to the guard too, since a set of questions may come from anywhere.
-func allRows(ctx context.Context, db *duck.DB, sql string) (*display.Table, error) {
+func allRows(ctx context.Context, db *duck.DB, sql string) (*table.Table, error) {
 	result, err := db.Guarded(ctx, sql, maxRows)
 	if err != nil {
 		return nil, err

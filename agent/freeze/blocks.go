@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/data/chart"
 	"scaup/internal/data/report"
 	"scaup/internal/sql/sqltext"
@@ -45,7 +46,7 @@ func fenceWords(texts []string) string {
 	return strings.Join(safe, " ")
 }
 
-func (f *freezer) chart(plot display.Plot) (string, error) {
+func (f *freezer) chart(plot answer.Plot) (string, error) {
 	q := f.query(plot.Query)
 	if q == nil {
 		return "", fmt.Errorf("it has no query %s", plot.Query)
@@ -66,7 +67,7 @@ func (f *freezer) chart(plot display.Plot) (string, error) {
 	args = spec.Words()
 	for i, arg := range args {
 		if i > 0 && args[i-1] == "--title" {
-			args[i] = f.prose(newText(display.Prose{Text: arg}))
+			args[i] = f.prose(newText(answer.Prose{Text: arg}))
 		} else {
 			args[i] = escaped(arg)
 		}
@@ -128,7 +129,7 @@ func (f *freezer) sourceBlocks() []string {
 	return blocks
 }
 
-func (f *freezer) load(s display.Source) string {
+func (f *freezer) load(s answer.Source) string {
 	file := escaped(s.File)
 	if strings.HasPrefix(file, "-") {
 		file = "./" + file

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/data/report"
 	"scaup/internal/sql/sqltext"
 )
@@ -20,8 +20,8 @@ func (f *freezer) keepVariables() {
 			return other != name && variables[other] == value
 		})
 		bound := slices.ContainsFunc(f.queries, func(q *query) bool { return slices.Contains(sqltext.Variables(q.SQL), name) })
-		loaded := slices.ContainsFunc(f.loads, func(s display.Source) bool { return s.File == value })
-		inPath := slices.ContainsFunc(f.loads, func(s display.Source) bool { return s.File != value && strings.Contains(s.File, value) })
+		loaded := slices.ContainsFunc(f.loads, func(s answer.Source) bool { return s.File == value })
+		inPath := slices.ContainsFunc(f.loads, func(s answer.Source) bool { return s.File != value && strings.Contains(s.File, value) })
 		holders, clean := constant{value: value}.heldBy(f.queries)
 		switch {
 		case !bound && !loaded && len(holders) == 0:
@@ -88,10 +88,10 @@ func (f *freezer) followRow(q *query, row int) {
 func (f *freezer) quoted(queries []*query) []*query {
 	return slices.DeleteFunc(slices.Clone(queries), func(q *query) bool {
 		cites := func(t text) bool {
-			return slices.ContainsFunc(t.Cited(), func(m display.Mention) bool { return m.Query == q.ID })
+			return slices.ContainsFunc(t.Cited(), func(m answer.Mention) bool { return m.Query == q.ID })
 		}
 		return q.ID != "" && !slices.ContainsFunc(f.texts, cites) &&
-			!slices.ContainsFunc(f.answer.Charts, func(p display.Plot) bool { return p.Query == q.ID })
+			!slices.ContainsFunc(f.answer.Charts, func(p answer.Plot) bool { return p.Query == q.ID })
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"scaup/agent/claims"
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/data/report"
 	"scaup/internal/sql/sqltext"
 )
@@ -22,7 +23,7 @@ type Frozen struct {
 
 // query is one of the answer's queries, or a table that the model saved, on its way into the report.
 type query struct {
-	display.Query
+	answer.Query
 	// name is what the report calls it.
 	name   string
 	labels []bool
@@ -35,10 +36,10 @@ type query struct {
 }
 
 type freezer struct {
-	answer display.Answer
+	answer answer.Answer
 	// queries has the saved tables first.
 	queries []*query
-	loads   []display.Source
+	loads   []answer.Source
 	texts   []text
 	// anchors says what stands for a value throughout the report. A nil one keeps the value as it is.
 	anchors   map[string]*report.Ref
@@ -47,9 +48,9 @@ type freezer struct {
 }
 
 // Answer freezes an answer, as its JSON form gives it.
-func Answer(a display.Answer) (Frozen, error) {
-	if a.Version > display.AnswerVersion {
-		return Frozen{}, fmt.Errorf("the answer has format %d, and this scaup reads up to %d. Upgrade scaup", a.Version, display.AnswerVersion)
+func Answer(a answer.Answer) (Frozen, error) {
+	if a.Version > answer.AnswerVersion {
+		return Frozen{}, fmt.Errorf("the answer has format %d, and this scaup reads up to %d. Upgrade scaup", a.Version, answer.AnswerVersion)
 	}
 	f := &freezer{answer: a, anchors: map[string]*report.Ref{}, variables: map[string]string{}}
 	f.collect()
@@ -71,11 +72,11 @@ func (f *freezer) collect() {
 	a := f.answer
 	for i, s := range a.Sources {
 		switch {
-		case slices.ContainsFunc(a.Sources[i+1:], func(later display.Source) bool { return strings.EqualFold(later.Table, s.Table) }):
+		case slices.ContainsFunc(a.Sources[i+1:], func(later answer.Source) bool { return strings.EqualFold(later.Table, s.Table) }):
 		case s.File != "":
 			f.loads = append(f.loads, s)
 		case report.IsName(s.Table) && !mentions(s.SQL, s.Table):
-			f.queries = append(f.queries, &query{Query: display.Query{SQL: s.SQL}, name: s.Table, rankedBy: -1})
+			f.queries = append(f.queries, &query{Query: answer.Query{SQL: s.SQL}, name: s.Table, rankedBy: -1})
 		default:
 			f.remark("The report cannot rebuild the table %s, and reads it as it finds it.", s.Table)
 		}
@@ -89,7 +90,7 @@ func (f *freezer) collect() {
 	}
 	for _, finding := range a.Findings {
 		t := newText(finding.Prose())
-		t.fence = append([]string{"finding", cmp.Or(finding.Severity, display.Severities[0])}, finding.Tags...)
+		t.fence = append([]string{"finding", cmp.Or(finding.Severity, answer.Severities[0])}, finding.Tags...)
 		f.texts = append(f.texts, t)
 	}
 }
@@ -98,8 +99,8 @@ func (f *freezer) collect() {
 func (f *freezer) freeName(name string) string {
 	taken := func() bool {
 		_, variable := f.answer.Variables[name]
-		return variable || slices.ContainsFunc(f.answer.Queries, func(q display.Query) bool { return mentions(q.SQL, name) }) ||
-			slices.ContainsFunc(f.answer.Sources, func(s display.Source) bool { return strings.EqualFold(s.Table, name) })
+		return variable || slices.ContainsFunc(f.answer.Queries, func(q answer.Query) bool { return mentions(q.SQL, name) }) ||
+			slices.ContainsFunc(f.answer.Sources, func(s answer.Source) bool { return strings.EqualFold(s.Table, name) })
 	}
 	for taken() {
 		name += "_"

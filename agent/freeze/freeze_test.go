@@ -15,6 +15,7 @@ import (
 	"scaup/agent/claims"
 	"scaup/agent/freeze"
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/data/report"
 	"scaup/internal/duck"
 )
@@ -64,7 +65,7 @@ func (b bench) fill(rows string) {
 }
 
 // answer traces a text and passes it through JSON, as saving a notebook does.
-func (b bench) answer(question string, variables map[string]string, text string, queries ...string) display.Answer {
+func (b bench) answer(question string, variables map[string]string, text string, queries ...string) answer.Answer {
 	e := claims.NewEvidence(b.db)
 	e.Begin(question, variables)
 	for _, sql := range queries {
@@ -74,17 +75,17 @@ func (b bench) answer(question string, variables map[string]string, text string,
 		}
 		e.AddQuery(sql, result.Table)
 	}
-	a := display.Answer{Prose: display.Prose{Text: text}, Model: "m", Date: "2026-01-02"}
+	a := answer.Answer{Prose: answer.Prose{Text: text}, Model: "m", Date: "2026-01-02"}
 	e.Complete(context.Background(), &a)
-	saved, err := json.Marshal(a.Bundle().Data[display.AnswerMIME])
-	var read display.Answer
+	saved, err := json.Marshal(display.Answer(a).Data[answer.AnswerMIME])
+	var read answer.Answer
 	if err != nil || json.Unmarshal(saved, &read) != nil {
 		b.Fatalf("the answer does not survive JSON: %v", err)
 	}
 	return read
 }
 
-func (b bench) freeze(a display.Answer) freeze.Frozen {
+func (b bench) freeze(a answer.Answer) freeze.Frozen {
 	frozen, err := freeze.Answer(a)
 	if err != nil {
 		b.Fatalf("%v", err)
@@ -146,7 +147,7 @@ func TestNamesAndNumbersStayPaired(t *testing.T) {
 			b.fill(before)
 			a := b.answer(c.question, nil, c.said, c.queries...)
 			cell := b.freeze(a).Cell
-			if got := b.run(cell); got != a.Plain() {
+			if got := b.run(cell); got != display.PlainProse(a.Prose) {
 				t.Errorf("on the same data: %s\n%s", got, cell)
 			}
 			b.fill(after)
@@ -190,7 +191,7 @@ func TestOnlyWhatTheAnswerRestsOnIsKept(t *testing.T) {
 	b.fill(before)
 	b.exec("CREATE TABLE q2 AS " + top)
 	a := b.answer("", nil, "811", "SELECT 'a first look'", "SELECT median(total) FROM q2")
-	a.Sources = []display.Source{{Table: "unused", SQL: "FROM other"}, {Table: "other", File: "o.csv"}, {Table: "q2", SQL: top}}
+	a.Sources = []answer.Source{{Table: "unused", SQL: "FROM other"}, {Table: "other", File: "o.csv"}, {Table: "q2", SQL: top}}
 	cell := b.freeze(a).Cell
 	b.exec("DROP TABLE q2")
 	if got := b.run(cell); got != "811" || regexp.MustCompile("first look|other").MatchString(cell) {
@@ -200,7 +201,7 @@ func TestOnlyWhatTheAnswerRestsOnIsKept(t *testing.T) {
 
 func TestVersion1StillFreezes(t *testing.T) {
 	saved, err := os.ReadFile("testdata/answer-v1.json")
-	var a display.Answer
+	var a answer.Answer
 	if err != nil || json.Unmarshal(saved, &a) != nil {
 		t.Fatal("the fixture cannot be read", err)
 	}
@@ -215,10 +216,10 @@ func TestVersion1StillFreezes(t *testing.T) {
 func TestDamagedAndNewerAnswersAreRefused(t *testing.T) {
 	b := newBench(t)
 	b.fill(before)
-	for want, damage := range map[string]func(*display.Answer){
-		"Upgrade":   func(a *display.Answer) { a.Version++ },
-		"lacks":     func(a *display.Answer) { a.Numbers[0].Row = 9 },
-		"malformed": func(a *display.Answer) { a.Queries[0].Excerpt.Cells[0] = nil },
+	for want, damage := range map[string]func(*answer.Answer){
+		"Upgrade":   func(a *answer.Answer) { a.Version++ },
+		"lacks":     func(a *answer.Answer) { a.Numbers[0].Row = 9 },
+		"malformed": func(a *answer.Answer) { a.Queries[0].Excerpt.Cells[0] = nil },
 	} {
 		a := b.answer("", nil, "811", top)
 		damage(&a)
@@ -244,8 +245,8 @@ func TestFrozenReadsAsTheAnswerDid(t *testing.T) {
 		text := "Now " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(fragments), 1, 25).Draw(rt, "text"), "") + " done"
 		a := b.answer("", nil, text, rapid.SliceOfN(rapid.SampledFrom(queries), 1, 3).Draw(rt, "queries")...)
 		cell := b.freeze(a).Cell
-		if got := b.run(cell); got != a.Plain() {
-			rt.Fatalf("the answer read\n%s\nand the report\n%s\n%s", a.Plain(), got, cell)
+		if got := b.run(cell); got != display.PlainProse(a.Prose) {
+			rt.Fatalf("the answer read\n%s\nand the report\n%s\n%s", display.PlainProse(a.Prose), got, cell)
 		}
 	})
 }

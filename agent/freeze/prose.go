@@ -7,18 +7,19 @@ import (
 
 	"scaup/agent/claims"
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/data/report"
 )
 
 // text is the prose of the answer, of a report or of a finding.
 type text struct {
-	display.Prose
+	answer.Prose
 	wording string
 	// fence holds the words that open a finding's block.
 	fence []string
 }
 
-func newText(p display.Prose) text { return text{Prose: p, wording: display.Wording(p.Text)} }
+func newText(p answer.Prose) text { return text{Prose: p, wording: display.Wording(p.Text)} }
 
 // prose writes a text with placeholders for its values.
 func (f *freezer) prose(t text) string {
@@ -43,7 +44,7 @@ func (f *freezer) prose(t text) string {
 }
 
 // withVariables adds as names, with no query, the places where the text quotes a kept variable.
-func (f *freezer) withVariables(t text) display.Prose {
+func (f *freezer) withVariables(t text) answer.Prose {
 	p := t.Prose
 	p.Names = slices.Clone(p.Names)
 	for _, value := range slices.Sorted(maps.Keys(f.anchors)) {
@@ -51,7 +52,7 @@ func (f *freezer) withVariables(t text) display.Prose {
 			continue
 		}
 		for _, m := range claims.Occurrences(t.Text, t.wording, value) {
-			if !slices.ContainsFunc(p.InOrder(), func(n display.Number) bool { return m.Start < n.End() && n.Start < m.End() }) {
+			if !slices.ContainsFunc(p.InOrder(), func(n answer.Number) bool { return m.Start < n.End() && n.Start < m.End() }) {
 				p.Names = append(p.Names, m)
 			}
 		}
@@ -60,7 +61,7 @@ func (f *freezer) withVariables(t text) display.Prose {
 }
 
 // placeholder reports false for a name that stays as it is.
-func (f *freezer) placeholder(t text, n display.Number) (report.Placeholder, bool) {
+func (f *freezer) placeholder(t text, n answer.Number) (report.Placeholder, bool) {
 	q, p := f.query(n.Query), report.Placeholder{Format: n.Format}
 	switch {
 	case !n.Traced:
@@ -83,7 +84,7 @@ func (f *freezer) placeholder(t text, n display.Number) (report.Placeholder, boo
 
 // namesRow reports whether a mention says which row is meant. Any other label, such as a region's best day,
 // is a fact about that row, like a number.
-func (f *freezer) namesRow(q *query, m display.Mention) bool {
+func (f *freezer) namesRow(q *query, m answer.Mention) bool {
 	_, anchored := f.anchors[m.Value]
 	key := q.key(m.Row)
 	return q.labels[q.column(m)] && (anchored || key == nil || slices.Contains(key, label{q.column(m), m.Value}))
@@ -100,7 +101,7 @@ func (q *query) cell(row report.Ref, column int) report.Ref {
 }
 
 // nameRef returns what gives a name on fresh data, or nil if the name stays.
-func (f *freezer) nameRef(m display.Mention) *report.Ref {
+func (f *freezer) nameRef(m answer.Mention) *report.Ref {
 	q := f.query(m.Query)
 	column := q.column(m)
 	if anchor, anchored := f.anchors[m.Value]; anchored {
@@ -126,7 +127,7 @@ func (q *query) condition(l label, ref *report.Ref) report.Condition {
 
 // valueRef refers to a number so that on fresh data it is of the row that the prose names beside it.
 // Where the report cannot look that row up, the conditions have it say so when the row is another.
-func (f *freezer) valueRef(t text, q *query, m display.Mention) (report.Ref, []report.Condition) {
+func (f *freezer) valueRef(t text, q *query, m answer.Mention) (report.Ref, []report.Condition) {
 	place, key := f.place(q, m.Row), q.key(m.Row)
 	var where, unnamed, elsewhere []report.Condition
 	namedHere := false
@@ -165,7 +166,7 @@ func likelyReworded(value string) bool {
 }
 
 // naming finds how the prose around a number names a label of its row.
-func (f *freezer) naming(t text, l label, number display.Mention) (ref *report.Ref, named bool) {
+func (f *freezer) naming(t text, l label, number answer.Mention) (ref *report.Ref, named bool) {
 	if anchor, anchored := f.anchors[l.value]; anchored {
 		return anchor, true
 	}

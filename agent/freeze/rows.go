@@ -10,9 +10,10 @@ import (
 	"sync"
 
 	"scaup/agent/claims"
-	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/data/report"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 var superlative = sync.OnceValue(func() *regexp.Regexp {
@@ -21,18 +22,18 @@ var superlative = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // column returns the place of a mention's column, or -1.
-func (q *query) column(m display.Mention) int {
+func (q *query) column(m answer.Mention) int {
 	if m.Position > 0 && m.Position <= len(q.Excerpt.Columns) {
 		return m.Position - 1
 	}
-	return slices.IndexFunc(q.Excerpt.Columns, func(c display.Column) bool { return c.Name == m.Column })
+	return slices.IndexFunc(q.Excerpt.Columns, func(c table.Column) bool { return c.Name == m.Column })
 }
 
 // nameable reports whether a column's name tells it from the others.
 func (q *query) nameable(column int) bool {
 	name := q.Excerpt.Columns[column].Name
 	return name != "" && !slices.ContainsFunc(slices.Delete(slices.Clone(q.Excerpt.Columns), column, column+1),
-		func(c display.Column) bool { return strings.EqualFold(c.Name, name) })
+		func(c table.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 // label is a cell that says what its row is about.
@@ -197,7 +198,7 @@ func (t text) nearestRow(q *query, at int) int {
 	return row
 }
 
-func (t text) superlativeAt(m display.Mention) bool {
+func (t text) superlativeAt(m answer.Mention) bool {
 	start, end := claims.Sentence(t.wording, m.Start)
 	return superlative().MatchString(t.wording[start:end])
 }

@@ -11,6 +11,7 @@ import (
 	"scaup/internal/data/describe"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
+	"scaup/internal/table"
 )
 
 var listTables = agent.Tool{
@@ -67,7 +68,7 @@ func runDescribeData(ctx context.Context, t *agent.Turn, a describeDataArgs) (ag
 	if err := t.DB.Guard(ctx, "FROM "+r.SQL); err != nil {
 		return agent.Result{}, err
 	}
-	profile, err := duck.Bounded(ctx, func(ctx context.Context) (*display.Profile, error) {
+	profile, err := duck.Bounded(ctx, func(ctx context.Context) (*table.Profile, error) {
 		return describe.Relation(ctx, t.DB, "FROM "+r.SQL)
 	})
 	if err != nil {
@@ -79,7 +80,7 @@ func runDescribeData(ctx context.Context, t *agent.Turn, a describeDataArgs) (ag
 		comments[c.Name] = c.Comment
 	}
 	for _, c := range profile.Columns {
-		facts := []string{c.DistinctText() + " distinct", c.RangeText(), c.TopText(profile.Rows)}
+		facts := []string{display.DistinctText(c) + " distinct", display.RangeText(c), display.TopText(c, profile.Rows)}
 		if c.Missing > 0 {
 			facts = append(facts, display.Share(c.Missing, profile.Rows)+" NULL")
 		}

@@ -9,9 +9,9 @@ import (
 	"unicode"
 
 	"scaup/agent"
-	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // hintTime is short, because nobody asked for these searches.
@@ -84,7 +84,7 @@ func respellings(ctx context.Context, t *agent.Turn, tokens []sqltext.Token, tab
 		if len(matches) == 0 || matches[0].value == text {
 			continue
 		}
-		hints += fmt.Sprintf("\nNo value is exactly %s. The data has:", cellText(display.Cell{Text: sqltext.Literal(text)}, maxSearchLength))
+		hints += fmt.Sprintf("\nNo value is exactly %s. The data has:", cellText(table.Cell{Text: sqltext.Literal(text)}, maxSearchLength))
 		for _, m := range matches[:min(len(matches), mostMatches)] {
 			hints += "\n" + m.String()
 		}

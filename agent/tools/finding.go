@@ -7,6 +7,7 @@ import (
 	"scaup/agent"
 	"scaup/agent/claims"
 	"scaup/display"
+	"scaup/internal/answer"
 )
 
 var promoteFinding = agent.Tool{
@@ -33,13 +34,13 @@ func runPromoteFinding(ctx context.Context, t *agent.Turn, a findingArgs) (agent
 		return agent.Result{}, err
 	}
 	if t.Evidence.AddFinding(f) {
-		t.Out.Show(f.Bundle())
+		t.Out.Show(display.Finding(f))
 	}
 	return agent.Textf("Recorded as %s and shown to the user.", f.ID), nil
 }
 
 // sendBack gives the model one chance in a turn to compute the untraced numbers of a kind of text.
-func sendBack(t *agent.Turn, kind string, prose display.Prose) (agent.Result, bool) {
+func sendBack(t *agent.Turn, kind string, prose answer.Prose) (agent.Result, bool) {
 	correction := claims.Correction(prose)
 	if correction == "" || !t.Evidence.FirstDoubt(kind) {
 		return agent.Result{}, false

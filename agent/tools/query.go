@@ -11,6 +11,7 @@ import (
 	"scaup/display"
 	"scaup/internal/llm"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 const (
@@ -57,7 +58,7 @@ func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result,
 }
 
 // footer names a result and tells its size, to the user as well.
-func footer(t *agent.Turn, id string, shown *display.Table) string {
+func footer(t *agent.Turn, id string, shown *table.Table) string {
 	total := display.Count(shown.Rows, "row")
 	if !shown.Exact {
 		total = "at least " + total
@@ -70,24 +71,24 @@ func footer(t *agent.Turn, id string, shown *display.Table) string {
 }
 
 // rowsText writes as many rows as fit in budget tokens, and returns the table cut to those.
-func rowsText(table *display.Table, budget int) (string, *display.Table) {
+func rowsText(result *table.Table, budget int) (string, *table.Table) {
 	const leastLength = 100
-	length := max(leastLength, 2*budget/max(1, len(table.Cells)*len(table.Columns)))
-	fields := make([]string, len(table.Columns))
-	for i, column := range table.Columns {
-		fields[i] = cellText(display.Cell{Text: column.Name}, leastLength)
+	length := max(leastLength, 2*budget/max(1, len(result.Cells)*len(result.Columns)))
+	fields := make([]string, len(result.Columns))
+	for i, column := range result.Columns {
+		fields[i] = cellText(table.Cell{Text: column.Name}, leastLength)
 	}
 	text := strings.Join(fields, " | ") + "\n"
 	budget -= llm.EstimateTokens(text)
-	shown := *table
+	shown := *result
 	shown.Arrow = nil
-	for n, row := range table.Cells {
+	for n, row := range result.Cells {
 		for i, cell := range row {
 			fields[i] = cellText(cell, length)
 		}
 		line := strings.Join(fields, " | ") + "\n"
 		if budget -= llm.EstimateTokens(line); budget < 0 && n > 0 {
-			shown.Cells = table.Cells[:n]
+			shown.Cells = result.Cells[:n]
 			break
 		}
 		text += line
@@ -96,7 +97,7 @@ func rowsText(table *display.Table, budget int) (string, *display.Table) {
 }
 
 // cellText quotes a value that could be taken for NULL, for two values or for two rows.
-func cellText(cell display.Cell, length int) string {
+func cellText(cell table.Cell, length int) string {
 	if cell.Null {
 		return "NULL"
 	}
@@ -111,14 +112,14 @@ func cellText(cell display.Cell, length int) string {
 }
 
 // foundNothing is true of no rows, and of the one row that an aggregate makes of none.
-func foundNothing(table *display.Table) bool {
-	return len(table.Cells) == 0 || len(table.Cells) == 1 &&
-		!slices.ContainsFunc(table.Cells[0], func(c display.Cell) bool { return !c.Null && c.Text != "0" })
+func foundNothing(result *table.Table) bool {
+	return len(result.Cells) == 0 || len(result.Cells) == 1 &&
+		!slices.ContainsFunc(result.Cells[0], func(c table.Cell) bool { return !c.Null && c.Text != "0" })
 }
 
-func repeatsRows(table *display.Table) bool {
-	for i, row := range table.Cells {
-		if slices.ContainsFunc(table.Cells[:i], func(earlier []display.Cell) bool { return slices.Equal(earlier, row) }) {
+func repeatsRows(result *table.Table) bool {
+	for i, row := range result.Cells {
+		if slices.ContainsFunc(result.Cells[:i], func(earlier []table.Cell) bool { return slices.Equal(earlier, row) }) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scaup/agent"
+	"scaup/display"
 	"scaup/internal/session"
 )
 
@@ -34,11 +35,11 @@ func runCreateReport(ctx context.Context, t *agent.Turn, a reportArgs) (agent.Re
 		return retry, nil
 	}
 	queries := t.Evidence.Support(prose)
-	object, err := t.Session.AddObject(title+".md", session.KindReport, []byte(prose.Document(queries)))
+	object, err := t.Session.AddObject(title+".md", session.KindReport, []byte(display.ProseDocument(prose, queries)))
 	if err != nil {
 		return agent.Result{}, err
 	}
 	t.Evidence.AddReport(prose)
-	t.Out.Show(prose.Bundle(queries))
+	t.Out.Show(display.Prose(prose, queries))
 	return agent.Textf("Saved as %s and shown to the user. Do not repeat it.", object.ID), nil
 }

@@ -11,6 +11,7 @@ import (
 	"scaup/agent/claims"
 	"scaup/agent/tools/internal/window"
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/llm"
 )
 
@@ -48,7 +49,7 @@ type walk struct {
 
 	summary  string
 	done     int
-	findings []display.Finding
+	findings []answer.Finding
 	failures []string
 }
 
@@ -134,11 +135,11 @@ func (w *walk) report() (agent.Result, error) {
 	}
 	text += w.summaryLine()
 	// The result may be clipped, so the gravest come first.
-	slices.SortStableFunc(w.findings, func(a, b display.Finding) int {
-		return slices.Index(display.Severities, b.Severity) - slices.Index(display.Severities, a.Severity)
+	slices.SortStableFunc(w.findings, func(a, b answer.Finding) int {
+		return slices.Index(answer.Severities, b.Severity) - slices.Index(answer.Severities, a.Severity)
 	})
 	for _, f := range w.findings {
-		text += fmt.Sprintf("\n%s (%s): %s", f.ID, f.Severity, f.Prose().Plain())
+		text += fmt.Sprintf("\n%s (%s): %s", f.ID, f.Severity, display.PlainProse(f.Prose()))
 	}
 	return agent.Result{Text: text}, nil
 }
@@ -177,10 +178,10 @@ func (w *walk) read(ctx context.Context, part window.Window) error {
 func (w *walk) keep(ctx context.Context, part window.Window, text string, reply windowReply) error {
 	for _, found := range reply.Findings[:min(len(reply.Findings), maxWindowFindings)] {
 		content, severity := strings.TrimSpace(found.Content), strings.ToLower(found.Severity)
-		if content == "" || slices.ContainsFunc(w.findings, func(f display.Finding) bool { return f.Content == content }) {
+		if content == "" || slices.ContainsFunc(w.findings, func(f answer.Finding) bool { return f.Content == content }) {
 			continue
 		}
-		if !slices.Contains(display.Severities, severity) {
+		if !slices.Contains(answer.Severities, severity) {
 			severity = ""
 		}
 		f, err := w.traced(ctx, part, text, content)
@@ -192,7 +193,7 @@ func (w *walk) keep(ctx context.Context, part window.Window, text string, reply 
 			return err
 		}
 		if w.findings = append(w.findings, f); len(w.findings) <= maxShownFindings {
-			w.turn.Out.Show(f.Bundle())
+			w.turn.Out.Show(display.Finding(f))
 		}
 	}
 	return nil
@@ -200,7 +201,7 @@ func (w *walk) keep(ctx context.Context, part window.Window, text string, reply 
 
 // traced matches a finding's numbers to the window that the model read. That is not the turn's
 // evidence, since a frozen answer could not get these findings again without a model.
-func (w *walk) traced(ctx context.Context, part window.Window, text, content string) (display.Finding, error) {
+func (w *walk) traced(ctx context.Context, part window.Window, text, content string) (answer.Finding, error) {
 	evidence := claims.NewEvidence(w.turn.DB)
 	if w.sql == nil {
 		// A document has no cells. Its numbers count as given, like those of a question.
@@ -210,7 +211,7 @@ func (w *walk) traced(ctx context.Context, part window.Window, text, content str
 		sql := w.sql(part.First-1, count)
 		rows, err := w.turn.DB.Guarded(ctx, sql, count)
 		if err != nil {
-			return display.Finding{}, err
+			return answer.Finding{}, err
 		}
 		evidence.Begin(w.task, nil)
 		evidence.AddQuery(sql, rows.Table)

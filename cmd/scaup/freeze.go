@@ -7,6 +7,7 @@ import (
 
 	"scaup/agent/freeze"
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/notebook"
 	"scaup/magics"
 )
@@ -72,13 +73,13 @@ func (c freezeCommand) save(nb *notebook.Notebook, reports []string) error {
 // freezeCell gives no cell, only a remark, for a question that has no answer.
 func freezeCell(cell *notebook.Cell) (freeze.Frozen, error) {
 	for _, output := range slices.Backward(cell.Outputs) {
-		var answer display.Answer
-		found, err := output.Decode(display.AnswerMIME, &answer)
+		var final answer.Answer
+		found, err := output.Decode(answer.AnswerMIME, &final)
 		if err != nil {
 			return freeze.Frozen{}, err
 		}
 		if found {
-			return freeze.Answer(answer)
+			return freeze.Answer(final)
 		}
 	}
 	return freeze.Frozen{Remarks: []string{"This question has no saved answer, so it stays and still needs a model."}}, nil

@@ -13,8 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	capi "github.com/duckdb/duckdb-go-bindings"
 
-	"scaup/display"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // converter turns chunks of given types into Arrow batches.
@@ -57,7 +57,7 @@ func errorOf(failure capi.ErrorData) error {
 // EachArrow streams every row of a query to fn, in at least one batch. A column whose type Arrow cannot
 // hold comes as text. fn may not use db, and retains what it keeps.
 func (db *DB) EachArrow(ctx context.Context, query string, fn func(arrow.RecordBatch) error) error {
-	return db.eachChunk(ctx, query, lacksArrowType, func(_ []display.Column, s *stream) error {
+	return db.eachChunk(ctx, query, lacksArrowType, func(_ []table.Column, s *stream) error {
 		sh := s.shape()
 		defer sh.release()
 		c, err := db.newConverter(sh)
@@ -90,18 +90,18 @@ func emptyBatch(schema *arrow.Schema) arrow.RecordBatch {
 	return builder.NewRecordBatch()
 }
 
-func typeHas(column display.Column, words ...string) bool {
+func typeHas(column table.Column, words ...string) bool {
 	return sqltext.Has(sqltext.Tokens(column.Type), words...)
 }
 
 // lacksArrowType is true where DuckDB's conversion fails, or changes ordinary values.
-func lacksArrowType(column display.Column) bool {
+func lacksArrowType(column table.Column) bool {
 	return typeHas(column, "UHUGEINT", "BIGNUM", "BIT", "VARIANT", "GEOMETRY", "UNKNOWN") ||
 		strings.Contains(column.Type, "TIME WITH TIME ZONE")
 }
 
 // exceedsArrow is true where one of the column's values is outside the range of its Arrow type.
-func exceedsArrow(column display.Column, index int, rows [][]display.Cell) bool {
+func exceedsArrow(column table.Column, index int, rows [][]table.Cell) bool {
 	var exceeds func(text string) bool
 	switch {
 	case typeHas(column, "HUGEINT"):
@@ -116,7 +116,7 @@ func exceedsArrow(column display.Column, index int, rows [][]display.Cell) bool 
 	default:
 		return false
 	}
-	return slices.ContainsFunc(rows, func(row []display.Cell) bool { return exceeds(row[index].Text) })
+	return slices.ContainsFunc(rows, func(row []table.Cell) bool { return exceeds(row[index].Text) })
 }
 
 func hasDigitRun(text string, length int) bool {
@@ -126,7 +126,7 @@ func hasDigitRun(text string, length int) bool {
 
 // arrowOf writes the shown rows as an IPC stream. A column that Arrow would change is written as its text,
 // as is a large enum, which would bring all its labels.
-func (db *DB) arrowOf(held *heldRows, rows [][]display.Cell) ([]byte, error) {
+func (db *DB) arrowOf(held *heldRows, rows [][]table.Cell) ([]byte, error) {
 	text := capi.CreateLogicalType(capi.TypeVarchar)
 	defer capi.DestroyLogicalType(&text)
 	written := shape{columns: held.columns, types: slices.Clone(held.types)}
@@ -158,7 +158,7 @@ func (db *DB) arrowOf(held *heldRows, rows [][]display.Cell) ([]byte, error) {
 }
 
 // pageChunk holds the top of from, with the text of rows in the columns marked asText.
-func pageChunk(types []capi.LogicalType, asText []bool, from capi.DataChunk, rows [][]display.Cell) capi.DataChunk {
+func pageChunk(types []capi.LogicalType, asText []bool, from capi.DataChunk, rows [][]table.Cell) capi.DataChunk {
 	page := capi.CreateDataChunk(types)
 	for i := range types {
 		v := capi.DataChunkGetVector(page, capi.IdxT(i))

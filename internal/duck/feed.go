@@ -7,8 +7,8 @@ import (
 	capi "github.com/duckdb/duckdb-go-bindings"
 	"github.com/google/uuid"
 
-	"scaup/display"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // feedFunction is the table function through which SQL reads rows that Go holds.
@@ -93,7 +93,7 @@ func contain(fn func() error) (err error) {
 }
 
 // distinctNames numbers repeated names as DuckDB does for a subquery: a, a_1.
-func distinctNames(columns []display.Column) []string {
+func distinctNames(columns []table.Column) []string {
 	names := make([]string, len(columns))
 	taken := map[string]bool{"": true}
 	for i, column := range columns {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"scaup/display"
+	"scaup/internal/table"
 )
 
 // maxFirstBytes bounds the text that is remembered of each result's first rows.
@@ -13,12 +13,12 @@ const maxFirstBytes = 128 << 10
 
 // firstSight is how a result looked when it was shown.
 type firstSight struct {
-	table   display.Table
+	table   table.Table
 	at      time.Time
 	effects bool
 }
 
-func sightOf(table *display.Table, effects bool) firstSight {
+func sightOf(table *table.Table, effects bool) firstSight {
 	sight := firstSight{table: *table, at: time.Now(), effects: effects}
 	sight.table.Arrow, sight.table.Cells = nil, nil
 	bytes := 0
@@ -39,7 +39,7 @@ func sightOf(table *display.Table, effects bool) firstSight {
 type Origin struct {
 	Source
 	// First is the table that was shown, with as many of its rows as are remembered.
-	First display.Table
+	First table.Table
 	// Names are the columns as a subquery spells them, with repeats numbered.
 	Names []string
 	// SQL is a query for the result that a person may keep: the statement itself, unless it has effects.

@@ -9,8 +9,8 @@ import (
 	capi "github.com/duckdb/duckdb-go-bindings"
 	"github.com/google/uuid"
 
-	"scaup/display"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 // Result is the outcome of one statement.
 type Result struct {
 	// Table is nil for a statement that returns no rows, such as CREATE TABLE.
-	*display.Table
+	*table.Table
 	// Changed is how many rows an INSERT, UPDATE or DELETE touched, or -1.
 	Changed int64
 	// ReadLast is set if the statement named the last result, _.
@@ -117,7 +117,7 @@ func (r *reading) keptAll() bool {
 	return r.ended && int64(r.held.rows) == r.seen && r.held.bytes <= maxKeptBytes
 }
 
-func (r *reading) table(nature nature, began time.Time) (*display.Table, error) {
+func (r *reading) table(nature nature, began time.Time) (*table.Table, error) {
 	if err := r.readWhile(func() bool { return r.seen <= int64(r.limit) }); err != nil {
 		return nil, err
 	}
@@ -126,12 +126,12 @@ func (r *reading) table(nature nature, began time.Time) (*display.Table, error) 
 		return nil, err
 	}
 	r.close()
-	table := &display.Table{ID: uuid.NewString(), Columns: r.held.columns, Rows: total, Exact: exact, Elapsed: time.Since(began)}
+	table := &table.Table{ID: uuid.NewString(), Columns: r.held.columns, Rows: total, Exact: exact, Elapsed: time.Since(began)}
 	return table, r.db.fillPage(r.ctx, table, r.held, r.limit)
 }
 
 // fillPage gives table the first rows of held, as text and as Arrow.
-func (db *DB) fillPage(ctx context.Context, table *display.Table, held *heldRows, limit int) (err error) {
+func (db *DB) fillPage(ctx context.Context, table *table.Table, held *heldRows, limit int) (err error) {
 	if table.Cells, err = db.textOf(ctx, held, limit); err != nil {
 		return err
 	}

@@ -3,25 +3,25 @@ package duck
 import (
 	"context"
 
+	"scaup/internal/table"
+
 	"github.com/apache/arrow-go/v18/arrow/array"
 	capi "github.com/duckdb/duckdb-go-bindings"
 	"github.com/google/uuid"
-
-	"scaup/display"
 )
 
 // PageArrow is Page for rows from elsewhere. It stops reading once r has given more than limit, so the total
 // is exact, and Source finds the rows, only if they all fit. r may not use db.
-func (db *DB) PageArrow(ctx context.Context, r array.RecordReader, limit int) (*display.Table, error) {
+func (db *DB) PageArrow(ctx context.Context, r array.RecordReader, limit int) (*table.Table, error) {
 	return db.pageArrow(ctx, r, limit, db.results.add)
 }
 
 // ShowArrow is PageArrow for a result that becomes _.
-func (db *DB) ShowArrow(ctx context.Context, r array.RecordReader, limit int) (*display.Table, error) {
+func (db *DB) ShowArrow(ctx context.Context, r array.RecordReader, limit int) (*table.Table, error) {
 	return db.pageArrow(ctx, r, limit, db.results.remember)
 }
 
-func (db *DB) pageArrow(ctx context.Context, r array.RecordReader, limit int, keep func(*shownResult)) (table *display.Table, err error) {
+func (db *DB) pageArrow(ctx context.Context, r array.RecordReader, limit int, keep func(*shownResult)) (table *table.Table, err error) {
 	err = db.withArrow(ctx, r, func(in *arrowInput) error {
 		sh, err := in.shape()
 		if err != nil {
@@ -40,7 +40,7 @@ func (db *DB) pageArrow(ctx context.Context, r array.RecordReader, limit int, ke
 	return table, err
 }
 
-func (db *DB) tableOf(ctx context.Context, in *arrowInput, held *heldRows, limit int) (*display.Table, error) {
+func (db *DB) tableOf(ctx context.Context, in *arrowInput, held *heldRows, limit int) (*table.Table, error) {
 	for held.rows <= limit {
 		chunk := capi.CreateDataChunk(held.types)
 		if err := in.fill(chunk); err != nil || rowsIn(chunk) == 0 {
@@ -52,6 +52,6 @@ func (db *DB) tableOf(ctx context.Context, in *arrowInput, held *heldRows, limit
 		}
 		held.add(chunk)
 	}
-	table := &display.Table{ID: uuid.NewString(), Columns: held.columns, Rows: int64(held.rows), Exact: held.rows <= limit}
+	table := &table.Table{ID: uuid.NewString(), Columns: held.columns, Rows: int64(held.rows), Exact: held.rows <= limit}
 	return table, db.fillPage(ctx, table, held, limit)
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"scaup/display"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 func openWith(t *testing.T, setup string) *DB {
@@ -50,7 +50,7 @@ func show(t *testing.T, db *DB, sql string) *Result {
 	return result
 }
 
-func rowsOf(t *testing.T, db *DB, sql string) [][]display.Cell {
+func rowsOf(t *testing.T, db *DB, sql string) [][]table.Cell {
 	t.Helper()
 	table, err := db.Query(t.Context(), sql)
 	if err != nil {
@@ -219,7 +219,7 @@ func TestInterruptKeepsTablesAndTheNextQueryWorks(t *testing.T) {
 func TestErrorAfterTheFirstChunkIsNotTheEnd(t *testing.T) {
 	db := openWith(t, "")
 	err := db.Each(t.Context(), "SELECT CASE WHEN range = 900_000 THEN error('late') END FROM range(1_000_000)",
-		func([]display.Column, [][]display.Cell) error { return nil })
+		func([]table.Column, [][]table.Cell) error { return nil })
 	if err == nil || !strings.Contains(err.Error(), "late") {
 		t.Errorf("got %v", err)
 	}

@@ -9,8 +9,8 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
-	"scaup/display"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // stream is an open result. No other statement may run until it is closed.
@@ -209,12 +209,12 @@ func (s *stream) close() {
 
 // shape is a result's columns, for people and for DuckDB.
 type shape struct {
-	columns []display.Column
+	columns []table.Column
 	types   []capi.LogicalType
 }
 
 func (sh *shape) add(name string, logical capi.LogicalType) {
-	sh.columns = append(sh.columns, display.Column{Name: name, Type: typeName(logical)})
+	sh.columns = append(sh.columns, table.Column{Name: name, Type: typeName(logical)})
 	sh.types = append(sh.types, logical)
 }
 

@@ -7,12 +7,12 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
-	"scaup/display"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // Query returns every row of a small result, as text.
-func (db *DB) Query(ctx context.Context, sql string, args ...any) (*display.Table, error) {
+func (db *DB) Query(ctx context.Context, sql string, args ...any) (*table.Table, error) {
 	if err := db.enter(ctx, sql); err != nil {
 		return nil, err
 	}
@@ -20,7 +20,7 @@ func (db *DB) Query(ctx context.Context, sql string, args ...any) (*display.Tabl
 	return db.query(ctx, sql, args...)
 }
 
-func (db *DB) query(ctx context.Context, sql string, args ...any) (*display.Table, error) {
+func (db *DB) query(ctx context.Context, sql string, args ...any) (*table.Table, error) {
 	s, err := db.start(ctx, sql, args)
 	if err != nil {
 		return nil, err
@@ -40,11 +40,11 @@ func (db *DB) query(ctx context.Context, sql string, args ...any) (*display.Tabl
 	}
 	s.close()
 	cells, err := db.textOf(ctx, held, held.rows)
-	return &display.Table{Columns: held.columns, Cells: cells, Rows: int64(len(cells)), Exact: true}, err
+	return &table.Table{Columns: held.columns, Cells: cells, Rows: int64(len(cells)), Exact: true}, err
 }
 
 // textOf spells the first rows of held as a cast to VARCHAR does, in the connection's time zone.
-func (db *DB) textOf(ctx context.Context, held *heldRows, limit int) ([][]display.Cell, error) {
+func (db *DB) textOf(ctx context.Context, held *heldRows, limit int) ([][]table.Cell, error) {
 	rows := blankRows(min(limit, held.rows), len(held.columns))
 	var uncommon []int
 	for column, logical := range held.types {
@@ -63,7 +63,7 @@ func (db *DB) textOf(ctx context.Context, held *heldRows, limit int) ([][]displa
 	return rows, db.castColumns(ctx, held, uncommon, rows)
 }
 
-func (db *DB) castColumns(ctx context.Context, held *heldRows, columns []int, rows [][]display.Cell) error {
+func (db *DB) castColumns(ctx context.Context, held *heldRows, columns []int, rows [][]table.Cell) error {
 	source, remove := db.addFeed(held.feed(len(rows)))
 	defer remove()
 	casts := make([]string, len(columns))
@@ -85,9 +85,9 @@ func (db *DB) castColumns(ctx context.Context, held *heldRows, columns []int, ro
 }
 
 // Each streams every row of a query to fn as text, a batch at a time. fn may not use db.
-func (db *DB) Each(ctx context.Context, query string, fn func(columns []display.Column, rows [][]display.Cell) error) error {
-	return db.eachChunk(ctx, query, func(display.Column) bool { return true },
-		func(columns []display.Column, s *stream) error {
+func (db *DB) Each(ctx context.Context, query string, fn func(columns []table.Column, rows [][]table.Cell) error) error {
+	return db.eachChunk(ctx, query, func(table.Column) bool { return true },
+		func(columns []table.Column, s *stream) error {
 			return s.each(func(chunk capi.DataChunk) error {
 				rows := blankRows(rowsIn(chunk), len(columns))
 				for i := range columns {
@@ -99,8 +99,8 @@ func (db *DB) Each(ctx context.Context, query string, fn func(columns []display.
 }
 
 // eachChunk starts query with the chosen columns cast to text, and lends the stream to consume.
-func (db *DB) eachChunk(ctx context.Context, query string, asText func(display.Column) bool,
-	consume func([]display.Column, *stream) error,
+func (db *DB) eachChunk(ctx context.Context, query string, asText func(table.Column) bool,
+	consume func([]table.Column, *stream) error,
 ) error {
 	if err := db.enter(ctx, query); err != nil {
 		return err
@@ -127,7 +127,7 @@ func (db *DB) eachChunk(ctx context.Context, query string, asText func(display.C
 }
 
 // Columns returns a query's columns without reading its rows. Repeated names get a suffix, as in a subquery.
-func (db *DB) Columns(ctx context.Context, query string) ([]display.Column, error) {
+func (db *DB) Columns(ctx context.Context, query string) ([]table.Column, error) {
 	if err := db.enter(ctx, query); err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (db *DB) Columns(ctx context.Context, query string) ([]display.Column, erro
 	return db.columns(ctx, query)
 }
 
-func (db *DB) columns(ctx context.Context, query string) ([]display.Column, error) {
+func (db *DB) columns(ctx context.Context, query string) ([]table.Column, error) {
 	empty, err := db.query(ctx, "SELECT * FROM "+sqltext.Subquery(query)+" LIMIT 0")
 	if err != nil {
 		return nil, err

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"unsafe"
 
-	capi "github.com/duckdb/duckdb-go-bindings"
+	"scaup/internal/table"
 
-	"scaup/display"
+	capi "github.com/duckdb/duckdb-go-bindings"
 )
 
 // vector reads one column of a chunk in place.
@@ -74,7 +74,7 @@ func spelledBy[T any](create func(T) capi.Value) func(vector, int) string {
 }
 
 // readColumn fills one column of rows from the top of a vector.
-func readColumn(rows [][]display.Cell, column int, from capi.Vector, read func(vector, int) string) {
+func readColumn(rows [][]table.Cell, column int, from capi.Vector, read func(vector, int) string) {
 	v := viewOf(from)
 	for i, row := range rows {
 		if v.isNull(i) {
@@ -85,9 +85,9 @@ func readColumn(rows [][]display.Cell, column int, from capi.Vector, read func(v
 	}
 }
 
-func blankRows(count, columns int) [][]display.Cell {
-	cells := make([]display.Cell, count*columns)
-	rows := make([][]display.Cell, count)
+func blankRows(count, columns int) [][]table.Cell {
+	cells := make([]table.Cell, count*columns)
+	rows := make([][]table.Cell, count)
 	for i := range rows {
 		rows[i] = cells[i*columns : (i+1)*columns : (i+1)*columns]
 	}

@@ -16,6 +16,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/table"
 )
 
 const (
@@ -135,7 +136,7 @@ func SQL(db *duck.DB, admit func(ctx context.Context, query string) error) Comma
 	}}
 }
 
-func asCSV(table *display.Table, header bool) (string, error) {
+func asCSV(table *table.Table, header bool) (string, error) {
 	var records [][]string
 	if header {
 		names := make([]string, len(table.Columns))

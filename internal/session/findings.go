@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/session/store"
 )
 
@@ -16,7 +16,7 @@ const findingPrefix = "f"
 
 // Finding is a stored finding.
 type Finding struct {
-	display.Finding
+	answer.Finding
 	Created time.Time `json:"created"`
 }
 
@@ -34,8 +34,8 @@ func (f Finding) SQL() []string {
 
 // AddFinding stores a finding and returns it with its id. One with exactly the same content is
 // updated instead: findings that are merely alike may differ in the number or place that matters.
-func (s *Session) AddFinding(f display.Finding) (display.Finding, error) {
-	f.Version, f.Severity = store.Version, cmp.Or(f.Severity, display.Severities[0])
+func (s *Session) AddFinding(f answer.Finding) (answer.Finding, error) {
+	f.Version, f.Severity = store.Version, cmp.Or(f.Severity, answer.Severities[0])
 	if strings.TrimSpace(f.Content) == "" {
 		return f, errors.New("a finding needs some text")
 	}
@@ -56,8 +56,8 @@ func (s *Session) AddFinding(f display.Finding) (display.Finding, error) {
 }
 
 func checkSeverity(severity string) error {
-	if !slices.Contains(display.Severities, severity) {
-		return fmt.Errorf("unknown severity %q: use %s", severity, strings.Join(display.Severities, ", "))
+	if !slices.Contains(answer.Severities, severity) {
+		return fmt.Errorf("unknown severity %q: use %s", severity, strings.Join(answer.Severities, ", "))
 	}
 	return nil
 }

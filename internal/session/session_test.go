@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/llm"
 	"scaup/internal/session/memory"
 	"scaup/internal/sys/folder"
@@ -74,7 +74,7 @@ func furnished(t *testing.T, h Home) *Session {
 		{Role: llm.RoleUser, Text: "What sold?"}, {Role: llm.RoleAssistant, Text: "7"},
 	}}))
 	check(t, s.AppendSummary(Summary{Turns: 1, Text: "Sales were asked for."}))
-	_, err := s.AddFinding(display.Finding{Content: "Sales are 7.", Severity: "high", Queries: []display.Query{{ID: "q1", SQL: "FROM total"}}})
+	_, err := s.AddFinding(answer.Finding{Content: "Sales are 7.", Severity: "high", Queries: []answer.Query{{ID: "q1", SQL: "FROM total"}}})
 	check(t, err)
 	_, err = s.AddObject("notes.md", KindAttachment, []byte("# Notes\n"))
 	check(t, err)
@@ -291,7 +291,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 
 	var failures []error
 	withFullDisk(t, func() {
-		_, finding := s.AddFinding(display.Finding{Content: "lost"})
+		_, finding := s.AddFinding(answer.Finding{Content: "lost"})
 		_, object := s.AddObject("big", KindFile, make([]byte, 1000))
 		_, _, export := s.Export(ctx, exported)
 		_, imported := h.Import(ctx, exported, "copy")
@@ -330,7 +330,7 @@ func TestStoresAreCurrentInViewsAndTransactions(t *testing.T) {
 	check(t, s.DB.Exec(t.Context(), "CREATE VIEW mine AS SELECT count(*) FROM scaup.findings"))
 	check(t, s.Close())
 	s = open(t, h, "s")
-	_, err := s.AddFinding(display.Finding{Content: "it's \"one\""})
+	_, err := s.AddFinding(answer.Finding{Content: "it's \"one\""})
 	check(t, err)
 	if result, err := s.DB.Guarded(t.Context(), "FROM mine", 1); err != nil || result.Cells[0][0].Text != "1" {
 		t.Fatal(result, err)

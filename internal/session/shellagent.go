@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/session/memory"
 	"scaup/internal/session/store"
 	"scaup/internal/sys/folder"
@@ -126,10 +126,10 @@ func (s *Session) convertFindings(z *zip.Reader) error {
 	}
 	return s.findings.Update(func(list *store.List[Finding]) error {
 		for _, old := range found {
-			f := display.Finding{Version: store.Version, ID: list.NextID(findingPrefix), Content: old.Content,
-				Severity: display.Severities[0], Source: cmp.Or(old.Source, "shell-agent")}
+			f := answer.Finding{Version: store.Version, ID: list.NextID(findingPrefix), Content: old.Content,
+				Severity: answer.Severities[0], Source: cmp.Or(old.Source, "shell-agent")}
 			for _, tag := range old.Tags {
-				if slices.Contains(display.Severities, strings.ToLower(tag)) {
+				if slices.Contains(answer.Severities, strings.ToLower(tag)) {
 					f.Severity = strings.ToLower(tag)
 				} else {
 					f.Tags = append(f.Tags, tag)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"scaup/display"
+	"scaup/internal/answer"
 )
 
 const maxShownText = 200_000
@@ -25,7 +26,7 @@ func (s *Session) ShowObject(idOrName string) ([]display.Bundle, error) {
 		outputs = append(outputs, display.Note(fmt.Sprintf("Showing the first %s of %s.", display.Count(maxShownText, "character"), o)))
 	}
 	if o.MIME == "text/markdown" {
-		return append(outputs, display.Prose{Text: text}.Bundle(nil)), nil
+		return append(outputs, display.Prose(answer.Prose{Text: text}, nil)), nil
 	}
 	return append(outputs, display.Preformatted(text)), nil
 }

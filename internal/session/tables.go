@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"scaup/display"
 	"scaup/internal/sql/sqltext"
 )
 
@@ -73,7 +74,7 @@ func (s *Session) storeRows(ctx context.Context, name string) (any, error) {
 	switch name {
 	case "findings":
 		for _, f := range s.Findings() {
-			rows = append(rows, map[string]any{"id": f.ID, "severity": f.Severity, "content": f.Prose().Plain(),
+			rows = append(rows, map[string]any{"id": f.ID, "severity": f.Severity, "content": display.PlainProse(f.Prose()),
 				"tags": append([]string{}, f.Tags...), "source": f.Source, "queries": f.SQL(), "created": f.Created})
 		}
 		return rows, nil

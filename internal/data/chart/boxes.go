@@ -9,6 +9,7 @@ import (
 
 	"scaup/display"
 	"scaup/display/plot"
+	"scaup/internal/table"
 )
 
 // maxOutliers is about the most points that are drawn beyond all the whiskers together.
@@ -56,7 +57,7 @@ func (j *job) boxes(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) readBoxes(g grouping, rows [][]display.Cell) error {
+func (j *job) readBoxes(g grouping, rows [][]table.Cell) error {
 	var beyond, drawn int64
 	for _, cells := range rows {
 		row := make([]float64, len(cells)-1)

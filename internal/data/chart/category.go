@@ -11,6 +11,7 @@ import (
 	"scaup/display"
 	"scaup/display/plot"
 	"scaup/display/scale"
+	"scaup/internal/table"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 type level struct {
 	// hash stands for the value in SQL, whatever its type and length.
 	hash string
-	text display.Cell
+	text table.Cell
 	// position is NaN unless the value is a number or time.
 	position float64
 	// firstRow is where the value first appears, and rank its place among the sorted values.
@@ -204,7 +205,7 @@ func withGaps(levels []level, c *column) []level {
 		if v := step.At(i); levels[0].position == v {
 			filled, levels = append(filled, levels[0]), levels[1:]
 		} else {
-			filled = append(filled, level{position: v, text: display.Cell{Text: fmt.Sprintf("%.0f", v)}})
+			filled = append(filled, level{position: v, text: table.Cell{Text: fmt.Sprintf("%.0f", v)}})
 		}
 	}
 	return append(filled, levels...)

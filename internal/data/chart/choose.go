@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/display"
 	"scaup/display/plot"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // peekRows is how many rows are read to judge what a column is like.
@@ -71,8 +71,8 @@ func (j *job) unpivot(names []string) error {
 		names[i], values, labels = c.Name, append(values, c.raw()), append(labels, sqltext.Literal(c.Name))
 	}
 	j.from = fmt.Sprintf("(SELECT *, unnest([%s]) AS measured, unnest([%s]) AS series FROM %s)", strings.Join(values, ", "), strings.Join(labels, ", "), j.from)
-	j.y = &column{Column: display.Column{Name: strings.Join(names, ", "), Type: "DOUBLE"}, sql: "measured", scale: plot.Number}
-	j.color = &column{Column: display.Column{Name: "Series", Type: "VARCHAR"}, sql: "series", scale: plot.Category, listed: true}
+	j.y = &column{Column: table.Column{Name: strings.Join(names, ", "), Type: "DOUBLE"}, sql: "measured", scale: plot.Number}
+	j.color = &column{Column: table.Column{Name: "Series", Type: "VARCHAR"}, sql: "series", scale: plot.Category, listed: true}
 	return nil
 }
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"scaup/display"
 	"scaup/display/plot"
+	"scaup/internal/table"
 	"scaup/internal/text/suggest"
 )
 
@@ -16,7 +16,7 @@ const largest = 1e290
 
 // column is a column of the source, or one made from several.
 type column struct {
-	display.Column
+	table.Column
 	sql   string
 	scale plot.Scale
 	// listed says that the values are names that the user gave, in the user's order.
@@ -24,7 +24,7 @@ type column struct {
 }
 
 // rename gives the source's columns plain names, so that no name of the user's can clash with one of the chart's.
-func rename(source string, described []display.Column) (columns []*column, from string) {
+func rename(source string, described []table.Column) (columns []*column, from string) {
 	names := make([]string, len(described))
 	for i, d := range described {
 		names[i] = fmt.Sprintf("c%d", i)

@@ -10,6 +10,7 @@ import (
 	"scaup/display"
 	"scaup/display/plot"
 	"scaup/internal/duck"
+	"scaup/internal/table"
 )
 
 const (
@@ -103,7 +104,7 @@ func (j *job) numbers(ctx context.Context, format string, args ...any) ([][]floa
 	return rows, nil
 }
 
-func number(cell display.Cell) float64 {
+func number(cell table.Cell) float64 {
 	v, err := strconv.ParseFloat(cell.Text, 64)
 	if cell.Null || err != nil {
 		return math.NaN()

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // batchColumns bounds how many hash tables one scan fills at a time.
@@ -19,7 +19,7 @@ const batchColumns = 64
 
 // Relation profiles the rows of a query. It reads them twice, however many columns they have up to
 // batchColumns: once for bounds and a rough distinct count, and once for what depends on those.
-func Relation(ctx context.Context, db *duck.DB, query string) (profile *display.Profile, err error) {
+func Relation(ctx context.Context, db *duck.DB, query string) (profile *table.Profile, err error) {
 	columns, err := db.Columns(ctx, query)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func Relation(ctx context.Context, db *duck.DB, query string) (profile *display.
 	}
 	defer func() { err = errors.Join(err, release()) }()
 
-	profile = &display.Profile{}
+	profile = &table.Profile{}
 	for batch := range slices.Chunk(columns, batchColumns) {
 		surveys, names := make([]*survey, len(batch)), make([]string, len(batch))
 		for i, column := range batch {
@@ -98,9 +98,9 @@ func intoFloat(target *float64) func(string) error {
 	}
 }
 
-func intoCell(target *display.Cell) func(string) error {
+func intoCell(target *table.Cell) func(string) error {
 	return func(text string) error {
-		*target = display.Cell{Text: text}
+		*target = table.Cell{Text: text}
 		return nil
 	}
 }

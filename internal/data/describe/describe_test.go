@@ -9,6 +9,7 @@ import (
 	"scaup/display"
 	"scaup/internal/data/describe"
 	"scaup/internal/duck"
+	"scaup/internal/table"
 )
 
 func open(t *testing.T, setup string) *duck.DB {
@@ -24,7 +25,7 @@ func open(t *testing.T, setup string) *duck.DB {
 	return db
 }
 
-func profile(t *testing.T, db *duck.DB, query string) *display.Profile {
+func profile(t *testing.T, db *duck.DB, query string) *table.Profile {
 	t.Helper()
 	p, err := describe.Relation(t.Context(), db, query)
 	if err != nil {
@@ -54,8 +55,8 @@ func TestColumns(t *testing.T) {
 	} {
 		p := profile(t, db, "SELECT unnest("+c.values+`) AS "odd ""name"`)
 		got := p.Columns[0]
-		if got.Missing != c.missing || got.Distinct != c.distinct || got.RangeText() != c.span ||
-			got.TopText(p.Rows) != c.top || !reflect.DeepEqual(got.Bins, c.bins) {
+		if got.Missing != c.missing || got.Distinct != c.distinct || display.RangeText(got) != c.span ||
+			display.TopText(got, p.Rows) != c.top || !reflect.DeepEqual(got.Bins, c.bins) {
 			t.Errorf("%s: got %+v", c.values, got)
 		}
 	}
@@ -82,7 +83,7 @@ func TestWideRelationWithRepeatedNames(t *testing.T) {
 
 func TestOnlyLargeCountsAreEstimatedAndSaySo(t *testing.T) {
 	p := profile(t, open(t, "SELECT 1"), "SELECT range, range % 1234 FROM range(1_100_000)")
-	if many, few := p.Columns[0].DistinctText(), p.Columns[1].DistinctText(); !strings.HasPrefix(many, "~") || few != "1,234" {
+	if many, few := display.DistinctText(p.Columns[0]), display.DistinctText(p.Columns[1]); !strings.HasPrefix(many, "~") || few != "1,234" {
 		t.Errorf("got %s and %s", many, few)
 	}
 }

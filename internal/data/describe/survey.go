@@ -6,8 +6,8 @@ import (
 	"math"
 	"strings"
 
-	"scaup/display"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 
 // survey is the profile of one column while it is taken.
 type survey struct {
-	display.ColumnProfile
+	table.ColumnProfile
 	// value is the SQL of what is counted, and position that of its place on an axis, if it has one.
 	value, position string
 	// whole is set if positions are whole numbers, and ordered if a range means something.
@@ -31,7 +31,7 @@ type survey struct {
 	low, high float64
 }
 
-func newSurvey(column display.Column) *survey {
+func newSurvey(column table.Column) *survey {
 	name := sqltext.Ident(column.Name)
 	s := &survey{value: name, ordered: true, low: math.NaN(), high: math.NaN()}
 	s.Column, s.Min.Null, s.Max.Null = column, true, true
@@ -118,7 +118,7 @@ func (s *survey) top() measure {
 	}}
 }
 
-func (s *survey) finish(rows int64) display.ColumnProfile {
+func (s *survey) finish(rows int64) table.ColumnProfile {
 	s.Missing = rows - s.present
 	if s.Estimated {
 		// The estimate is good to about two digits.

@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/table"
 )
 
 // big has too many rows to be kept whole, so the grid must go back to the table.
@@ -45,14 +45,14 @@ func (n *notebook) check(err error) {
 
 func (n *notebook) exec(sql string) { n.Helper(); n.check(n.db.Exec(n.Context(), sql)) }
 
-func (n *notebook) show(sql string) *display.Table {
+func (n *notebook) show(sql string) *table.Table {
 	n.Helper()
 	result, err := n.db.Show(n.Context(), sql, 50)
 	n.check(err)
 	return result.Table
 }
 
-func (n *notebook) query(sql string) [][]display.Cell {
+func (n *notebook) query(sql string) [][]table.Cell {
 	n.Helper()
 	table, err := n.db.Query(n.Context(), sql)
 	n.check(err)
@@ -60,9 +60,9 @@ func (n *notebook) query(sql string) [][]display.Cell {
 }
 
 // ask sends a request as the extension does. fields are further members of its JSON object.
-func (n *notebook) ask(op string, table *display.Table, fields ...string) answer {
+func (n *notebook) ask(op string, shown *table.Table, fields ...string) answer {
 	n.Helper()
-	fields = append(fields, fmt.Sprintf(`"op": %q, "id": %q`, op, table.ID))
+	fields = append(fields, fmt.Sprintf(`"op": %q, "id": %q`, op, shown.ID))
 	data, buffers, err := n.server.Answer(n.Context(), n.db, []byte("{"+strings.Join(fields, ",")+"}"))
 	n.check(err)
 	var a answer
@@ -72,9 +72,9 @@ func (n *notebook) ask(op string, table *display.Table, fields ...string) answer
 		n.check(err)
 		for reader.Next() {
 			for i := range int(reader.RecordBatch().NumRows()) {
-				var row []display.Cell
+				var row []table.Cell
 				for _, column := range reader.RecordBatch().Columns() {
-					row = append(row, display.Cell{Text: strings.Clone(column.(*array.String).Value(i)), Null: column.IsNull(i)})
+					row = append(row, table.Cell{Text: strings.Clone(column.(*array.String).Value(i)), Null: column.IsNull(i)})
 				}
 				a.rows = append(a.rows, row)
 			}
@@ -83,7 +83,7 @@ func (n *notebook) ask(op string, table *display.Table, fields ...string) answer
 	return a
 }
 
-func (n *notebook) page(table *display.Table, offset, limit int, fields ...string) answer {
+func (n *notebook) page(table *table.Table, offset, limit int, fields ...string) answer {
 	n.Helper()
 	return n.ask("page", table, append(fields, fmt.Sprintf(`"offset": %d, "limit": %d`, offset, limit))...)
 }

@@ -14,6 +14,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/table"
 )
 
 const (
@@ -121,7 +122,7 @@ func (s *Server) order(ctx context.Context, r *reading, clauses string, whole bo
 }
 
 // encodeRows writes text rather than typed values, so that the browser spells nothing differently from DuckDB.
-func encodeRows(rows [][]display.Cell) ([]byte, error) {
+func encodeRows(rows [][]table.Cell) ([]byte, error) {
 	fields := make([]arrow.Field, len(rows[0]))
 	for i := range fields {
 		fields[i] = arrow.Field{Name: fmt.Sprint("c", i), Type: arrow.BinaryTypes.String, Nullable: true}

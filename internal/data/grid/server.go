@@ -11,6 +11,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/table"
 )
 
 // Target is the comm target that the extension opens.
@@ -47,7 +48,7 @@ type answer struct {
 	Numeric     []bool   `json:"numeric,omitempty"`
 	Summary     *summary `json:"summary,omitempty"`
 
-	rows [][]display.Cell
+	rows [][]table.Cell
 }
 
 // unavailable is a reason why a result can only show its saved rows.
@@ -161,7 +162,7 @@ func (s *Server) open(ctx context.Context, origin duck.Origin) (a answer, err er
 	return a, err
 }
 
-func footer(first display.Table, matching, total int64, exact bool) string {
+func footer(first table.Table, matching, total int64, exact bool) string {
 	text := display.Count(total, "row")
 	if !exact {
 		text = "at least " + text

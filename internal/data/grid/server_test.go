@@ -12,6 +12,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 func TestEveryRowIsOnExactlyOnePage(t *testing.T) {
@@ -153,7 +154,7 @@ func FuzzFilterTextStaysALiteral(f *testing.F) {
 	allowed := strings.Fields("c IS NOT NULL AND VARCHAR contains lower ( ) , : < > = ! - + .")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, kind := range []string{"BIGINT", "VARCHAR", "DATE"} {
-			sql, err := condition("c", display.Column{Type: kind}, text)
+			sql, err := condition("c", table.Column{Type: kind}, text)
 			for token := sqltext.Next(sql, 0); err == nil && token.Kind != sqltext.End; token = sqltext.Next(sql, token.End) {
 				literal := token.Kind == sqltext.Number || token.Kind == sqltext.String && !token.Open
 				if !literal && !token.Is(allowed...) {
@@ -241,7 +242,7 @@ func TestReasonsForShowingSavedRows(t *testing.T) {
 			t.Errorf("%s: %+v", statement, a)
 		}
 	}
-	if a := open(t, big).ask("open", &display.Table{ID: "from another kernel"}); a.Unavailable != string(errForgotten) {
+	if a := open(t, big).ask("open", &table.Table{ID: "from another kernel"}); a.Unavailable != string(errForgotten) {
 		t.Errorf("got %+v", a)
 	}
 }

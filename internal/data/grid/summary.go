@@ -72,7 +72,7 @@ func (s *Server) summarizeValues(ctx context.Context, values string, rows int64)
 		return nil, err
 	}
 	c := profile.Columns[0]
-	result := &summary{Bins: c.Bins, Caption: c.DistinctText() + " distinct"}
+	result := &summary{Bins: c.Bins, Caption: display.DistinctText(c) + " distinct"}
 	scope := "In all " + display.Count(rows, "row")
 	if sampled {
 		result.Caption, scope = "from a sample", "In a sample of "+display.Count(profile.Rows, "row")
@@ -85,12 +85,12 @@ func (s *Server) summarizeValues(ctx context.Context, values string, rows int64)
 		result.Missing = display.Share(c.Missing, rows)
 	}
 	result.Detail = fmt.Sprintf("Missing in %s of %s.\n%s: %s distinct",
-		display.Thousands(c.Missing), display.Count(rows, "row"), scope, c.DistinctText())
-	if span := c.RangeText(); span != "" {
+		display.Thousands(c.Missing), display.Count(rows, "row"), scope, display.DistinctText(c))
+	if span := display.RangeText(c); span != "" {
 		result.Detail += "\nRange: " + span
 	}
 	if len(c.Top) > 0 {
-		result.Detail += "\nMost frequent: " + c.TopText(profile.Rows)
+		result.Detail += "\nMost frequent: " + display.TopText(c, profile.Rows)
 	}
 	for _, top := range c.Top {
 		result.Top = append(result.Top, float64(top.Count)/float64(profile.Rows))

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // view is the user's sort and filters.
@@ -25,7 +25,7 @@ type view struct {
 }
 
 // clauses returns a WHERE clause, or nothing, and the keys of an ORDER BY, for columns that SQL knows by names.
-func (v view) clauses(columns []display.Column, names []string) (where string, keys []string, err error) {
+func (v view) clauses(columns []table.Column, names []string) (where string, keys []string, err error) {
 	var conditions []string
 	for _, filter := range v.Filters {
 		if err := checkColumn(filter.Column, columns); err != nil {
@@ -54,7 +54,7 @@ func (v view) clauses(columns []display.Column, names []string) (where string, k
 	return where, keys, nil
 }
 
-func checkColumn(index int, columns []display.Column) error {
+func checkColumn(index int, columns []table.Column) error {
 	if index < 0 || index >= len(columns) {
 		return fmt.Errorf("the result has no column %d", index)
 	}
@@ -62,7 +62,7 @@ func checkColumn(index int, columns []display.Column) error {
 }
 
 // condition turns what the user typed under a column's name into SQL, in which that text is only ever a literal.
-func condition(name string, column display.Column, text string) (string, error) {
+func condition(name string, column table.Column, text string) (string, error) {
 	text = strings.TrimSpace(text)
 	switch strings.ToLower(text) {
 	case "null":
@@ -94,7 +94,7 @@ func condition(name string, column display.Column, text string) (string, error) 
 
 var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`) })
 
-func comparison(name string, column display.Column, operator, operand string) (string, error) {
+func comparison(name string, column table.Column, operator, operand string) (string, error) {
 	operand = strings.TrimSpace(operand)
 	// Quotes keep spaces, and the empty text.
 	if len(operand) >= 2 && operand[0] == '\'' && operand[len(operand)-1] == '\'' {

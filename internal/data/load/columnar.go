@@ -14,8 +14,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"scaup/display"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // part is a query for the rows of one or more files.
@@ -102,7 +102,7 @@ func (f *arrowFile) Release()                       { _ = f.Close() }
 
 // unite stacks the parts by column name. Where their types differ, DuckDB's common type could round, so such a column is text.
 func (l *loader) unite(ctx context.Context, parts []part) (string, error) {
-	columns := make([][]display.Column, len(parts))
+	columns := make([][]table.Column, len(parts))
 	types := map[string][]string{}
 	var names []string
 	for i, p := range parts {

@@ -14,9 +14,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/google/uuid"
 
-	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // ExportOptions adjust Export. The zero value is the safe one.
@@ -37,7 +37,7 @@ type exporter struct {
 	Exported
 	db      *duck.DB
 	source  string // the query, as it stands after FROM
-	columns []display.Column
+	columns []table.Column
 	draft   string
 	gzipped bool
 }
@@ -130,7 +130,7 @@ func (e *exporter) publish(path string) error {
 }
 
 // selection is a query for the columns, each passed through rewrite.
-func (e *exporter) selection(rewrite func(c display.Column, value string) string) string {
+func (e *exporter) selection(rewrite func(c table.Column, value string) string) string {
 	expressions := make([]string, len(e.columns))
 	for i, c := range e.columns {
 		expressions[i] = rewrite(c, "#"+strconv.Itoa(i+1))
@@ -155,7 +155,7 @@ func (e *exporter) copy(ctx context.Context, query, options string) error {
 const formulaStarts = "=+-@\t\r"
 
 func (e *exporter) writeDelimited(ctx context.Context, delimiter string) error {
-	query := e.selection(func(c display.Column, value string) string {
+	query := e.selection(func(c table.Column, value string) string {
 		if e.Formulas {
 			return as(value, c.Name)
 		}
@@ -203,7 +203,7 @@ func isDefused(c cell) bool {
 }
 
 // exactIntegers keeps 128-bit integers, such as any sum of integers, from becoming DOUBLE.
-func exactIntegers(c display.Column, value string) string {
+func exactIntegers(c table.Column, value string) string {
 	if strings.Contains(c.Type, "HUGEINT") {
 		value += "::" + sqltext.Rewrite(c.Type, func(t sqltext.Token) string {
 			if t.Is("HUGEINT", "UHUGEINT") {

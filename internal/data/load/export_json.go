@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"sync"
 
-	"scaup/display"
+	"scaup/internal/table"
 )
 
 // writeJSON writes an object a line. DuckDB's own COPY would round long decimals, and write NaN, which is not JSON.
@@ -29,7 +29,7 @@ func (e *exporter) writeJSON(ctx context.Context, asList bool) error {
 }
 
 func (e *exporter) writeObjects(ctx context.Context, to io.Writer, asList bool) error {
-	query := e.selection(func(c display.Column, value string) string {
+	query := e.selection(func(c table.Column, value string) string {
 		switch c.Type {
 		case "JSON", "FLOAT", "DOUBLE": // their text is JSON already, with its digits as they are
 			return value + "::VARCHAR"
@@ -47,7 +47,7 @@ func (e *exporter) writeObjects(ctx context.Context, to io.Writer, asList bool) 
 	}
 	_, _ = out.WriteString(start)
 	var line bytes.Buffer
-	err := e.db.Each(ctx, query, func(_ []display.Column, rows [][]display.Cell) error {
+	err := e.db.Each(ctx, query, func(_ []table.Column, rows [][]table.Cell) error {
 		for _, row := range rows {
 			if e.Rows++; e.Rows > 1 {
 				line.WriteString(between)
@@ -63,7 +63,7 @@ func (e *exporter) writeObjects(ctx context.Context, to io.Writer, asList bool) 
 	return errors.Join(err, out.Flush())
 }
 
-func appendObject(line *bytes.Buffer, keys [][]byte, row []display.Cell) error {
+func appendObject(line *bytes.Buffer, keys [][]byte, row []table.Cell) error {
 	opening := byte('{')
 	for i, c := range row {
 		line.WriteByte(opening)

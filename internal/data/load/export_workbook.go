@@ -15,6 +15,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"scaup/display"
+	"scaup/internal/table"
 )
 
 // excelDigits is how many digits of a number Excel keeps.
@@ -40,7 +41,7 @@ func (e *exporter) writeWorkbook(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := e.db.Each(ctx, "FROM "+e.source, func(_ []display.Column, rows [][]display.Cell) error { return w.write(rows) }); err != nil {
+	if err := e.db.Each(ctx, "FROM "+e.source, func(_ []table.Column, rows [][]table.Cell) error { return w.write(rows) }); err != nil {
 		return err
 	}
 	if err := errors.Join(w.write(nil), w.stream.Flush()); err != nil {
@@ -74,7 +75,7 @@ func newWorkbookWriter(e *exporter, book *excelize.File) (w *workbookWriter, err
 }
 
 // begin writes a frozen header, with columns wide enough for the first rows.
-func (w *workbookWriter) begin(rows [][]display.Cell) error {
+func (w *workbookWriter) begin(rows [][]table.Cell) error {
 	header := make([]any, len(w.columns))
 	for i, c := range w.columns {
 		header[i] = excelize.Cell{StyleID: w.styles["header"], Value: c.Name}
@@ -92,7 +93,7 @@ func (w *workbookWriter) begin(rows [][]display.Cell) error {
 	return w.stream.SetRow("A1", header)
 }
 
-func (w *workbookWriter) write(rows [][]display.Cell) error {
+func (w *workbookWriter) write(rows [][]table.Cell) error {
 	if !w.begun {
 		w.begun = true
 		if err := w.begin(rows); err != nil {
@@ -119,7 +120,7 @@ func (w *workbookWriter) write(rows [][]display.Cell) error {
 	return nil
 }
 
-func (w *workbookWriter) value(column display.Column, c display.Cell) any {
+func (w *workbookWriter) value(column table.Column, c table.Cell) any {
 	if c.Null {
 		return nil
 	}
@@ -139,7 +140,7 @@ func (w *workbookWriter) value(column display.Column, c display.Cell) any {
 func isForbiddenInXML(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }
 
 // nativeValue returns the value as Excel stores its type, or nil if Excel has no such type or would change the value.
-func nativeValue(column display.Column, text string) (value any, style string, typed bool) {
+func nativeValue(column table.Column, text string) (value any, style string, typed bool) {
 	switch column.Type {
 	case "BOOLEAN":
 		return text == "true", "", true

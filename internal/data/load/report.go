@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/internal/table"
 )
 
 // Report tells what a load made and each guess that it took.
@@ -14,7 +15,7 @@ type Report struct {
 	Table, SQL string
 	Files      []string
 	Rows       int64
-	Columns    []display.Column
+	Columns    []table.Column
 	// Notes are guesses and tidying. Warnings need the user's attention.
 	Notes, Warnings []string
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 var errNoResult = errors.New("the statement ran, and returned no table")
@@ -51,11 +51,11 @@ func (c *Connection) run(ctx context.Context, db *duck.DB, s Statement, limit in
 }
 
 // Pager is db.ShowArrow or db.PageArrow.
-type Pager func(ctx context.Context, rows array.RecordReader, limit int) (*display.Table, error)
+type Pager func(ctx context.Context, rows array.RecordReader, limit int) (*table.Table, error)
 
 // Page runs one statement and fetches one row more than limit, to learn whether there are more.
 // The table is nil if the statement has no result.
-func (c *Connection) Page(ctx context.Context, db *duck.DB, s Statement, limit int, page Pager) (table *display.Table, err error) {
+func (c *Connection) Page(ctx context.Context, db *duck.DB, s Statement, limit int, page Pager) (table *table.Table, err error) {
 	began := time.Now()
 	err = c.run(ctx, db, s, limit+1, func(ctx context.Context, rows array.RecordReader) (err error) {
 		if rows.Schema().NumFields() == 0 {
@@ -70,7 +70,7 @@ func (c *Connection) Page(ctx context.Context, db *duck.DB, s Statement, limit i
 }
 
 // Fetch is Page for a query that must have a result, and that leaves _ as it is.
-func (c *Connection) Fetch(ctx context.Context, db *duck.DB, s Statement, limit int) (*display.Table, error) {
+func (c *Connection) Fetch(ctx context.Context, db *duck.DB, s Statement, limit int) (*table.Table, error) {
 	table, err := c.Page(ctx, db, s, limit, db.PageArrow)
 	if table == nil && err == nil {
 		err = errNoResult

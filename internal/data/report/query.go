@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 	"scaup/internal/text/suggest"
 )
 
@@ -29,7 +29,7 @@ type query struct {
 	// bound has the values of earlier queries filled in, and sql also defines the earlier queries that it reads.
 	bound, sql string
 	reads      map[*query]bool
-	result     *display.Table
+	result     *table.Table
 }
 
 // define checks a query, which may read the earlier ones as tables and their values as $name.column.
@@ -173,7 +173,7 @@ func hint(name string, known []string) string {
 }
 
 // result runs a query the first time that it is needed, so that all its values come from one run.
-func (r *run) result(ctx context.Context, q *query) (*display.Table, error) {
+func (r *run) result(ctx context.Context, q *query) (*table.Table, error) {
 	if q.result == nil {
 		limit := r.TableRows
 		if r.picked[strings.ToLower(q.name)] {

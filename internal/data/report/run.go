@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/data/chart"
 	"scaup/internal/data/remote"
 	"scaup/internal/duck"
@@ -24,7 +25,7 @@ type Env struct {
 	// Load runs %load with the rest of its line.
 	Load func(ctx context.Context, line string) error
 	// Keep stores a finding and returns it with its id.
-	Keep func(display.Finding) (display.Finding, error)
+	Keep func(answer.Finding) (answer.Finding, error)
 }
 
 type run struct {
@@ -149,7 +150,7 @@ func (r *run) showProse(ctx context.Context, b block) error {
 	var prose proseBuilder
 	flush := func() {
 		if p := prose.finish(); strings.TrimSpace(p.Text) != "" {
-			r.add(p.Bundle(r.cited(p)))
+			r.add(display.Prose(p, r.cited(p)))
 		}
 	}
 	for _, p := range all {
@@ -188,7 +189,7 @@ func (r *run) showTable(ctx context.Context, q *query) error {
 	if len(table.Cells) > r.TableRows {
 		table.Cells = table.Cells[:r.TableRows]
 	}
-	r.add(table.ForReaders())
+	r.add(display.ReaderTable(&table))
 	return nil
 }
 
@@ -230,12 +231,12 @@ func (r *run) chartSource(ctx context.Context, name string) (string, error) {
 }
 
 func (r *run) showFinding(ctx context.Context, b block) error {
-	f := display.Finding{Severity: display.Severities[0], Source: "report"}
+	f := answer.Finding{Severity: answer.Severities[0], Source: "report"}
 	if len(b.args) > 0 {
 		f.Severity, f.Tags = strings.ToLower(b.args[0]), b.args[1:]
 	}
-	if !slices.Contains(display.Severities, f.Severity) {
-		return atLine(b.line-1, fmt.Errorf("%q is not a severity. Use one of %s, and then any tags", f.Severity, strings.Join(display.Severities, ", ")))
+	if !slices.Contains(answer.Severities, f.Severity) {
+		return atLine(b.line-1, fmt.Errorf("%q is not a severity. Use one of %s, and then any tags", f.Severity, strings.Join(answer.Severities, ", ")))
 	}
 	prose, err := r.prose(ctx, b)
 	if err != nil {
@@ -247,7 +248,7 @@ func (r *run) showFinding(ctx context.Context, b block) error {
 	f.Content, f.Numbers, f.Queries = prose.Text, prose.Numbers, r.cited(prose)
 	r.outputs = append(r.outputs, func() (display.Bundle, error) {
 		kept, err := r.Keep(f)
-		return kept.Bundle(), err
+		return display.Finding(kept), err
 	})
 	return nil
 }

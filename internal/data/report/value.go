@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/internal/answer"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
 	"scaup/internal/text/suggest"
 )
@@ -20,8 +22,8 @@ const maxValueLength = 10_000
 
 // value is a cell of a query or, with no query, a variable.
 type value struct {
-	display.Cell
-	column display.Column
+	table.Cell
+	column table.Column
 	query  *query
 	row    int
 }
@@ -45,9 +47,9 @@ func (v value) constant() string {
 }
 
 // fill gives a placeholder's text and where it came from.
-func (r *run) fill(ctx context.Context, p *Placeholder) (display.Number, error) {
+func (r *run) fill(ctx context.Context, p *Placeholder) (answer.Number, error) {
 	if p.Untraced != "" {
-		return display.Number{Mention: display.Mention{Text: p.Untraced}}, nil
+		return answer.Number{Mention: answer.Mention{Text: p.Untraced}}, nil
 	}
 	var (
 		v   value
@@ -60,17 +62,17 @@ func (r *run) fill(ctx context.Context, p *Placeholder) (display.Number, error) 
 		v, err = r.lookUp(ctx, p.Ref)
 	}
 	if err != nil {
-		return display.Number{}, err
+		return answer.Number{}, err
 	}
-	m := display.Mention{Row: v.row, Column: v.column.Name, Value: v.text()}
+	m := answer.Mention{Row: v.row, Column: v.column.Name, Value: v.text()}
 	if v.query != nil {
 		m.Query = v.query.name
 	}
 	if m.Text, err = v.format(p.Format); err != nil {
-		return display.Number{}, fmt.Errorf("{{%s}}: %w", p, err)
+		return answer.Number{}, fmt.Errorf("{{%s}}: %w", p, err)
 	}
 	m.Caveat, err = r.caveat(ctx, v, p.For)
-	return display.Number{Mention: m, Traced: true}, err
+	return answer.Number{Mention: m, Traced: true}, err
 }
 
 func (v value) format(format string) (string, error) {
@@ -142,7 +144,7 @@ func (r *run) variable(name string) (value, error) {
 		known := slices.Concat(r.queryNames(), slices.Sorted(maps.Keys(r.variables)))
 		return value{}, fmt.Errorf("there is no query or variable %s.%s", name, hint(name, known))
 	}
-	return value{Cell: display.Cell{Text: v.Text, Null: v.Null}}, nil
+	return value{Cell: table.Cell{Text: v.Text, Null: v.Null}}, nil
 }
 
 func (q *query) column(name string, position int) (int, error) {
@@ -218,7 +220,7 @@ func (r *run) rowWhere(ctx context.Context, q *query, conditions []Condition) (i
 		q.name, display.Count(int64(len(found)), "row"), strings.Join(described, " and "))
 }
 
-func holds(row []display.Cell, wanted map[int]string) bool {
+func holds(row []table.Cell, wanted map[int]string) bool {
 	for column, text := range wanted {
 		if (value{Cell: row[column]}).text() != text {
 			return false

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // source is something that a statement reads, and the name by which its columns are qualified.
@@ -120,7 +120,7 @@ const maxSources = 32
 
 // columnsOf binds a source, if that is harmless: a key press has no effects, and reaches the network only
 // through a view of the user's.
-func (s *scope) columnsOf(ctx context.Context, db *duck.DB, from source) []display.Column {
+func (s *scope) columnsOf(ctx context.Context, db *duck.DB, from source) []table.Column {
 	query := "FROM " + from.sql
 	file, err := os.Stat(strings.Trim(from.sql, "'"))
 	if err == nil && file.Mode().IsRegular() && strings.HasPrefix(from.sql, "'") && !db.InTransaction() {
@@ -143,7 +143,7 @@ func (s *scope) columnsOf(ctx context.Context, db *duck.DB, from source) []displ
 	return nil
 }
 
-func columnMatches(ctx context.Context, db *duck.DB, columns []display.Column) []Match {
+func columnMatches(ctx context.Context, db *duck.DB, columns []table.Column) []Match {
 	matches := make([]Match, len(columns))
 	for i, column := range columns {
 		matches[i] = Match{Text: db.Quote(ctx, column.Name), Kind: "column"}
@@ -153,7 +153,7 @@ func columnMatches(ctx context.Context, db *duck.DB, columns []display.Column) [
 
 // columns offers those of the statement's sources or, before it has any, those of every table.
 func (s *scope) columns(ctx context.Context, db *duck.DB) []Match {
-	var columns []display.Column
+	var columns []table.Column
 	for _, from := range s.sources[:min(len(s.sources), maxSources)] {
 		columns = append(columns, s.columnsOf(ctx, db, from)...)
 	}
@@ -161,7 +161,7 @@ func (s *scope) columns(ctx context.Context, db *duck.DB) []Match {
 		relations, _ := db.Relations(ctx)
 		for _, r := range relations {
 			for _, column := range r.Columns {
-				columns = append(columns, display.Column{Name: column.Name})
+				columns = append(columns, table.Column{Name: column.Name})
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/table"
 )
 
 // Document is a text, read line by line.
@@ -65,7 +66,7 @@ func (t Table) Read(ctx context.Context, from, count int, fn func(string) error)
 	if err := t.DB.Guard(ctx, sql); err != nil {
 		return err
 	}
-	return t.DB.Each(duck.Restrict(ctx), sql, func(columns []display.Column, rows [][]display.Cell) error {
+	return t.DB.Each(duck.Restrict(ctx), sql, func(columns []table.Column, rows [][]table.Cell) error {
 		values := make([]string, len(columns))
 		for _, row := range rows {
 			for i, cell := range row {
@@ -80,7 +81,7 @@ func (t Table) Read(ctx context.Context, from, count int, fn func(string) error)
 }
 
 // spell quotes text, so that a comma or a line end in it cannot pose as another value or row.
-func spell(column display.Column, cell display.Cell) string {
+func spell(column table.Column, cell table.Cell) string {
 	switch {
 	case cell.Null:
 		return "NULL"

@@ -1,9 +1,11 @@
-package display
+package answer
 
 import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"scaup/internal/table"
 )
 
 // Prose is a model's Markdown and what tracing found in it.
@@ -93,14 +95,14 @@ type Query struct {
 	// Earlier says that the query ran for an earlier question.
 	Earlier bool `json:"earlier,omitempty"`
 	// Result is what the model was shown. It is nil for a query that only fed a chart.
-	Result *Table `json:"-"`
+	Result *table.Table `json:"-"`
 	// Excerpt is set in an answer, for the results that freezing may need.
 	Excerpt *Excerpt `json:"excerpt,omitempty"`
 }
 
 // Excerpt is what freezing must know of a result to find the same rows in a fresh one.
 type Excerpt struct {
-	Columns []Column `json:"columns"`
+	Columns []table.Column `json:"columns"`
 	// Cells holds the rows that the model saw. A cell is null if it was NULL or too long to be a name.
 	Cells [][]*string `json:"cells"`
 	// Whole says that Cells holds every row.
