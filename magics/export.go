@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"scaup/display"
-	"scaup/internal/data/load"
+	"scaup/internal/data/export"
 )
 
 var exportMagic = Magic{
@@ -25,7 +25,7 @@ func runExport(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
-	written, err := load.Export(ctx, c.DB(), "FROM "+relation, c.Args[1], load.ExportOptions{Formulas: c.Has("formulas")})
+	written, err := export.File(ctx, c.DB(), "FROM "+relation, c.Args[1], export.Options{Formulas: c.Has("formulas")})
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"scaup/internal/data/export"
 	"scaup/internal/data/load"
 	"scaup/internal/sys/folder"
 )
@@ -36,10 +37,10 @@ func (s *Sandbox) Write(path string, content io.Reader) error {
 }
 
 // Export writes the rows of a query into the work folder. The caller guards a model's query.
-func (s *Sandbox) Export(ctx context.Context, query, path string) (exported load.Exported, err error) {
+func (s *Sandbox) Export(ctx context.Context, query, path string) (exported export.Written, err error) {
 	_, err = withCopy(path, func(_, copied string) error {
 		// A program will read it, to which an apostrophe before a formula would be wrong data.
-		if exported, err = load.Export(ctx, s.Session.DB, query, copied, load.ExportOptions{Formulas: true}); err != nil {
+		if exported, err = export.File(ctx, s.Session.DB, query, copied, export.Options{Formulas: true}); err != nil {
 			return err
 		}
 		file, err := os.Open(copied)

@@ -1,4 +1,4 @@
-package load
+package export
 
 import (
 	"bufio"

@@ -1,4 +1,4 @@
-package load
+package export
 
 import (
 	"context"
@@ -18,8 +18,13 @@ import (
 	"scaup/internal/table"
 )
 
-// excelDigits is how many digits of a number Excel keeps.
-const excelDigits = 15
+const (
+	// excelDigits is how many digits of a number Excel keeps.
+	excelDigits = 15
+	// widthRows is how many rows decide the width of a column.
+	widthRows          = 200
+	millisecondsPerDay = 24 * 60 * 60 * 1000
+)
 
 // workbookWriter streams rows into one sheet.
 type workbookWriter struct {
@@ -48,10 +53,10 @@ func (e *exporter) writeWorkbook(ctx context.Context) error {
 		return err
 	}
 	if len(w.asText) > 0 {
-		e.Notes = append(e.Notes, list(w.asText)+": values that Excel would change, such as numbers of over 15 digits or dates before March 1900, are written as text.")
+		e.Notes = append(e.Notes, strings.Join(w.asText, ", ")+": values that Excel would change, such as numbers of over 15 digits or dates before March 1900, are written as text.")
 	}
 	if len(w.mangled) > 0 {
-		e.Notes = append(e.Notes, list(w.mangled)+": control characters, which a workbook cannot hold, are written as \uFFFD.")
+		e.Notes = append(e.Notes, strings.Join(w.mangled, ", ")+": control characters, which a workbook cannot hold, are written as \uFFFD.")
 	}
 	out, err := e.openDraft()
 	if err != nil {
@@ -80,7 +85,7 @@ func (w *workbookWriter) begin(rows [][]table.Cell) error {
 	for i, c := range w.columns {
 		header[i] = excelize.Cell{StyleID: w.styles["header"], Value: c.Name}
 		width := runewidth.StringWidth(c.Name)
-		for _, row := range rows[:min(len(rows), sampleRows)] {
+		for _, row := range rows[:min(len(rows), widthRows)] {
 			width = max(width, runewidth.StringWidth(row[i].Text))
 		}
 		if err := w.stream.SetColWidth(i+1, i+1, float64(min(max(width, 8), 60)+2)); err != nil {
@@ -167,6 +172,10 @@ func nativeValue(column table.Column, text string) (value any, style string, typ
 		return nil, "", true
 	case !floating && fraction == "": // the General format would show 1.23457E+11
 		return number, "BIGINT", true
+	}
+	// Excel cuts further digits off, so that 36629.999999999985 would show as 36629.9999999999.
+	if rounded, err := strconv.ParseFloat(strconv.FormatFloat(number, 'g', excelDigits, 64), 64); err == nil {
+		number = rounded
 	}
 	return number, "", true
 }

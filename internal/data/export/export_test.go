@@ -1,21 +1,69 @@
-package load
+package export
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/xuri/excelize/v2"
 
+	"scaup/internal/data/load"
 	"scaup/internal/duck"
 )
 
-func export(t *testing.T, db *duck.DB, query, path string, options ExportOptions) Exported {
+func export(t *testing.T, db *duck.DB, query, path string, options Options) Written {
 	t.Helper()
-	written, err := Export(t.Context(), db, query, path, options)
+	written, err := File(t.Context(), db, query, path, options)
 	must(t, err)
 	return written
+}
+
+func reload(t *testing.T, db *duck.DB, path string) {
+	t.Helper()
+	_, err := load.Load(t.Context(), db, path, load.Options{})
+	must(t, err)
+}
+
+// rows is a result's columns and values, for comparing.
+func rows(t *testing.T, db *duck.DB, query string) string {
+	t.Helper()
+	result, err := db.Query(t.Context(), query)
+	must(t, err)
+	return fmt.Sprint(result.Columns, result.Cells)
+}
+
+func same(t *testing.T, db *duck.DB, query, other string) {
+	t.Helper()
+	if got, want := rows(t, db, query), rows(t, db, other); got != want {
+		t.Errorf("got %.400q\nwant %.400q", got, want)
+	}
+}
+
+func contains(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("%q lacks %q", got, part)
+		}
+	}
+}
+
+func open(t *testing.T) *duck.DB {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	db, err := duck.Open()
+	must(t, err)
+	t.Cleanup(func() { must(t, db.Close()) })
+	return db
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func read(t *testing.T, path string) string {
@@ -32,12 +80,12 @@ func TestEveryFormatLoadsBackTheSame(t *testing.T) {
 		TIME '10:30' AS clock, i % 2 = 0 AS even, 12345678901234567.89::DECIMAL(38,2) AS exact FROM range(3000) r(i)`))
 	for _, ext := range []string{"csv", "tsv", "CSV.GZ", "json", "jsonl", "jsonl.gz", "parquet", "arrow", "xlsx"} {
 		t.Run(ext, func(t *testing.T) {
-			if rows := export(t, db, "FROM source", "out."+ext, ExportOptions{}).Rows; rows != 3000 {
+			if rows := export(t, db, "FROM source", "out."+ext, Options{}).Rows; rows != 3000 {
 				t.Errorf("wrote %d rows", rows)
 			}
-			load(t, db, "out."+ext, Options{})
-			expect(t, db, "FROM out", dump(t, db, "FROM source"))
-			if rows := export(t, db, "FROM source LIMIT 0", "none."+ext, ExportOptions{}).Rows; rows != 0 {
+			reload(t, db, "out."+ext)
+			same(t, db, "FROM out", "FROM source")
+			if rows := export(t, db, "FROM source LIMIT 0", "none."+ext, Options{}).Rows; rows != 0 {
 				t.Errorf("wrote %d rows", rows)
 			}
 		})
@@ -47,16 +95,16 @@ func TestEveryFormatLoadsBackTheSame(t *testing.T) {
 func TestWideIntegersKeepTheirDigits(t *testing.T) {
 	db := open(t)
 	for _, ext := range []string{"csv", "json", "parquet", "arrow", "xlsx"} {
-		export(t, db, "SELECT 12345678901234567890123::HUGEINT AS n", "out."+ext, ExportOptions{})
-		load(t, db, "out."+ext, Options{})
-		expect(t, db, "SELECT n::VARCHAR AS "+ext+" FROM out", ext+" VARCHAR / 12345678901234567890123")
+		export(t, db, "SELECT 12345678901234567890123::HUGEINT AS n", "out."+ext, Options{})
+		reload(t, db, "out."+ext)
+		same(t, db, "SELECT n::VARCHAR AS "+ext+" FROM out", "SELECT '12345678901234567890123' AS "+ext)
 	}
 }
 
 func TestExportedJSONIsValid(t *testing.T) {
 	db := open(t)
 	export(t, db, "SELECT 'nan'::DOUBLE AS a, 0.5::DECIMAL(1,1) AS b, -0.5::DECIMAL(1,1) AS c, NULL::DOUBLE AS d, 1 AS a, "+
-		"{'x': 'inf'::DOUBLE, 'y': 'NaN'} AS e, '[ 0.12345678901234567891 ]'::JSON AS f, 0.1::FLOAT AS g", "out.json", ExportOptions{})
+		"{'x': 'inf'::DOUBLE, 'y': 'NaN'} AS e, '[ 0.12345678901234567891 ]'::JSON AS f, 0.1::FLOAT AS g", "out.json", Options{})
 	if got := read(t, "out.json"); !json.Valid([]byte(got)) || !strings.Contains(got, `{"a":"nan","b":0.5,"c":-0.5,"d":null,"a_1":1,"e":{"x":"Infinity","y":"NaN"},"f":[0.12345678901234567891],"g":0.1}`) {
 		t.Error(got)
 	}
@@ -65,20 +113,22 @@ func TestExportedJSONIsValid(t *testing.T) {
 func TestCSVTextDoesNotRunAsAFormula(t *testing.T) {
 	db := open(t)
 	const query = `SELECT unnest(['=1+1', '@x', '+a', '-2+3', '-5', 'ok']) AS "=h", -1 AS n`
-	notes := export(t, db, query, "out.csv", ExportOptions{}).Notes
-	contains(t, "the notes are", strings.Join(notes, ""), "apostrophe...--formulas")
+	notes := export(t, db, query, "out.csv", Options{}).Notes
+	contains(t, strings.Join(notes, ""), "apostrophe", "--formulas")
 	if got := read(t, "out.csv"); got != "'=h,n\n'=1+1,-1\n'@x,-1\n'+a,-1\n'-2+3,-1\n-5,-1\nok,-1\n" {
 		t.Error(got)
 	}
-	export(t, db, query, "out.csv", ExportOptions{Formulas: true})
-	contains(t, "the file is", read(t, "out.csv"), "=h,n\n=1+1,-1\n@x")
-	contains(t, "the notes are", strings.Join(export(t, db, "SELECT 'a' AS b", "out.csv", ExportOptions{}).Notes, ""), "")
+	export(t, db, query, "out.csv", Options{Formulas: true})
+	contains(t, read(t, "out.csv"), "=h,n\n=1+1,-1\n@x")
+	if notes := export(t, db, "SELECT 'a' AS b", "out.csv", Options{}).Notes; len(notes) > 0 {
+		t.Error(notes)
+	}
 }
 
 func TestWorkbookTextStaysText(t *testing.T) {
 	db := open(t)
-	written := export(t, db, "SELECT '=1+1' AS a, '12' AS b, 1234567890123456 AS c, DATE '1850-01-01' AS d, 12 AS e, chr(1) AS f", "out.xlsx", ExportOptions{})
-	contains(t, "the notes are", strings.Join(written.Notes, ""), "c, d: values...f: control")
+	written := export(t, db, "SELECT '=1+1' AS a, '12' AS b, 1234567890123456 AS c, DATE '1850-01-01' AS d, 12 AS e, chr(1) AS f", "out.xlsx", Options{})
+	contains(t, strings.Join(written.Notes, ""), "c, d: values", "f: control")
 	book, err := excelize.OpenFile("out.xlsx")
 	must(t, err)
 	defer book.Close()
@@ -99,21 +149,28 @@ func TestFailedExportKeepsTheOldFile(t *testing.T) {
 		{"old.csv", fails, "late"}, {"old.parquet", fails, "late"}, {"old.arrow", fails, "late"}, {"old.txt", "SELECT 1", ".csv"},
 		{"old.xlsx", "SELECT repeat('x', 40000) AS note", "32,767...note"}, {"old.xlsx", "SELECT NULL::INT FROM range(1048576)", "1,048,575 rows"},
 	} {
-		write(t, c[0], "old")
-		_, err := Export(t.Context(), db, c[1], c[0], ExportOptions{})
+		must(t, os.WriteFile(c[0], []byte("old"), 0o600))
+		_, err := File(t.Context(), db, c[1], c[0], Options{})
 		if left, _ := os.ReadDir("."); err == nil || len(left) != 1 || read(t, c[0]) != "old" {
 			t.Fatalf("%s: %v; the folder holds %v", c[0], err, left)
 		}
-		contains(t, "the error is", err.Error(), c[2])
+		contains(t, err.Error(), strings.Split(c[2], "...")...)
 		must(t, os.Remove(c[0]))
 	}
 }
 
 func TestExportKeepsPermissions(t *testing.T) {
 	db := open(t)
-	write(t, "private.csv", "old")
-	export(t, db, "SELECT 1 AS n", "private.csv", ExportOptions{})
+	must(t, os.WriteFile("private.csv", []byte("old"), 0o600))
+	export(t, db, "SELECT 1 AS n", "private.csv", Options{})
 	if info, err := os.Stat("private.csv"); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("%v, %v", info.Mode(), err)
 	}
+}
+
+func TestWorkbookRoundsDoublesToExcelsDigits(t *testing.T) {
+	db := open(t)
+	export(t, db, "SELECT unnest([36629.999999999985, 0.1 + 0.2::DOUBLE, -1.0000000000000002e-9])::DOUBLE AS n", "out.xlsx", Options{})
+	reload(t, db, "out.xlsx")
+	same(t, db, "FROM out", "SELECT unnest([36630, 0.3, -1e-9])::DOUBLE AS n")
 }

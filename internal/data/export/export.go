@@ -1,40 +1,41 @@
-package load
+// Package export writes the rows of a query to a file, whole or not at all.
+package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/google/uuid"
 
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/sys/folder"
 	"scaup/internal/table"
 )
 
-// ExportOptions adjust Export. The zero value is the safe one.
-type ExportOptions struct {
+// Options adjust File. The zero value is the safe one.
+type Options struct {
 	// Formulas leaves CSV and TSV text such as =1+1 as it is, for a spreadsheet to run.
 	Formulas bool
 }
 
-// Exported tells what Export wrote.
-type Exported struct {
+// Written tells what File wrote.
+type Written struct {
 	Rows  int64
 	Notes []string
 }
 
 // exporter is one export in progress. It writes to a draft beside the file.
 type exporter struct {
-	ExportOptions
-	Exported
+	Options
+	Written
 	db      *duck.DB
 	source  string // the query, as it stands after FROM
 	columns []table.Column
@@ -42,26 +43,31 @@ type exporter struct {
 	gzipped bool
 }
 
-// Export writes all the rows of a query to a file, in the format that its extension names.
+// File writes all the rows of a query to a file, in the format that its extension names.
 // The file appears whole or not at all.
-func Export(ctx context.Context, db *duck.DB, query, path string, options ExportOptions) (Exported, error) {
+func File(ctx context.Context, db *duck.DB, query, path string, options Options) (Written, error) {
 	path, err := exportPath(path)
 	if err != nil {
-		return Exported{}, err
+		return Written{}, err
 	}
-	e := &exporter{ExportOptions: options, db: db, source: sqltext.Subquery(query), gzipped: strings.EqualFold(filepath.Ext(path), ".gz")}
-	write := e.writerFor(extension(path))
+	e := &exporter{Options: options, db: db, source: sqltext.Subquery(query), gzipped: strings.EqualFold(filepath.Ext(path), ".gz")}
+	write := e.writerFor(filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")))
 	if write == nil {
-		return Exported{}, fmt.Errorf("cannot tell what to write to %s. End its name in .csv, .tsv, .json or .jsonl (each also with .gz), or in .parquet, .arrow or .xlsx", path)
+		return Written{}, fmt.Errorf("cannot tell what to write to %s. End its name in .csv, .tsv, .json or .jsonl (each also with .gz), or in .parquet, .arrow or .xlsx", path)
 	}
 	if e.columns, err = db.Columns(ctx, "FROM "+e.source); err != nil {
-		return Exported{}, err
+		return Written{}, err
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	e.draft = filepath.Join(filepath.Dir(path), ".scaup-"+uuid.NewString())
-	defer func() { _ = os.Remove(e.draft) }()
+	// If the kernel is killed, the next export to this folder removes the draft.
+	held, err := folder.Temp(filepath.Dir(path), "export")
+	if err != nil {
+		return Written{}, fmt.Errorf("%s was not written, since no file can be made in its folder: %w", path, cmp.Or(errors.Unwrap(err), err))
+	}
+	defer func() { _ = held.Remove() }()
+	e.draft = filepath.Join(held.Dir, "draft")
 	if err = e.createDraft(path); err == nil {
 		err = write(ctx)
 	}
@@ -70,18 +76,19 @@ func Export(ctx context.Context, db *duck.DB, query, path string, options Export
 	}
 	if err != nil && ctx.Err() == nil {
 		// Not wrapped: the position in a DuckDB error would point into a statement that the user did not write.
-		return Exported{}, fmt.Errorf("%s was not written. %s", path, strings.ReplaceAll(err.Error(), e.draft, path))
+		return Written{}, fmt.Errorf("%s was not written. %s", path, strings.ReplaceAll(err.Error(), e.draft, path))
 	}
-	return e.Exported, err
+	return e.Written, err
 }
 
 func exportPath(path string) (string, error) {
-	path, err := localPath(path)
-	if err != nil {
-		return "", err
+	if strings.Contains(path, "://") {
+		return "", fmt.Errorf("%s is not a local file. Use DuckDB's own COPY for an address", path)
 	}
-	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-		return "", fmt.Errorf("there is no folder %s%s. Make it first", filepath.Dir(path), searchedIn(path))
+	path = folder.ExpandTilde(path, os.Getenv)
+	if parent, err := os.Stat(filepath.Dir(path)); err != nil || !parent.IsDir() {
+		here, _ := os.Getwd()
+		return "", fmt.Errorf("there is no folder %s. Make it first. Paths start at %s", filepath.Dir(path), here)
 	}
 	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
 		return "", fmt.Errorf("%s exists and is not a file. Choose another name", path)
@@ -149,57 +156,6 @@ func (e *exporter) copy(ctx context.Context, query, options string) error {
 		e.Rows, err = strconv.ParseInt(written.Cells[0][0].Text, 10, 64)
 	}
 	return err
-}
-
-// formulaStarts are the characters that make a spreadsheet run a field.
-const formulaStarts = "=+-@\t\r"
-
-func (e *exporter) writeDelimited(ctx context.Context, delimiter string) error {
-	query := e.selection(func(c table.Column, value string) string {
-		if e.Formulas {
-			return as(value, c.Name)
-		}
-		if strings.ContainsAny(c.Name[:min(1, len(c.Name))], formulaStarts) {
-			c.Name = "'" + c.Name
-		}
-		if c.Type == "VARCHAR" || c.Type == "BLOB" || strings.HasPrefix(c.Type, "ENUM") || strings.HasPrefix(c.Type, "UNION") || c.Type == "VARIANT" {
-			// A signed number or a lone dash computes nothing.
-			value = fmt.Sprintf(`CASE WHEN regexp_matches(%[1]s::VARCHAR, '^ *[-=+@\t\r]') AND NOT regexp_matches(%[1]s::VARCHAR, '^ *[-+][0-9., ]*$') `+
-				`THEN '''' || %[1]s::VARCHAR ELSE %[1]s::VARCHAR END`, value)
-		}
-		return as(value, c.Name)
-	})
-	if err := e.copy(ctx, query, "FORMAT csv, HEADER, DELIMITER "+sqltext.Literal(delimiter)); err != nil || e.Formulas {
-		return err
-	}
-	return e.noteDefused(ctx, delimiter)
-}
-
-// noteDefused looks in the draft, since a second run of the query could be costly or give other rows.
-func (e *exporter) noteDefused(ctx context.Context, delimiter string) error {
-	input, err := file{path: e.draft, gzipped: e.gzipped}.open()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = input.Close() }()
-	split := &splitter{dialect: dialect{delimiter: delimiter, quote: '"'}}
-	for r, err := range split.split(ctx, input) {
-		if i := slices.IndexFunc(r.cells, isDefused); i >= 0 {
-			e.Notes = append(e.Notes, fmt.Sprintf("Text that a spreadsheet would run as a formula now starts with an apostrophe, such as %s on line %d. --formulas leaves it as it is.",
-				quote(r.cells[i].text), r.line))
-			break
-		}
-		if err != nil {
-			break
-		}
-	}
-	return ctx.Err()
-}
-
-func isDefused(c cell) bool {
-	rest, marked := strings.CutPrefix(c.text, "'")
-	rest = strings.TrimLeft(rest, " ")
-	return marked && rest != "" && strings.Contains(formulaStarts, rest[:1])
 }
 
 // exactIntegers keeps 128-bit integers, such as any sum of integers, from becoming DOUBLE.
