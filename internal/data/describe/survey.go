@@ -44,6 +44,9 @@ func newSurvey(column table.Column) *survey {
 		s.whole = kind != "FLOAT" && kind != "DOUBLE" && (kind != "DECIMAL" || strings.HasSuffix(column.Type, ",0)"))
 	case kind == "DATE":
 		s.position, s.whole = "(epoch("+name+") / 86400)", true
+	case kind == "TIMESTAMP_S", kind == "TIMESTAMP_MS":
+		// DuckDB would widen these to nanoseconds, which end in the year 2262.
+		s.position = "epoch(TRY_CAST(" + name + " AS TIMESTAMP))"
 	case kind == "TIMESTAMPTZ_NS":
 		s.position = "epoch(" + name + "::TIMESTAMPTZ)"
 	case strings.HasPrefix(kind, "TIME"), kind == "INTERVAL":
