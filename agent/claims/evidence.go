@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"scaup/internal/answer"
+	"scaup/internal/sql"
 	"scaup/internal/table"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // Parser gives a query's parse tree. The session's database is one.
 type Parser interface {
-	ParseTree(ctx context.Context, query string) (map[string]any, error)
+	ParseTree(ctx context.Context, query string) (sql.Query, error)
 }
 
 // Evidence is what the tools of one conversation have recorded. It is safe for concurrent use.

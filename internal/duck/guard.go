@@ -2,20 +2,19 @@ package duck
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 )
 
 // The guard walks DuckDB's own parse tree, since statement types mislead and merely preparing has effects.
 // What it does not know, it refuses.
 var (
-	queryNodes = []string{"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
-	tableKinds = []string{"BASE_TABLE", "TABLE_FUNCTION", "SUBQUERY", "JOIN", "EXPRESSION_LIST", "EMPTY", "PIVOT", "SHOW_REF"}
 	// None of these reaches a file, a setting or SQL in a string.
 	allowedTableFunctions = []string{"range", "generate_series", "unnest", "json_each", "json_tree", feedFunction}
 	refusedFunctions      = []string{"nextval", "setval", "setseed", "write_log", "sleep_ms", "pg_sleep",
@@ -30,13 +29,6 @@ func refuse(format string, args ...any) error {
 }
 
 const onlyQueries = "only one query that reads, such as a SELECT, may run here."
-
-type node = map[string]any
-
-func stringAt(n node, key string) string {
-	text, _ := n[key].(string)
-	return text
-}
 
 // inspection is one check of one statement, with the views and macros that it reaches.
 type inspection struct {
@@ -69,110 +61,48 @@ func (db *DB) guard(ctx context.Context, sql string) error {
 	return in.query(ctx, sql)
 }
 
-// ParseTree returns DuckDB's parse tree of one query, as json_serialize_sql gives its node. It runs nothing.
-func (db *DB) ParseTree(ctx context.Context, query string) (map[string]any, error) {
-	if err := db.enter(ctx, ""); err != nil {
-		return nil, err
-	}
-	defer db.mu.Unlock()
-	return db.parseTree(ctx, query)
-}
-
-func (db *DB) parseTree(ctx context.Context, sql string) (node, error) {
-	serialized, err := db.query(ctx, "SELECT system.main.json_serialize_sql(?::VARCHAR)", sql)
-	if err != nil {
-		return nil, err
-	}
-	var tree struct {
-		Kind       string `json:"error_type"`
-		Message    string `json:"error_message"`
-		Statements []struct {
-			Node node `json:"node"`
-		} `json:"statements"`
-	}
-	if err := json.Unmarshal([]byte(serialized.Cells[0][0].Text), &tree); err != nil {
-		return nil, refuse("the query could not be checked: %v.", err)
-	}
-	switch {
-	case tree.Kind == "parser":
-		return nil, &Error{Kind: "Parser", Message: tree.Message, SQL: sql, Position: -1}
-	case len(tree.Statements) == 1:
-		return tree.Statements[0].Node, nil
-	case sqltext.Has(sqltext.Tokens(sql), "PIVOT"):
-		return nil, refuse(onlyQueries + " A PIVOT must list its values: ON column IN ('a', 'b').")
-	default:
-		return nil, refuse(onlyQueries)
-	}
-}
-
-func (in *inspection) query(ctx context.Context, sql string) error {
-	tree, err := in.db.parseTree(ctx, sql)
-	if err != nil {
-		return err
-	}
-	return in.walk(ctx, tree)
-}
-
-func (in *inspection) walk(ctx context.Context, value any) error {
-	var children []any
-	switch v := value.(type) {
-	case []any:
-		children = v
-	case node:
-		if err := in.check(ctx, v); err != nil {
-			return err
+func (in *inspection) query(ctx context.Context, text string) error {
+	tree, err := in.db.parseTree(ctx, text)
+	if errors.Is(err, sql.ErrNotOneQuery) {
+		if sqltext.Has(sqltext.Tokens(text), "PIVOT") {
+			return refuse(onlyQueries + " A PIVOT must list its values: ON column IN ('a', 'b').")
 		}
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			children = append(children, v[key])
-		}
+		return refuse(onlyQueries)
 	}
-	for _, child := range children {
-		if err := in.walk(ctx, child); err != nil {
-			return err
+	sql.Walk(tree, func(n sql.Node) bool {
+		if err == nil {
+			err = in.check(ctx, n)
 		}
-	}
-	return nil
+		return err == nil
+	})
+	return err
 }
 
-func (in *inspection) check(ctx context.Context, n node) error {
-	kind := stringAt(n, "type")
-	_, isQuery := n["cte_map"]
-	_, hasSample := n["sample"]
-	switch {
-	case isQuery || strings.HasSuffix(kind, "_NODE"):
-		if !slices.Contains(queryNodes, kind) {
+func (in *inspection) check(ctx context.Context, n sql.Node) error {
+	switch n := n.(type) {
+	case *sql.Unknown:
+		if strings.HasSuffix(n.Kind, "_NODE") {
 			return refuse(onlyQueries)
 		}
-	case n["function_name"] != nil:
-		return in.function(ctx, strings.ToLower(stringAt(n, "function_name")))
-	case kind == "BASE_TABLE":
-		return in.table(ctx, pathOf(n))
-	case kind == "TABLE_FUNCTION":
-		call, _ := n["function"].(node)
-		return in.tableFunction(ctx, strings.ToLower(stringAt(call, "function_name")), pathOf(call))
-	case kind == "SHOW_REF" && n["query"] == nil:
-		return checkShow(n)
-	case hasSample && !slices.Contains(tableKinds, kind):
-		return refuse("a table of the kind %s is not known to be safe.", kind)
+		return refuse("a part of the query (%s) is not known to be safe.", n.Kind)
+	case *sql.Call:
+		return in.function(ctx, n.Name())
+	case *sql.Window:
+		return in.function(ctx, n.Name())
+	case *sql.Table:
+		return in.table(ctx, n.Path)
+	case *sql.TableFunction:
+		call, ok := n.Function.(*sql.Call)
+		if !ok {
+			return refuse(onlyQueries)
+		}
+		return in.tableFunction(ctx, call.Name(), call.Path)
+	case *sql.Show:
+		if n.Query == nil && !strings.EqualFold(strings.Trim(n.Path.Name(), `"`), "tables") {
+			return refuse("SHOW may only list tables. Use DESCRIBE for a table's columns.")
+		}
 	}
 	return nil
-}
-
-func pathOf(n node) []string {
-	qualified, _ := n["qualified_name"].(node)
-	parts, _ := qualified["path"].([]any)
-	path := make([]string, len(parts))
-	for i, part := range parts {
-		path[i], _ = part.(string)
-	}
-	return path
-}
-
-func checkShow(n node) error {
-	if strings.EqualFold(strings.Trim(stringAt(n, "table_name"), `"`), "tables") {
-		return nil
-	}
-	return refuse("SHOW may only list tables. Use DESCRIBE for a table's columns.")
 }
 
 func (in *inspection) function(ctx context.Context, name string) error {

@@ -1,9 +1,10 @@
 package lineage
 
 import (
-	"maps"
 	"slices"
 	"strings"
+
+	"scaup/internal/sql"
 )
 
 var (
@@ -14,46 +15,47 @@ var (
 	blenders = []string{"avg", "mean", "favg", "fsum", "product", "stddev", "stddev_pop", "stddev_samp", "variance",
 		"var_pop", "var_samp", "corr"}
 	choosers = []string{"greatest", "least", "ifnull", "list_value"}
-	// bystanders are the parts of an expression that choose or order rows but give no value.
-	bystanders = []string{"filter", "filter_expr", "order_bys", "orders", "arg_orders", "partitions", "type_expr", "start_expr", "end_expr"}
 )
 
-func (s *scope) expression(n node) Origin {
-	switch n.text("class") {
-	case "CONSTANT":
-		if literal := n.child("literal"); !strings.Contains(literal.text("kind"), "NULL") {
-			return Origin{typed: []string{literal.text("text")}}
+func (s *scope) expression(e sql.Expr) Origin {
+	switch e := e.(type) {
+	case *sql.Constant:
+		if e.Null() {
+			return Origin{}
 		}
-		return Origin{}
-	case "COLUMN_REF":
-		return s.column(n.texts("column_names"))
-	case "PARAMETER":
+		return Origin{typed: []string{e.Text}}
+	case *sql.Column:
+		return s.column(e.Path)
+	case *sql.Parameter:
 		return data
-	case "STAR", "POSITIONAL_REFERENCE":
+	case *sql.Star, *sql.Positional:
 		return s.from.any()
-	case "CAST":
-		return s.expression(n.child("child"))
-	case "CASE":
-		return s.choice(n)
-	case "SUBQUERY":
-		result := s.query(n.child("subquery").child("node"))
-		if n.text("subquery_type") != "SCALAR" && result.readsData {
+	case *sql.Cast:
+		return s.expression(e.Expr)
+	case *sql.Case:
+		return s.choice(e)
+	case *sql.Subquery:
+		result := s.query(e.Query)
+		if e.Kind != "SCALAR" && result.readsData {
 			return data
 		}
 		return result.any()
-	case "FUNCTION", "WINDOW":
-		return s.call(strings.ToLower(n.text("function_name")), s.operands(n))
+	case *sql.Call:
+		return s.call(e.Name(), s.arguments(e.Args))
+	case *sql.Window:
+		return s.call(e.Name(), s.arguments(e.Args))
+	case *sql.Operator:
+		if e.Op == "OPERATOR_COALESCE" || e.Op == "ARRAY_CONSTRUCTOR" {
+			return either(s.operands(e)...)
+		}
 	}
-	if n.text("type") == "OPERATOR_COALESCE" || n.text("type") == "ARRAY_CONSTRUCTOR" {
-		return either(s.operands(n)...)
-	}
-	return derived(s.operands(n)...)
+	return derived(s.operands(e)...)
 }
 
-func (s *scope) choice(n node) Origin {
-	result := s.expression(n.child("else_expr"))
-	for _, check := range n.children("case_checks") {
-		result = either(result, s.expression(check.child("then_expr")), Origin{Varies: s.expression(check.child("when_expr")).Varies})
+func (s *scope) choice(c *sql.Case) Origin {
+	result := s.expression(c.Else)
+	for _, when := range c.Whens {
+		result = either(result, s.expression(when.Then), Origin{Varies: s.expression(when.If).Varies})
 	}
 	return result
 }
@@ -74,19 +76,20 @@ func (s *scope) call(name string, arguments []Origin) Origin {
 	}
 }
 
-// operands returns the origins of the expressions directly below n, however they are wrapped.
-func (s *scope) operands(n node) []Origin {
+// arguments leaves out a call's FILTER, ORDER BY and window, which choose or order rows but give no value.
+func (s *scope) arguments(args []*sql.Argument) []Origin {
+	origins := make([]Origin, len(args))
+	for i, arg := range args {
+		origins[i] = s.expression(arg.Expr)
+	}
+	return origins
+}
+
+func (s *scope) operands(e sql.Expr) []Origin {
 	var origins []Origin
-	for _, key := range slices.Sorted(maps.Keys(n)) {
-		if slices.Contains(bystanders, key) {
-			continue
-		}
-		for _, child := range append(n.children(key), n.child(key)) {
-			if child.text("class") != "" {
-				origins = append(origins, s.expression(child))
-			} else {
-				origins = append(origins, s.operands(child)...)
-			}
+	for _, child := range sql.Children(e) {
+		if operand, ok := child.(sql.Expr); ok {
+			origins = append(origins, s.expression(operand))
 		}
 	}
 	return origins

@@ -1,10 +1,11 @@
 package lineage
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"scaup/internal/sql"
 )
 
 // Lineage describes one query's result.
@@ -22,34 +23,32 @@ type Lineage struct {
 type Tracer struct{ root scope }
 
 // Define says that a table was made from a query, so that a constant does not become data by being stored.
-func (t *Tracer) Define(table string, tree map[string]any) {
+func (t *Tracer) Define(table string, tree sql.Query) {
 	t.root.tables = append(t.root.tables, namedRelation{table, t.root.query(tree)})
 }
 
 // Trace describes the result, which has these columns, of the query with this parse tree.
-func (t *Tracer) Trace(tree map[string]any, names []string) Lineage {
+func (t *Tracer) Trace(tree sql.Query, names []string) Lineage {
 	result := t.root.query(tree)
 	l := Lineage{ReadsData: result.readsData, Columns: make([]Origin, len(names))}
 	for i := range names {
 		l.Columns[i] = result.at(i, names)
 	}
-	for _, modifier := range node(tree).children("modifiers") {
-		if orders := modifier.children("orders"); len(orders) > 0 {
-			l.Ordered, l.OrderedBy = true, position(orders[0].child("expression"), names)
-		}
+	if keys := tree.Common().OrderBy(); len(keys) > 0 {
+		l.Ordered, l.OrderedBy = true, position(keys[0].Expr, names)
 	}
 	return l
 }
 
-func position(order node, names []string) int {
-	if path := order.texts("column_names"); len(path) > 0 {
-		return 1 + slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, path[len(path)-1]) })
-	}
-	if order.text("class") == "STAR" {
+func position(key sql.Expr, names []string) int {
+	switch key := key.(type) {
+	case *sql.Column:
+		return 1 + slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key.Path.Name()) })
+	case *sql.Star:
 		return 1
+	default:
+		return sql.Position(key)
 	}
-	n, _ := strconv.Atoi(order.child("literal").text("text")) // 0 for an expression
-	return n
 }
 
 type column struct {
@@ -114,23 +113,23 @@ type scope struct {
 	aliases []column
 }
 
-func (s *scope) query(n node) relation {
+func (s *scope) query(q sql.Query) relation {
 	inner := &scope{outer: s}
-	for _, cte := range n.child("cte_map").children("map") {
-		value := cte.child("value")
-		defined := inner.query(value.child("query_node")).renamed("", value.texts("aliases"))
-		inner.tables = append(inner.tables, namedRelation{cte.text("key"), defined})
+	for _, cte := range q.Common().CTEs {
+		inner.tables = append(inner.tables, namedRelation{cte.Name, inner.query(cte.Query).renamed("", cte.Columns)})
 	}
-	switch n.text("type") {
-	case "SET_OPERATION_NODE":
-		return inner.setOperation(n)
-	case "RECURSIVE_CTE_NODE":
-		start := inner.query(n.child("left")).renamed("", n.texts("aliases"))
-		inner.tables = append(inner.tables, namedRelation{n.text("cte_name"), start})
-		return recursion(start, inner.query(n.child("right")))
+	switch q := q.(type) {
+	case *sql.SetOperation:
+		return inner.setOperation(q)
+	case *sql.Recursive:
+		start := inner.query(q.Start).renamed("", q.Columns)
+		inner.tables = append(inner.tables, namedRelation{q.Name, start})
+		return recursion(start, inner.query(q.Step))
+	case *sql.Select:
+		inner.from = inner.table(q.From)
+		return inner.project(q.List)
 	default:
-		inner.from = inner.table(n.child("from_table"))
-		return inner.project(n.children("select_list"))
+		return relation{readsData: true}
 	}
 }
 
@@ -145,13 +144,13 @@ func recursion(start, step relation) relation {
 	return result
 }
 
-func (s *scope) setOperation(n node) relation {
+func (s *scope) setOperation(op *sql.SetOperation) relation {
 	var result relation
-	for i, child := range n.children("children") {
+	for i, child := range op.Queries {
 		if next := s.query(child); i == 0 {
 			result = next
-		} else if strings.HasPrefix(n.text("setop_type"), "UNION") {
-			result = union(result, next, n.text("setop_type") == "UNION_BY_NAME")
+		} else if strings.HasPrefix(op.Op, "UNION") {
+			result = union(result, next, op.Op == "UNION_BY_NAME")
 		}
 	}
 	return result
@@ -170,16 +169,16 @@ func union(a, b relation, byName bool) relation {
 	return result
 }
 
-func (s *scope) project(list []node) relation {
+func (s *scope) project(list []sql.Expr) relation {
 	result := relation{readsData: s.from.readsData}
 	for _, item := range list {
-		if item.text("class") == "STAR" {
-			result.columns = append(result.columns, s.star(item)...)
+		if star, ok := item.(*sql.Star); ok {
+			result.columns = append(result.columns, s.star(star)...)
 			continue
 		}
-		c := column{name: item.text("alias"), origin: s.expression(item)}
-		if path := item.texts("column_names"); c.name == "" && len(path) > 0 {
-			c.name = path[len(path)-1]
+		c := column{name: item.As(), origin: s.expression(item)}
+		if named, ok := item.(*sql.Column); ok && c.name == "" {
+			c.name = named.Path.Name()
 		} else if c.name != "" {
 			s.aliases = append(s.aliases, c)
 		}
@@ -189,55 +188,56 @@ func (s *scope) project(list []node) relation {
 }
 
 // star expands *. With REPLACE or EXCLUDE the places of columns are unknown, so it starts with a wild one.
-func (s *scope) star(n node) []column {
+func (s *scope) star(star *sql.Star) []column {
 	const maxColumns = 2000 // a chain of self-joins doubles them at each step
 	var columns []column
-	for _, replacement := range n.children("replace_list") {
-		replaced := column{name: replacement.text("key"), origin: s.expression(replacement.child("value"))}
+	for _, replacement := range star.Replace {
+		replaced := column{name: replacement.Name, origin: s.expression(replacement.Expr)}
 		columns = append(columns, column{wild: true}, replaced)
 	}
-	if excluded, _ := n["exclude_list"].([]any); len(excluded) > 0 {
+	if len(star.Exclude) > 0 {
 		columns = append(columns, column{wild: true})
 	}
 	for _, c := range s.from.columns[:min(len(s.from.columns), maxColumns)] {
-		if table := n.text("relation_name"); table == "" || strings.EqualFold(table, c.table) {
+		if star.Table == "" || strings.EqualFold(star.Table, c.table) {
 			columns = append(columns, c)
 		}
 	}
 	return columns
 }
 
-func (s *scope) table(n node) relation {
-	var r relation
-	switch n.text("type") {
-	case "EMPTY":
-	case "JOIN":
+func (s *scope) table(from sql.From) relation {
+	switch f := from.(type) {
+	case *sql.NoTable:
+		return relation{}
+	case *sql.Join:
 		// The right side may be lateral.
-		s.from = s.table(n.child("left"))
-		left, right := s.from, s.table(n.child("right"))
+		s.from = s.table(f.Left)
+		left, right := s.from, s.table(f.Right)
 		return relation{slices.Concat(left.columns, right.columns), left.readsData || right.readsData}
-	case "SUBQUERY":
-		r = s.query(n.child("subquery").child("node"))
-	case "EXPRESSION_LIST":
-		r = s.values(n)
-	case "TABLE_FUNCTION":
-		call := n.child("function")
-		origin := derived(s.operands(call)...)
-		r = relation{[]column{{name: call.text("function_name"), origin: origin}, {wild: true, origin: origin}}, origin.Varies}
-	case "PIVOT":
-		source := s.table(n.child("source"))
-		r = relation{[]column{{wild: true, origin: derived(source.any())}}, source.readsData}
-	default:
-		r = s.named(n.text("table_name"))
+	case *sql.Derived:
+		return s.query(f.Query).renamed(f.Alias, f.Columns)
+	case *sql.Values:
+		return s.values(f.Rows).renamed(f.Alias, nil)
+	case *sql.TableFunction:
+		if call, ok := f.Function.(*sql.Call); ok {
+			origin := derived(s.arguments(call.Args)...)
+			r := relation{[]column{{name: call.Name(), origin: origin}, {wild: true, origin: origin}}, origin.Varies}
+			return r.renamed(f.Alias, f.Columns)
+		}
+	case *sql.Pivot:
+		source := s.table(f.Source)
+		return relation{[]column{{wild: true, origin: derived(source.any())}}, source.readsData}.renamed(f.Alias, f.Columns)
+	case *sql.Table:
+		return s.named(f.Path.Name()).renamed(sql.Qualifier(f), f.Columns)
 	}
-	return r.renamed(cmp.Or(n.text("alias"), n.text("table_name")), n.texts("column_name_alias"))
+	return s.named("").renamed(from.As(), nil)
 }
 
-func (s *scope) values(n node) relation {
+func (s *scope) values(rows [][]sql.Expr) relation {
 	var r relation
-	rows, _ := n["values"].([]any)
 	for _, row := range rows {
-		for i, item := range nodes(row) {
+		for i, item := range row {
 			if i == len(r.columns) {
 				r.columns = append(r.columns, column{name: "col" + strconv.Itoa(i)})
 			}
