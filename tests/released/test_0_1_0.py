@@ -165,10 +165,11 @@ def test_answers_keep_the_keys_of_their_json(scaup: Program, model: ScriptedMode
 
 # Arguments are read from left to right, so a complaint about the last one shows that the others were accepted.
 def test_commands_and_their_flags_are_accepted(scaup_bin: Path, command: Program) -> None:
+    Path("1").mkdir()
     for name, flags in NAMES["commands"].items():
         done = command("sh", "-c", '! "$@"', "sh", scaup_bin, name, *" ".join(flags).split(), "--zzz")
         # Jupyter may add arguments of its own, so the kernel takes any, and goes on to its connection file.
-        assert ("open 1: no such file" if name == "kernel" else "unknown flag --zzz") in done.stderr, name
+        assert ("1: is a directory" if name == "kernel" else "unknown flag --zzz") in done.stderr, name
 
 
 def test_magics_and_their_flags_are_accepted(kernel: Kernel) -> None:
