@@ -14,9 +14,11 @@ import (
 
 var modelMagic = Magic{
 	Name:    "model",
-	Usage:   "%model [NAME]",
+	Usage:   "%model [NAME | VENDOR/NAME]",
 	Summary: "List the models that the profile allows, or switch to one. The conversation goes on.",
-	Run:     runModel,
+	Help: "VENDOR/NAME, such as anthropic/claude-sonnet-5-5, needs only the vendor's usual key variable. " +
+		"The vendors are anthropic, openai, gemini, azure and ollama. A hosted model is sent your tables' definitions, sample values and results.",
+	Run: runModel,
 }
 
 func runModel(ctx context.Context, c *Call) error {
@@ -32,7 +34,7 @@ func runModel(ctx context.Context, c *Call) error {
 			return err
 		}
 	}
-	choices, err := a.Profile.Choices(ctx)
+	choices, err := a.Profile.ChoicesWith(ctx, a.ModelName())
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,11 @@
 """`scaup llm`, `scaup eval`, llm() and doctor's report on models, through the real provider."""
 
 import json
+from typing import Any
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from harness import ROOT, call
 
@@ -71,3 +74,46 @@ def test_doctor_reports_models(scaup, model, scaup_home, monkeypatch):
     config.write_text("profil = 'x'")
     assert "line 1: unknown key profil. Did you mean profile?" in scaup("doctor", code=1).stdout
     assert model.requests == []
+
+
+def read_the_result(request: dict[str, Any]) -> str:
+    return f"It has {request['messages'][-1]['content'].split()[-1]} rows."
+
+
+COUNT = call("query_sql", sql="SELECT count(*) FROM probe")
+
+
+@pytest.mark.parametrize(
+    ("replies", "setting", "code", "verdict"),
+    [
+        ([COUNT, read_the_result], "", 0, "called a tool and answered from its result"),
+        (['<tool_call>{"name": "query_sql", "arguments": {}}</tool_call>', read_the_result], "", 0, "called a tool"),
+        (["About a hundred."], "", 1, "without calling the tool"),
+        ([COUNT, "I cannot see it."], "", 1, "its answer lacks the result"),
+        ([COUNT] * 4, "", 1, "never answered"),
+        ([COUNT], "max_context_tokens = 2048", 1, "2,048 tokens, which is too small"),
+        ([], "", 1, "400 Bad Request"),
+    ],
+)
+def test_doctor_plays_a_tool_loop(scaup, model, scaup_home, replies, setting, code, verdict):
+    (scaup_home / "config.toml").write_text(f'[models.m]\nbase_url = "{model.url}"\nmodel = "x"\n{setting}\n')
+    model.script(*replies)
+    assert verdict in scaup("doctor", "--ask", code=code).stdout
+
+
+def test_one_line_names_a_vendors_model(scaup, model, tmp_path, monkeypatch):
+    """Azure is the vendor whose address is a variable, so this reaches only the test's own server."""
+    monkeypatch.delenv("SCAUP_BASE_URL")
+    monkeypatch.delenv("SCAUP_MODEL")
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", model.url)
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "key-of-the-test")
+    assert "%model azure/DEPLOYMENT, since AZURE_OPENAI_API_KEY is set" in scaup("doctor", "--ask", code=1).stdout
+    assert model.requests == []
+    model.script("Hello there.", "Hello again.")
+    cells = [new_code_cell("%model azure/prod"), new_code_cell("%agent Hello")]
+    nbformat.write(new_notebook(cells=cells), tmp_path / "in.ipynb")
+    scaup("run", "in.ipynb", "out.ipynb")
+    assert "Hello there." in (tmp_path / "out.ipynb").read_text()
+    monkeypatch.setenv("SCAUP_MODEL", "azure/other")
+    assert scaup("llm", input="Hi").stdout == "Hello again.\n"
+    assert [request["model"] for request in model.requests] == ["prod", "other"]

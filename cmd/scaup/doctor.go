@@ -22,10 +22,14 @@ var doctorSections = []func(context.Context, *checkup){
 	checkSandbox,
 }
 
-type doctorCommand struct{}
+type doctorCommand struct {
+	Ask     bool   `help:"Play one tiny tool loop on the model, and say how it went. It sends none of your data."`
+	Profile string `placeholder:"NAME" help:"The profile to check."`
+	Model   string `placeholder:"NAME" help:"The model to ask: one of the profile's, or VENDOR/NAME."`
+}
 
-func (doctorCommand) Run() error {
-	var c checkup
+func (d doctorCommand) Run() error {
+	c := checkup{flags: d}
 	for _, section := range doctorSections {
 		section(context.Background(), &c)
 	}
@@ -36,7 +40,10 @@ func (doctorCommand) Run() error {
 }
 
 // checkup prints a line for each thing that doctor looks at.
-type checkup struct{ faulty bool }
+type checkup struct {
+	flags  doctorCommand
+	faulty bool
+}
 
 // found reports something that works.
 func (c *checkup) found(subject, detail string) { printCheck("ok", subject, detail) }

@@ -21,7 +21,7 @@ type llmCommand struct {
 	Words   []string `arg:"" optional:"" name:"prompt" help:"Text to put before what stdin gives."`
 	System  string   `env:"LLM_SYSTEM" placeholder:"TEXT" help:"The system prompt."`
 	Profile string   `placeholder:"NAME" help:"The profile whose model answers."`
-	Model   string   `placeholder:"NAME" help:"Another model of that profile."`
+	Model   string   `placeholder:"NAME" help:"Another model of that profile, or VENDOR/NAME."`
 }
 
 // Run prints nothing until the answer is whole, so that a pipeline never works on half of one.

@@ -1,25 +1,32 @@
 package llm
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 )
 
 // The providers that a Config may name.
 const (
 	OpenAI    = "openai"
+	Azure     = "azure"
 	Ollama    = "ollama"
 	Gemini    = "gemini"
 	Vertex    = "vertex"
 	Anthropic = "anthropic"
 )
 
-// DefaultContextTokens is the window assumed where neither the config nor the server gives one.
-const DefaultContextTokens = 16384
+// The APIs of OpenAI and Azure that a Config may name.
+const (
+	ChatAPI      = "chat"
+	ResponsesAPI = "responses"
+)
+
+// SuggestedOllamaModel is small, and can call tools.
+const SuggestedOllamaModel = "qwen3:4b-instruct"
 
 // Config is one [models.NAME] table. A zero number stands for its default.
 type Config struct {
@@ -33,6 +40,14 @@ type Config struct {
 
 	// ChatURL, if set, is where an OpenAI-compatible server takes requests, in place of BaseURL/chat/completions.
 	ChatURL string `toml:"-"`
+
+	// API, if set, is ChatAPI or ResponsesAPI. Otherwise the model's name and the server's errors decide.
+	API string `toml:"api"`
+
+	// Size, if set, overrules what the window and Parameters imply.
+	Size Size `toml:"size"`
+	// Parameters is the model's count of them, where its server tells.
+	Parameters float64 `toml:"-"`
 
 	Project  string `toml:"project"`
 	Location string `toml:"location"`
@@ -57,6 +72,10 @@ func (c Config) Validate() error {
 		if c.BaseURL == "" && c.APIKeyEnv == "" {
 			return errors.New("set base_url for your own server, or api_key_env for OpenAI's")
 		}
+	case Azure:
+		if c.BaseURL == "" || c.APIKeyEnv == "" {
+			return errors.New("azure needs base_url, such as https://NAME.openai.azure.com, and api_key_env")
+		}
 	case Gemini, Anthropic:
 		if c.BaseURL == "" && c.APIKeyEnv == "" {
 			return errors.New("set api_key_env to the name of the variable that holds the key")
@@ -67,10 +86,16 @@ func (c Config) Validate() error {
 		}
 	case Ollama:
 	default:
-		return fmt.Errorf("provider %q is not one of openai, ollama, gemini, vertex and anthropic", c.Provider)
+		return fmt.Errorf("provider %q is not one of openai, azure, ollama, gemini, vertex and anthropic", c.Provider)
 	}
 	if c.Model == "" {
 		return errors.New("set model to the name that the server knows it by")
+	}
+	if !slices.Contains([]string{"", ChatAPI, ResponsesAPI}, c.API) {
+		return fmt.Errorf("api %q is not chat or responses", c.API)
+	}
+	if !slices.Contains([]Size{"", Small, Medium, Large}, c.Size) {
+		return fmt.Errorf("size %q is not one of small, medium and large", c.Size)
 	}
 	if c.MaxContextTokens > 0 && c.OutputReserve >= c.MaxContextTokens {
 		return errors.New("output_reserve must be less than max_context_tokens")
@@ -93,6 +118,12 @@ func CheckURL(setting, address string) error {
 	return nil
 }
 
+// JoinURL adds path to an address, in front of its query string.
+func JoinURL(address, path string) string {
+	base, query, _ := strings.Cut(address, "?")
+	return strings.TrimSuffix(strings.TrimRight(base, "/")+path+"?"+query, "?")
+}
+
 // Local is true if the model runs on this machine, as far as its address and name tell.
 func (c Config) Local() bool {
 	if IsOllamaCloud(c.Model) {
@@ -113,25 +144,4 @@ func (c Config) Local() bool {
 func IsOllamaCloud(model string) bool {
 	model = strings.ToLower(strings.TrimSpace(model))
 	return strings.HasSuffix(model, ":cloud") || strings.HasSuffix(model, "-cloud")
-}
-
-// Info gives the model's limits. served is the window that its server reports, or zero.
-func (c Config) Info(served int) Info {
-	window := cmp.Or(c.MaxContextTokens, served, DefaultContextTokens)
-	if served > 0 {
-		window = min(window, served)
-	}
-	reserve := c.OutputReserve
-	if reserve == 0 || reserve >= window {
-		reserve = min(window/4, 4096)
-	}
-	return Info{
-		Name:                  cmp.Or(c.Name, c.Model),
-		ID:                    c.Model,
-		Local:                 c.Local(),
-		ContextTokens:         window,
-		OutputReserve:         reserve,
-		MaxToolResultTokens:   cmp.Or(c.MaxToolResultTokens, min(window/8, 4096)),
-		MaxConcurrentRequests: cmp.Or(c.MaxConcurrentRequests, 4),
-	}
 }

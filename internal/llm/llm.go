@@ -1,5 +1,5 @@
 // Package llm is the one interface to language models.
-// It imports no vendor's SDK: those live in its subfolders, and only cmd/scaup links them.
+// It imports no vendor's SDK: the providers live in its subfolders, and only cmd/scaup links them.
 package llm
 
 import (
@@ -9,6 +9,7 @@ import (
 
 // Model is a language model that is ready for requests. It is safe for concurrent use.
 type Model interface {
+	// Info may change after a request, when the server has told its real window.
 	Info() Info
 	// Chat streams one reply. If onText is not nil it receives the whole visible text so far,
 	// which starts again from nothing when a request is retried. The reply holds no thinking, each of
@@ -25,6 +26,7 @@ type Info struct {
 	Name, ID string
 	// Local is true if the model runs on this machine.
 	Local bool
+	Size  Size
 	// ContextTokens is the whole window, of which OutputReserve must stay free for the reply.
 	ContextTokens, OutputReserve int
 	MaxToolResultTokens          int

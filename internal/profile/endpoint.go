@@ -18,14 +18,13 @@ func (c *Config) endpoint(ctx context.Context, names variables) (llm.Config, err
 	if err := llm.CheckURL(names.url, address); err != nil {
 		return llm.Config{}, err
 	}
-	base, _, _ := strings.Cut(address, "?")
-	cfg := llm.Config{
-		Name: model, Provider: llm.OpenAI, Model: model,
-		BaseURL: strings.TrimSuffix(strings.TrimRight(base, "/"), "/chat/completions"),
+	base, query, _ := strings.Cut(address, "?")
+	base = strings.TrimSuffix(strings.TrimRight(base, "/"), "/chat/completions")
+	cfg := llm.Config{Name: model, Provider: llm.OpenAI, Model: model}
+	if root, found := strings.CutSuffix(base, "/responses"); found {
+		base, cfg.API = root, llm.ResponsesAPI
 	}
-	if strings.Contains(address, "/chat/completions?") {
-		cfg.ChatURL = address
-	}
+	cfg.BaseURL = strings.TrimSuffix(base+"?"+query, "?")
 	if strings.TrimSpace(c.Getenv(names.key)) != "" {
 		cfg.APIKeyEnv = names.key
 	}
@@ -53,7 +52,7 @@ func CommandModel(ctx context.Context, getenv func(string) string) (llm.Config, 
 	if err != nil {
 		return cfg, err
 	}
-	if !strings.HasSuffix(cfg.BaseURL, "/v1") {
+	if base, _, _ := strings.Cut(cfg.BaseURL, "?"); !strings.HasSuffix(base, "/v1") {
 		cfg.ChatURL = strings.TrimSpace(getenv("LLM_ENDPOINT"))
 	}
 	return c.WithKey(cfg)

@@ -18,7 +18,7 @@ import (
 var ErrNoModel = errors.New("no language model was found")
 
 // Choices lists the models that the profile may use, the default first: its own list; failing that,
-// the model that SCAUP_BASE_URL and SCAUP_MODEL name; failing that, those running on this machine.
+// the model that SCAUP_MODEL names, at SCAUP_BASE_URL or at its vendor; failing that, those running on this machine.
 // The list is never empty, and holds no keys.
 func (p *Profile) Choices(ctx context.Context) ([]llm.Config, error) {
 	c := p.Config
@@ -29,10 +29,16 @@ func (p *Profile) Choices(ctx context.Context) ([]llm.Config, error) {
 			choices[i] = c.Models[name]
 		}
 		return choices, nil
-	case c.Getenv("SCAUP_BASE_URL") != "" || c.Getenv("SCAUP_MODEL") != "":
+	case c.Getenv("SCAUP_BASE_URL") != "":
 		cfg, err := c.endpoint(ctx, variables{url: "SCAUP_BASE_URL", model: "SCAUP_MODEL", key: "SCAUP_API_KEY"})
 		if err != nil {
 			return nil, err
+		}
+		return []llm.Config{cfg}, nil
+	case c.Getenv("SCAUP_MODEL") != "":
+		cfg, err := c.vendorModel(strings.TrimSpace(c.Getenv("SCAUP_MODEL")))
+		if err != nil {
+			return nil, fmt.Errorf("SCAUP_MODEL: %w", err)
 		}
 		return []llm.Config{cfg}, nil
 	default:
@@ -40,9 +46,26 @@ func (p *Profile) Choices(ctx context.Context) ([]llm.Config, error) {
 	}
 }
 
-// Model returns the named one of Choices, or the default for "", with its key filled in.
-func (p *Profile) Model(ctx context.Context, name string) (llm.Config, error) {
+// ChoicesWith is Choices, together with the vendor's model that has been chosen, if one has.
+func (p *Profile) ChoicesWith(ctx context.Context, chosen string) ([]llm.Config, error) {
 	choices, err := p.Choices(ctx)
+	// A model on this machine comes first: LM Studio has names such as openai/gpt-oss-20b.
+	listed := slices.ContainsFunc(choices, func(choice llm.Config) bool { return choice.Name == chosen })
+	if listed || !p.namesVendors() || !strings.Contains(chosen, "/") {
+		return choices, err
+	}
+	cfg, err := p.Config.vendorModel(chosen)
+	return append(choices, cfg), err
+}
+
+// namesVendors is true if VENDOR/NAME may be used. A list of models or SCAUP_BASE_URL says where data may go, and rules that out.
+func (p *Profile) namesVendors() bool {
+	return len(p.Models) == 0 && p.Config.Getenv("SCAUP_BASE_URL") == ""
+}
+
+// Model returns the named one of Choices, the default for "", or a vendor's for VENDOR/NAME, with its key filled in.
+func (p *Profile) Model(ctx context.Context, name string) (llm.Config, error) {
+	choices, err := p.ChoicesWith(ctx, name)
 	if err != nil {
 		return llm.Config{}, err
 	}
@@ -53,12 +76,24 @@ func (p *Profile) Model(ctx context.Context, name string) (llm.Config, error) {
 		}
 		names[i] = choice.Name
 	}
-	hint := suggest.Hint(name, names)
-	if _, defined := p.Config.Models[name]; defined {
-		hint = fmt.Sprintf(" To allow it, add it to models under [profiles.%s] in %s.", p.Name, p.Config.Path())
-	}
 	return llm.Config{}, fmt.Errorf("profile %s does not allow the model %q.%s\nAllowed: %s",
-		p.Name, name, hint, strings.Join(names, ", "))
+		p.Name, name, p.howToAllow(name, names), strings.Join(names, ", "))
+}
+
+func (p *Profile) howToAllow(name string, allowed []string) string {
+	_, defined := p.Config.Models[name]
+	switch _, _, atVendor := vendorOf(name); {
+	case defined:
+		return fmt.Sprintf(" To allow it, add it to models under [profiles.%s] in %s.", p.Name, p.Config.Path())
+	case atVendor && len(p.Models) > 0:
+		return fmt.Sprintf(" To allow it, define it in %s and add it to models under [profiles.%s].", p.Config.Path(), p.Name)
+	case atVendor:
+		return " SCAUP_BASE_URL names the one server to use; unset it to reach a vendor."
+	case p.namesVendors():
+		return suggest.Hint(name, allowed) + " Name a hosted model as VENDOR/NAME, where the vendor is " + vendorNames() + "."
+	default:
+		return suggest.Hint(name, allowed)
+	}
 }
 
 // WithKey fills in the key that cfg names. No other variable is ever sent to a model's server.
@@ -96,8 +131,9 @@ func (p *Profile) noModel(why string) error {
 	if defined := slices.Sorted(maps.Keys(p.Config.Models)); len(defined) > 0 {
 		last = fmt.Sprintf("add models = [%q] under [profiles.%s] in %s", defined[0], p.Name, p.Config.Path())
 	}
-	return fmt.Errorf("%w: %s. SQL works without one. To get one, either\n"+
-		"- install Ollama (https://ollama.com) and run: ollama pull qwen3:4b-instruct\n"+
+	return fmt.Errorf("%w: %s. SQL works without one. To get one, either\n%s"+
+		"- install Ollama (https://ollama.com) and run: ollama pull %s\n"+
 		"- set SCAUP_BASE_URL and SCAUP_MODEL (and SCAUP_API_KEY) to any OpenAI-compatible server, or\n"+
-		"- %s", ErrNoModel, why, last)
+		"- %s\nOutside a notebook, set SCAUP_MODEL in place of %%model. To try the model, run: scaup doctor --ask",
+		ErrNoModel, why, p.Config.vendorAdvice(), llm.SuggestedOllamaModel, last)
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -29,28 +30,40 @@ const (
 
 type model struct {
 	cfg     llm.Config
-	info    llm.Info
 	attempt Attempt
+	// served is the window that the server has last told, or zero.
+	served atomic.Int64
+	// refusesTemperature saves every later request the same refusal.
+	refusesTemperature atomic.Bool
 }
 
 // New makes a model. served is the context window that its server reports, or zero.
 func New(cfg llm.Config, served int, attempt Attempt) llm.Model {
-	return &model{cfg, cfg.Info(served), attempt}
+	m := &model{cfg: cfg, attempt: attempt}
+	m.served.Store(int64(served))
+	return m
 }
 
-func (m *model) Info() llm.Info { return m.info }
+func (m *model) Info() llm.Info { return m.cfg.Info(int(m.served.Load())) }
 
 func (m *model) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
-	req.Temperature = cmp.Or(req.Temperature, m.cfg.Temperature)
+	if req.Temperature = cmp.Or(req.Temperature, m.cfg.Temperature); m.refusesTemperature.Load() {
+		req.Temperature = nil
+	}
 	for {
 		sent, toolNames := prepare(req)
-		switch reply, attempts, err := m.retry(ctx, sent, onText); {
-		case err == nil:
+		reply, attempts, err := m.retry(ctx, sent, onText)
+		if err == nil {
 			nameCalls(reply.Message.ToolCalls, req.Messages, toolNames)
 			return reply, nil
-		case ctx.Err() != nil:
+		}
+		if ctx.Err() != nil {
 			return llm.Reply{}, ctx.Err()
-		case !concede(&req, err):
+		}
+		if window := windowIn(err); window > 0 && window < m.Info().ContextTokens {
+			m.served.Store(int64(window))
+		}
+		if !m.dropRefused(&req, err) {
 			return llm.Reply{}, Explain(m.cfg, err, attempts)
 		}
 	}
@@ -74,7 +87,7 @@ func (m *model) retry(ctx context.Context, req llm.Request, onText func(string))
 		}
 		wasEmpty = empty
 		delay := max(delays.NextBackOff(), retryAfter(err))
-		slog.Debug("retrying a model request", "model", m.info.Name, "attempt", attempts, "delay", delay)
+		slog.Debug("retrying a model request", "model", m.cfg.Name, "attempt", attempts, "delay", delay)
 		select {
 		case <-time.After(delay):
 		case <-ctx.Done():

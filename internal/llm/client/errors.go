@@ -96,8 +96,8 @@ func (e *ServerError) busy() bool {
 		return e.shouldRetry == "true"
 	case e.Status == http.StatusRequestTimeout, e.Status == http.StatusConflict, e.Status == http.StatusTooManyRequests:
 		return true
-	case e.mentions("image input is not supported"):
-		// llama-server, and Ollama through it, give this as a 500.
+	case e.Mentions("image input is not supported", "--jinja"), e.tooLong():
+		// llama-server, Ollama and LM Studio give these as a 500.
 		return false
 	default:
 		return e.Status >= 500 && e.Status != http.StatusNotImplemented

@@ -56,22 +56,45 @@ func advice(cfg llm.Config, err error) string {
 		return ""
 	case e.retryAfter > maxRetryAfter:
 		return fmt.Sprintf("It asks to wait %s before the next request.", e.retryAfter.Round(time.Second))
-	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden:
+	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden, e.Mentions("api key not valid", "api key expired"):
 		return credentialAdvice(cfg)
-	case e.Status == http.StatusNotFound && cfg.Provider == llm.Ollama:
-		return "Fetch it with: ollama pull " + cfg.Model
-	case e.Status == http.StatusNotFound && cfg.Provider == llm.OpenAI:
-		return "Check the model's name, and the address, which usually ends in /v1."
-	case e.Status == http.StatusNotFound:
-		return "Check the model's name."
+	case e.Mentions("--enable-auto-tool-choice", "--tool-call-parser"):
+		return "The agent needs tool calls. Start vLLM with --enable-auto-tool-choice and the --tool-call-parser for this model."
+	case e.Mentions("--jinja"):
+		return "The agent needs tool calls. Start llama-server with --jinja."
+	case e.Mentions("does not support tools", "support tool use", "tools is not supported", "function calling is not enabled"):
+		return "The agent needs a model that can call tools. Choose another" + toolModelExample(cfg)
+	case e.Status == http.StatusNotFound, e.Status == http.StatusGone, e.Mentions("decommissioned", "model not found", "not a valid model"):
+		return nameAdvice(cfg)
 	case e.Status < http.StatusBadRequest:
 		return "Redirects are not followed, so that data and keys stay with the server you named. Correct its address."
 	case e.tooLong():
-		return "Shorten the input, or set max_context_tokens to the window that the server really has."
-	case !e.busy() && e.mentions("image", "multimodal"):
+		return "Shorten the input, load the model with a larger context window, or set max_context_tokens to the one that it really has."
+	case !e.busy() && e.Mentions("image", "multimodal"):
 		return "Attach a smaller image, or use a model that reads images."
 	}
 	return ""
+}
+
+func toolModelExample(cfg llm.Config) string {
+	if cfg.Provider == llm.Ollama {
+		return ", as with: ollama pull " + llm.SuggestedOllamaModel
+	}
+	return "."
+}
+
+func nameAdvice(cfg llm.Config) string {
+	const retired = "Check the model's name: it may be misspelt or retired, or closed to this key."
+	switch cfg.Provider {
+	case llm.Ollama:
+		return "Fetch it with: ollama pull " + cfg.Model
+	case llm.Azure:
+		return "Check that model is the name of a deployment at that address."
+	case llm.OpenAI:
+		return retired + " Check the address too, which usually ends in /v1."
+	default:
+		return retired
+	}
 }
 
 func credentialAdvice(cfg llm.Config) string {

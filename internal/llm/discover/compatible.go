@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -25,11 +26,15 @@ type listed struct {
 	ContextWindow int `json:"context_window"`
 	// LoadedContext is set by LM Studio for the models that it has in memory.
 	LoadedContext int `json:"loaded_context_length"`
+	// Meta is llama-server's.
+	Meta struct {
+		Parameters float64 `json:"n_params"`
+	}
 }
 
 func list(ctx context.Context, base, key string) ([]listed, error) {
 	var reply struct{ Data []listed }
-	err := fetch(ctx, strings.TrimRight(base, "/")+"/models", key, nil, &reply)
+	err := fetch(ctx, llm.JoinURL(base, "/models"), key, nil, &reply)
 	return slices.DeleteFunc(reply.Data, func(m listed) bool { return strings.Contains(m.ID, "embed") }), err
 }
 
@@ -60,35 +65,63 @@ func Served(ctx context.Context, cfg llm.Config) ([]string, error) {
 	return names, err
 }
 
-// Window is the context that an OpenAI-compatible server gives the model, or zero if it does not say.
-func Window(ctx context.Context, cfg llm.Config) int {
+// Details is what a server tells of a model. A zero value means that it does not say.
+type Details struct {
+	Window     int
+	Parameters float64
+	// Unloaded is true if the first request will load the model. Until then Window is a guess.
+	Unloaded bool
+	// DropsToolCalls is true if the chat template leaves out earlier calls, and DropsTools if it leaves out the tools too.
+	DropsToolCalls, DropsTools bool
+}
+
+// leastDefaultWindow is what Ollama and LM Studio load a model with on a small machine.
+const leastDefaultWindow = 4096
+
+// Describe asks an OpenAI-compatible server about the model.
+func Describe(ctx context.Context, cfg llm.Config) Details {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	models, _ := list(ctx, cfg.BaseURL, cfg.APIKey)
 	// llama-server answers to any name, so a server's only model stands for the one asked for.
 	i := slices.IndexFunc(models, func(m listed) bool { return m.ID == cfg.Model || m.ID == cfg.Model+":latest" || len(models) == 1 })
 	if i < 0 {
-		return 0
+		return Details{}
 	}
 	switch m := models[i]; m.OwnedBy {
 	case llamaServer:
-		var props struct {
-			Settings struct {
-				Window int `json:"n_ctx"`
-			} `json:"default_generation_settings"`
-		}
-		_ = fetch(ctx, Root(cfg.BaseURL)+"/props", cfg.APIKey, nil, &props)
-		return props.Settings.Window
+		return llamaServerDetails(ctx, cfg, m)
 	case lmStudio:
-		return lmStudioWindow(ctx, cfg.BaseURL, cfg.APIKey, m.ID)
+		if window := lmStudioWindow(ctx, cfg.BaseURL, cfg.APIKey, m.ID); window > 0 {
+			return Details{Window: window}
+		}
+		return Details{Window: cmp.Or(cfg.MaxContextTokens, leastDefaultWindow), Unloaded: true}
 	default:
 		window := cmp.Or(m.MaxModelLen, m.ContextLength, m.ContextWindow)
 		// Ollama lists each model with a tag, and its publisher as the owner.
 		if window == 0 && strings.Contains(m.ID, ":") && isOllama(ctx, Root(cfg.BaseURL), cfg.APIKey) {
 			// Through /v1 it drops, without a word, what does not fit its default window.
-			return cmp.Or(cfg.MaxContextTokens, 4096)
+			window = cmp.Or(cfg.MaxContextTokens, leastDefaultWindow)
 		}
-		return window
+		return Details{Window: window}
+	}
+}
+
+func llamaServerDetails(ctx context.Context, cfg llm.Config, m listed) Details {
+	var props struct {
+		Settings struct {
+			Window int `json:"n_ctx"`
+		} `json:"default_generation_settings"`
+		Template string         `json:"chat_template"`
+		Caps     map[string]any `json:"chat_template_caps"`
+	}
+	// Only a server that routes to several models reads the name.
+	_ = fetch(ctx, Root(cfg.BaseURL)+"/props?model="+url.QueryEscape(m.ID), cfg.APIKey, nil, &props)
+	dropsCalls := props.Caps["supports_tool_calls"] == false
+	return Details{
+		Window: props.Settings.Window, Parameters: m.Meta.Parameters, DropsToolCalls: dropsCalls,
+		// supports_tools alone cannot tell: older releases look only at whether the template reads a tool's name.
+		DropsTools: dropsCalls && props.Caps["supports_tools"] == false && !strings.Contains(props.Template, "tools"),
 	}
 }
 

@@ -71,8 +71,9 @@ func Reach(ctx context.Context, cfg llm.Config) error {
 	return nil
 }
 
-// Root is a server's address without the path of its OpenAI-compatible API.
+// Root is a server's address without the path of its OpenAI-compatible API, and without a query string.
 func Root(address string) string {
+	address, _, _ = strings.Cut(address, "?")
 	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1")
 }
 

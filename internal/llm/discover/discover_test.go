@@ -74,11 +74,11 @@ func TestWindow(t *testing.T) {
 		model  string
 		want   int
 	}{
-		{anOllama, "able:4b", 4096}, {anLMStudio, "loaded", 4000}, {anLMStudio, "idle", 0},
+		{anOllama, "able:4b", 4096}, {anLMStudio, "loaded", 4000}, {anLMStudio, "idle", 4096},
 		{anOllama, "hf.co/acme/m:Q4", 4096}, {anOllama, "bare", 4096}, {aGateway, "ft:gpt", 0},
 		{aLlamaServer, "any name", 2048}, {aGateway, "claude", 200000}, {aGateway, "gpt-5", 0}, {nil, "x", 0},
 	} {
-		if got := Window(t.Context(), llm.Config{BaseURL: serve(t, c.server) + "/v1", Model: c.model}); got != c.want {
+		if got := Describe(t.Context(), llm.Config{BaseURL: serve(t, c.server) + "/v1", Model: c.model}).Window; got != c.want {
 			t.Errorf("%s: %d", c.model, got)
 		}
 	}
@@ -86,7 +86,7 @@ func TestWindow(t *testing.T) {
 
 func TestReachNamesAModelThatOllamaLacks(t *testing.T) {
 	cfg := llm.Config{Provider: llm.Ollama, BaseURL: serve(t, anOllama), Model: "able:4b"}
-	if err := Reach(t.Context(), cfg); err != nil || OllamaWindow(t.Context(), cfg) != 8192 {
+	if err := Reach(t.Context(), cfg); err != nil || DescribeOllama(t.Context(), cfg).Window != 8192 {
 		t.Error(err)
 	}
 	cfg.Model = "absent"

@@ -58,12 +58,13 @@ func showOllama(ctx context.Context, address, key, model string) (details ollama
 	return details
 }
 
-// OllamaWindow is the longest context that a model was trained for, or zero if Ollama does not say.
-func OllamaWindow(ctx context.Context, cfg llm.Config) int {
+// DescribeOllama asks Ollama about the model. The window is the longest that the model was trained for.
+func DescribeOllama(ctx context.Context, cfg llm.Config) Details {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	info := showOllama(ctx, Root(cfg.BaseURL), cfg.APIKey, cfg.Model).Info
 	family, _ := info["general.architecture"].(string)
 	tokens, _ := info[family+".context_length"].(float64)
-	return int(tokens)
+	parameters, _ := info["general.parameter_count"].(float64)
+	return Details{Window: int(tokens), Parameters: parameters}
 }

@@ -6,6 +6,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"path"
+	"slices"
+	"strings"
 
 	"cloud.google.com/go/auth/credentials"
 	"cloud.google.com/go/auth/httptransport"
@@ -40,11 +43,11 @@ func Open(ctx context.Context, cfg llm.Config) (llm.Model, error) {
 	return client.New(cfg, served, p.attempt), nil
 }
 
-// connect always gives the SDK an address and a credential, since it takes what is missing
+// connect always gives the SDK an address, a version and a credential, since it takes what is missing
 // from the GOOGLE_* variables.
 func connect(ctx context.Context, cfg llm.Config) (*genai.Client, error) {
 	settings := &genai.ClientConfig{HTTPClient: client.HTTP(cfg), APIKey: cfg.APIKey}
-	settings.HTTPOptions.BaseURL = cmp.Or(cfg.BaseURL, hostedURL(cfg))
+	settings.HTTPOptions.BaseURL, settings.HTTPOptions.APIVersion = address(cfg)
 	if cfg.Provider == llm.Gemini {
 		settings.Backend, settings.APIKey = genai.BackendGeminiAPI, cmp.Or(cfg.APIKey, "none")
 		return genai.NewClient(ctx, settings)
@@ -56,6 +59,18 @@ func connect(ctx context.Context, cfg llm.Config) (*genai.Client, error) {
 		}
 	}
 	return genai.NewClient(ctx, settings)
+}
+
+// address prefers a version that base_url ends with. The default is the beta, since v1 lacks the -latest and some -preview models.
+func address(cfg llm.Config) (base, version string) {
+	base = strings.TrimRight(cmp.Or(cfg.BaseURL, hostedURL(cfg)), "/")
+	if last := path.Base(base); slices.Contains([]string{"v1", "v1alpha", "v1beta", "v1beta1"}, last) {
+		return strings.TrimSuffix(base, last), last
+	}
+	if cfg.Provider == llm.Vertex {
+		return base, "v1beta1"
+	}
+	return base, "v1beta"
 }
 
 func hostedURL(cfg llm.Config) string {

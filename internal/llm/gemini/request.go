@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"math"
+	"slices"
 
 	"google.golang.org/genai"
 
@@ -77,7 +78,8 @@ func userParts(m llm.Message) (parts []*genai.Part) {
 func (p *provider) modelParts(m llm.Message) (parts []*genai.Part) {
 	var own []*genai.Part
 	if json.Unmarshal(m.Opaque[p.opaqueKey()], &own) == nil && len(callsIn(own)) == len(m.ToolCalls) {
-		return own
+		// A stream ends with a part that has a signature and no data. Google's own chats leave it out.
+		return slices.DeleteFunc(own, func(part *genai.Part) bool { return part == nil || part.Text == "" && part.FunctionCall == nil })
 	}
 	if m.Text != "" {
 		parts = append(parts, genai.NewPartFromText(m.Text))

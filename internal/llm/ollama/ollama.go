@@ -2,7 +2,6 @@
 package ollama
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -19,36 +18,27 @@ import (
 
 type provider struct {
 	cfg    llm.Config
-	http   *http.Client
+	api    client.API
 	window int
 }
 
 // Open is an llm.Opener.
 func Open(ctx context.Context, cfg llm.Config) (llm.Model, error) {
 	cfg.BaseURL = discover.Root(cmp.Or(cfg.BaseURL, discover.OllamaAddress))
-	// Ollama sets aside memory for the whole window, so the model's maximum is only a cap.
-	cfg.MaxContextTokens = cmp.Or(cfg.MaxContextTokens, llm.DefaultContextTokens)
-	trained := discover.OllamaWindow(ctx, cfg)
-	p := &provider{cfg, client.HTTP(cfg), cfg.Info(trained).ContextTokens}
-	return client.New(cfg, trained, p.attempt), nil
+	// Ollama sets aside memory for the whole window, so the model's maximum is only a cap, unless the memory is its cloud's.
+	if !llm.IsOllamaCloud(cfg.Model) {
+		cfg.MaxContextTokens = cmp.Or(cfg.MaxContextTokens, llm.DefaultContextTokens)
+	}
+	details := discover.DescribeOllama(ctx, cfg)
+	cfg.Parameters = details.Parameters
+	p := &provider{cfg, client.NewAPI(cfg, client.Bearer(cfg.APIKey)), cfg.Info(details.Window).ContextTokens}
+	return client.New(cfg, details.Window, p.attempt), nil
 }
 
 type object = map[string]any
 
 func (p *provider) attempt(ctx context.Context, req llm.Request, emit func(string)) (llm.Reply, error) {
-	body, err := json.Marshal(p.body(req))
-	if err != nil {
-		return llm.Reply{}, err
-	}
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, p.cfg.BaseURL+"/api/chat", bytes.NewReader(body))
-	if err != nil {
-		return llm.Reply{}, err
-	}
-	post.Header.Set("Content-Type", "application/json")
-	if p.cfg.APIKey != "" {
-		post.Header.Set("Authorization", "Bearer "+p.cfg.APIKey)
-	}
-	resp, err := p.http.Do(post)
+	resp, err := p.api.Post(ctx, p.cfg.BaseURL+"/api/chat", p.body(req))
 	if err != nil {
 		return llm.Reply{}, err
 	}

@@ -1,17 +1,15 @@
-// Package openai speaks the Chat Completions API, to OpenAI or to any server that imitates it.
+// Package openai speaks the Chat Completions and Responses APIs, to OpenAI, Azure or any server that imitates them.
 package openai
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
-	"encoding/json"
+	"errors"
+	"fmt"
 	"net/http"
-	"net/url"
-
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/param"
-	"github.com/openai/openai-go/v3/shared"
+	"strings"
+	"sync/atomic"
 
 	"scaup/internal/llm"
 	"scaup/internal/llm/client"
@@ -20,104 +18,104 @@ import (
 
 const hostedURL = "https://api.openai.com/v1"
 
+type object = map[string]any
+
 type provider struct {
-	cfg llm.Config
-	api sdk.Client
+	cfg     llm.Config
+	api     client.API
+	details discover.Details
+	// usesResponses says which API is tried first. It changes once the other one has had to answer.
+	usesResponses atomic.Bool
 }
 
-// Open is an llm.Opener.
+// Open is an llm.Opener for the providers openai and azure.
 func Open(ctx context.Context, cfg llm.Config) (llm.Model, error) {
-	served := 0
-	if cfg.BaseURL == "" {
+	var details discover.Details
+	switch {
+	case cfg.Provider == llm.Azure:
+		cfg.BaseURL = azureBase(cfg.BaseURL, cfg.Model)
+	case cfg.BaseURL == "":
 		cfg.BaseURL = hostedURL
-	} else {
-		served = discover.Window(ctx, cfg)
+	default:
+		details = discover.Describe(ctx, cfg)
 	}
-	// sdk.NewClient would add the OPENAI_* variables, and so send OpenAI's key to any server.
-	p := &provider{cfg: cfg}
-	p.api.Options = []option.RequestOption{
-		option.WithBaseURL(cfg.BaseURL), option.WithHTTPClient(client.HTTP(cfg)), option.WithMaxRetries(0),
+	if details.Unloaded {
+		return &unloaded{cfg: cfg, model: newModel(cfg, details)}, nil
 	}
-	if cfg.APIKey != "" {
-		p.api.Options = append(p.api.Options, option.WithHeader("Authorization", "Bearer "+cfg.APIKey))
-	}
-	if exact, err := url.Parse(cfg.ChatURL); err == nil && cfg.ChatURL != "" {
-		p.api.Options = append(p.api.Options, option.WithMiddleware(func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-			req.URL = exact
-			return next(req)
-		}))
-	}
-	return client.New(cfg, served, p.attempt), nil
+	return newModel(cfg, details), nil
 }
 
-// attempt reads the response itself, because local servers bend the types that the SDK's stream expects.
+func newModel(cfg llm.Config, details discover.Details) llm.Model {
+	cfg.Parameters = details.Parameters
+	p := &provider{cfg: cfg, api: client.NewAPI(cfg, keyHeader(cfg)), details: details}
+	p.usesResponses.Store(cfg.API == llm.ResponsesAPI || cfg.API == "" && p.responsesURL() != "" && needsResponses(cfg.Model))
+	return client.New(cfg, details.Window, p.attempt)
+}
+
+// needsResponses is true of the models that Chat Completions refuses, with tools or altogether.
+func needsResponses(model string) bool {
+	name := llm.BareName(model)
+	var major, minor int
+	_, _ = fmt.Sscanf(name, "gpt-%d.%d", &major, &minor) // A name may have no minor version, or be no GPT's.
+	// Azure spells gpt-3.5 as gpt-35.
+	if major > 5 && major != 35 || major == 5 && minor >= 6 {
+		return true
+	}
+	openAIs := major > 0 || strings.HasPrefix(name, "o1") || strings.HasPrefix(name, "o3")
+	return openAIs && (strings.Contains(name, "-pro") || strings.Contains(name, "-codex"))
+}
+
 func (p *provider) attempt(ctx context.Context, req llm.Request, emit func(string)) (llm.Reply, error) {
-	var resp *http.Response
-	if err := p.api.Post(ctx, "chat/completions", p.params(req), &resp, option.WithJSONSet("stream", true)); err != nil {
+	responses := p.usesResponses.Load()
+	reply, err := p.send(ctx, responses, req, emit)
+	if !p.wantsOtherAPI(responses, err) {
+		return reply, err
+	}
+	reply, otherErr := p.send(ctx, !responses, req, emit)
+	switch refusedToo := p.wantsOtherAPI(!responses, otherErr); {
+	case !refusedToo:
+		p.usesResponses.Store(!responses)
+	case !responses:
+		return reply, err // The refusal of Chat Completions says more than a 404.
+	}
+	return reply, otherErr
+}
+
+// wantsOtherAPI is true if Chat Completions points to the Responses API, or if a gateway has no Responses API.
+func (p *provider) wantsOtherAPI(responses bool, err error) bool {
+	e, answered := errors.AsType[*client.ServerError](err)
+	switch {
+	case !answered || p.cfg.API != "" || p.responsesURL() == "":
+		return false
+	case responses:
+		absent := e.Status == http.StatusNotFound || e.Status == http.StatusMethodNotAllowed || e.Status == http.StatusNotImplemented
+		return absent && !e.Mentions("model", "deployment", "item")
+	default:
+		return e.Mentions("/responses", "responses api", "chatcompletion operation does not work")
+	}
+}
+
+func (p *provider) send(ctx context.Context, responses bool, req llm.Request, emit func(string)) (llm.Reply, error) {
+	url, body, read := cmp.Or(p.cfg.ChatURL, llm.JoinURL(p.cfg.BaseURL, "/chat/completions")), p.chatBody, p.readChat
+	if responses {
+		url, body, read = cmp.Or(p.responsesURL(), url), p.responsesBody, p.readResponse
+	}
+	resp, err := p.api.Post(ctx, url, body(req))
+	if err != nil {
 		return llm.Reply{}, err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	return p.readReply(resp, emit)
+	return read(resp, emit)
 }
 
-func (p *provider) params(req llm.Request) sdk.ChatCompletionNewParams {
-	params := sdk.ChatCompletionNewParams{
-		Model:         p.cfg.Model,
-		StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
+// responsesURL is "" where the user gave a full URL of their own making, from which no other follows.
+func (p *provider) responsesURL() string {
+	if p.cfg.ChatURL != "" && !strings.Contains(p.cfg.ChatURL, "/chat/completions") {
+		return ""
 	}
-	if req.System != "" {
-		params.Messages = append(params.Messages, sdk.SystemMessage(req.System))
-	}
-	for i, r := range p.reasoningOf(req.Messages) {
-		params.Messages = append(params.Messages, message(req.Messages[i], r))
-	}
-	for _, tool := range req.Tools {
-		// Written as it is, the schema keeps the order of its properties.
-		definition, _ := json.Marshal(struct {
-			Name        string          `json:"name"`
-			Description string          `json:"description"`
-			Parameters  json.RawMessage `json:"parameters"`
-		}{tool.Name, tool.Description, tool.Schema})
-		params.Tools = append(params.Tools,
-			sdk.ChatCompletionFunctionTool(param.Override[shared.FunctionDefinitionParam](json.RawMessage(definition))))
-	}
-	if req.Temperature != nil {
-		params.Temperature = sdk.Float(*req.Temperature)
-	}
-	// OpenAI's newer models refuse the old name, and many other servers know no other.
-	if limit := sdk.Int(int64(req.MaxTokens)); req.MaxTokens > 0 && p.cfg.BaseURL == hostedURL {
-		params.MaxCompletionTokens = limit
-	} else if req.MaxTokens > 0 {
-		params.MaxTokens = limit
-	}
-	return params
+	return llm.JoinURL(withoutDeployment(p.cfg.BaseURL), "/responses")
 }
 
-func message(m llm.Message, r reasoning) sdk.ChatCompletionMessageParamUnion {
-	switch {
-	case m.Role == llm.RoleTool:
-		return sdk.ToolMessage(m.Text, m.CallID)
-	case m.Role == llm.RoleAssistant:
-		out := sdk.AssistantMessage(m.Text)
-		out.OfAssistant.SetExtraFields(r.Fields)
-		for i, call := range m.ToolCalls {
-			sent := &sdk.ChatCompletionMessageFunctionToolCallParam{
-				ID:       call.ID,
-				Function: sdk.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Name, Arguments: call.Arguments},
-			}
-			if extra := r.Calls[i]; extra != nil {
-				sent.SetExtraFields(map[string]any{"extra_content": extra})
-			}
-			out.OfAssistant.ToolCalls = append(out.OfAssistant.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{OfFunction: sent})
-		}
-		return out
-	case len(m.Images) == 0:
-		return sdk.UserMessage(m.Text)
-	}
-	parts := []sdk.ChatCompletionContentPartUnionParam{sdk.TextContentPart(m.Text)}
-	for _, image := range m.Images {
-		data := "data:" + image.MIME + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
-		parts = append(parts, sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: data}))
-	}
-	return sdk.UserMessage(parts)
+func dataURL(image llm.Image) string {
+	return "data:" + image.MIME + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 }

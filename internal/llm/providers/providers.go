@@ -1,4 +1,4 @@
-// Package providers opens a model with the provider that its config names. It links every vendor's SDK,
+// Package providers opens a model with the provider that its config names. It links Google's SDK,
 // which is slow, so only cmd/scaup imports it.
 package providers
 

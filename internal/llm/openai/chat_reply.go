@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"scaup/internal/llm"
 	"scaup/internal/llm/client"
@@ -85,17 +81,9 @@ type partialCall struct {
 	extra     any
 }
 
-func (p *provider) readReply(resp *http.Response, emit func(string)) (llm.Reply, error) {
+func (p *provider) readChat(resp *http.Response, emit func(string)) (llm.Reply, error) {
 	a := assembly{emit: emit}
-	var err error
-	switch kind := resp.Header.Get("Content-Type"); {
-	case strings.HasPrefix(kind, "text/html"):
-		return llm.Reply{}, errors.New("the server sent a web page; the address of its API usually ends in /v1")
-	case strings.HasPrefix(kind, "application/json"):
-		err = a.readWhole(resp.Body)
-	default:
-		err = a.readStream(ssestream.NewDecoder(resp))
-	}
+	err := client.ReadEvents(resp, a.add)
 	// Past the finish reason, a failure costs only the count of tokens.
 	reply := llm.Reply{Usage: a.usage}
 	// Servers have many words of their own for a good end, so it is the bad ones that are listed.
@@ -117,31 +105,6 @@ func (p *provider) readReply(resp *http.Response, emit func(string)) (llm.Reply,
 			llm.ToolCall{ID: call.id, Name: call.name, Arguments: string(call.arguments)})
 	}
 	return reply, nil
-}
-
-// readWhole serves the servers that ignore the request to stream.
-func (a *assembly) readWhole(body io.Reader) error {
-	data, err := io.ReadAll(body)
-	if err != nil || len(data) == 0 {
-		return err
-	}
-	return a.add(data)
-}
-
-func (a *assembly) readStream(events ssestream.Decoder) error {
-	for events.Next() {
-		data := bytes.TrimSpace(events.Event().Data)
-		if string(data) == "[DONE]" {
-			break
-		}
-		if len(data) == 0 {
-			continue
-		}
-		if err := a.add(data); err != nil {
-			return err
-		}
-	}
-	return events.Err()
 }
 
 func (a *assembly) add(data []byte) error {
