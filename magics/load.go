@@ -41,6 +41,8 @@ func runLoad(ctx context.Context, c *Call) error {
 		Decimal: c.Flag("decimal"), DateFormat: c.Flag("date-format"), Text: strings.Join(c.Flags("text"), ","),
 		Ragged: c.Has("ragged"), Replace: c.Has("replace"),
 	}
+	// A report loads through this sink.
+	_, options.KeepEdits = c.Out.(withoutTables)
 	if c.Has("encoding") {
 		options.Encoding = c.Flag("encoding")
 	}
@@ -59,6 +61,9 @@ func runLoad(ctx context.Context, c *Call) error {
 
 func (c *Call) showLoad(ctx context.Context, report *load.Report) error {
 	report.Show(c.Out)
+	if report.Kept != "" {
+		return nil
+	}
 	preview, err := c.DB().Show(ctx, "FROM "+report.SQL, min(previewRows, c.settings.maxRows))
 	if err != nil {
 		return err

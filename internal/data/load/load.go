@@ -34,13 +34,16 @@ func Load(ctx context.Context, db *duck.DB, pattern string, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
+	if kept, err := l.keeps(ctx, target, ""); kept != nil || err != nil {
+		return kept, err
+	}
 	query, err := l.read(ctx)
 	if err != nil {
 		return nil, err
 	}
 	report, err := l.install(ctx, target, query)
-	if err != nil {
-		return nil, err
+	if err != nil || report.Kept != "" {
+		return report, err
 	}
 	report.Notes, report.Warnings = l.remarks.lines()
 	return report, nil

@@ -23,6 +23,8 @@ type Options struct {
 	Replace bool
 	// Careful, for a model's load, replaces a table only if the very same load made it.
 	Careful bool
+	// KeepEdits, for a report's load, leaves a table as it is unless it is proved unchanged since it was loaded.
+	KeepEdits bool
 	// Origin is the path by which the table knows its file, where what is read is only a copy.
 	Origin string
 

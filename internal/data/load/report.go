@@ -18,10 +18,15 @@ type Report struct {
 	Columns    []table.Column
 	// Notes are guesses and tidying. Warnings need the user's attention.
 	Notes, Warnings []string
+	// Kept says why nothing was loaded, under KeepEdits.
+	Kept string
 }
 
 // summary is one line, such as "Loaded 3 rows and 2 columns from sales.csv into sales."
 func (r *Report) summary() string {
+	if r.Kept != "" {
+		return r.Kept
+	}
 	from := r.Files[0]
 	if len(r.Files) > 1 {
 		from = display.Count(int64(len(r.Files)), "file")

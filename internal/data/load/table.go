@@ -19,7 +19,10 @@ import (
 const loadMark = "%load "
 
 // target is the table that a load will make.
-type target struct{ name, sql, comment string }
+type target struct {
+	name, sql, comment string
+	old                *duck.Relation // what has the name now, if anything
+}
 
 // claim names the table, and checks that what has the name now may be replaced.
 func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
@@ -39,16 +42,19 @@ func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
 	relations, err := l.db.Relations(ctx)
 	for _, old := range relations {
 		own := old.Database == duck.OwnDatabase && old.Schema == "main"
-		switch {
-		case !strings.EqualFold(old.Name, t.name), !own && !strings.EqualFold(old.SQL, t.sql):
+		if !strings.EqualFold(old.Name, t.name) || !own && !strings.EqualFold(old.SQL, t.sql) {
+			continue
+		}
+		line, _, _ := strings.Cut(old.Comment, checksumMark)
+		switch t.old = &old; {
 		case old.View || !own:
 			return t, fmt.Errorf("%s already names a view, or a table in another database. Nothing was loaded.\nLoad under another name with `as NAME`", t.sql)
-		case old.Comment == t.comment:
+		case line == t.comment:
 		case l.settings.Careful:
 			return t, fmt.Errorf("the user already has a table %s, which is left as it is. Query it, or choose another name", t.sql)
-		case strings.HasPrefix(old.Comment, loadMark):
-			l.note("Replaced the table that came from %s", old.Comment)
-		case l.settings.Replace:
+		case strings.HasPrefix(line, loadMark):
+			l.note("Replaced the table that came from %s", line)
+		case l.settings.Replace, l.settings.KeepEdits:
 			l.note("Replaced the earlier table %s.", t.sql)
 		default:
 			return t, fmt.Errorf("the table %s exists, and %%load did not make it. Nothing was loaded.\nLoad under another name with `as NAME`, or pass --replace", t.sql)
@@ -99,6 +105,16 @@ func (l *loader) install(ctx context.Context, t target, query string) (*Report, 
 		return nil, err
 	}
 	report.Table, report.SQL = t.name, t.sql
+	if l.settings.Careful || l.settings.KeepEdits || report.Rows*int64(len(report.Columns)) <= maxChecksumCells {
+		sum, err := checksum(ctx, l.db, scratch)
+		if err != nil {
+			return nil, err
+		}
+		if kept, err := l.keeps(ctx, t, sum); kept != nil || err != nil {
+			return kept, err
+		}
+		t.comment += checksumMark + sum
+	}
 	if err := l.db.KeepInPath(ctx); err != nil {
 		return nil, err
 	}
@@ -113,15 +129,23 @@ func (l *loader) check(ctx context.Context, table string) (*Report, error) {
 		}
 		report.Files = append(report.Files, f.path)
 	}
-	count, err := l.db.Query(ctx, "SELECT count(*) FROM "+table)
-	if err != nil {
+	var err error
+	if report.Rows, err = countRows(ctx, l.db, table); err != nil {
 		return nil, err
 	}
-	if report.Rows, _ = strconv.ParseInt(count.Cells[0][0].Text, 10, 64); l.rows >= 0 && report.Rows != l.rows {
+	if l.rows >= 0 && report.Rows != l.rows {
 		return nil, &refusal{l.files[0].path, fmt.Sprintf("it has %d rows, but DuckDB read %d", l.rows, report.Rows), "Pass --ragged, which reads it another way."}
 	}
 	report.Columns, err = l.db.Columns(ctx, "FROM "+table)
 	return report, err
+}
+
+func countRows(ctx context.Context, db *duck.DB, table string) (int64, error) {
+	count, err := db.Query(ctx, "SELECT count(*) FROM "+table)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(count.Cells[0][0].Text, 10, 64)
 }
 
 func (l *loader) swap(ctx context.Context, scratch string, t target) error {

@@ -1,0 +1,93 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"scaup/display"
+	"scaup/internal/duck"
+)
+
+const (
+	// checksumMark follows the %load line in a table's comment. Saved sessions hold it, so it cannot change.
+	checksumMark = " -- checksum "
+	// maxChecksumCells keeps the checksum of a plain load to a few milliseconds.
+	maxChecksumCells = 1_000_000
+)
+
+// checksum stands for a table's columns and rows, in any order of rows.
+func checksum(ctx context.Context, db *duck.DB, table string) (string, error) {
+	columns, err := db.Columns(ctx, "FROM "+table)
+	if err != nil {
+		return "", err
+	}
+	sums, err := db.Query(ctx, "SELECT count(*), sum(hash(*COLUMNS(*))) FROM "+table)
+	if err != nil {
+		return "", err
+	}
+	text := sums.Cells[0][0].Text + " " + sums.Cells[0][1].Text
+	for _, c := range columns {
+		text += " " + c.Name + " " + c.Type
+	}
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text))), nil
+}
+
+// edits reports whether a table has been changed since it was loaded, if its comment can tell.
+func edits(ctx context.Context, db *duck.DB, table *duck.Relation) (edited, known bool, err error) {
+	line, loaded, known := strings.Cut(table.Comment, checksumMark)
+	if !strings.HasPrefix(line, loadMark) || !known {
+		return false, false, nil
+	}
+	now, err := checksum(ctx, db, qualified(table.Name))
+	return now != loaded, true, err
+}
+
+// Replaces says what a load would replace, or returns "" if nothing. It reads no file.
+func Replaces(ctx context.Context, db *duck.DB, pattern string, options Options) (string, error) {
+	s, err := options.parse()
+	if err != nil {
+		return "", err
+	}
+	t, err := (&loader{db: db, settings: s}).claim(ctx, pattern)
+	if err != nil || t.old == nil {
+		return "", err
+	}
+	rows, err := countRows(ctx, db, qualified(t.name))
+	if err != nil {
+		return "", err
+	}
+	edited, known, err := edits(ctx, db, t.old)
+	loss := "Any changes made to it since it was loaded will be lost."
+	if edited {
+		loss = "It has been changed since it was loaded, and those changes will be lost."
+	} else if known {
+		loss = "It has not been changed since it was loaded."
+	}
+	return fmt.Sprintf("This replaces the table %s, which has %s. %s", t.sql, display.Count(rows, "row"), loss), err
+}
+
+// keeps reports whether the old table must stay, since it may hold edits. A table with no checksum
+// is proved unchanged if it equals what has just been read, whose checksum is given.
+func (l *loader) keeps(ctx context.Context, t target, fresh string) (*Report, error) {
+	if t.old == nil || !l.settings.KeepEdits || l.settings.Replace {
+		return nil, nil
+	}
+	edited, known, err := edits(ctx, l.db, t.old)
+	reason := "has been changed since it was loaded"
+	if !known && fresh != "" {
+		var now string
+		now, err = checksum(ctx, l.db, qualified(t.name))
+		edited, reason = now != fresh, "differs from the file, and may hold your changes"
+	}
+	if err != nil || !edited {
+		return nil, err
+	}
+	line, _, _ := strings.Cut(t.old.Comment, checksumMark)
+	flag := " with --replace"
+	if strings.HasPrefix(line, loadMark) {
+		flag = ""
+	}
+	return &Report{Table: t.name, SQL: t.sql, Kept: fmt.Sprintf("%s %s, so it was not loaded again. To reload it, run %%load%s in a cell of its own.", t.sql, reason, flag)}, nil
+}
