@@ -13,12 +13,14 @@ import (
 	"scaup/agent/claims"
 	"scaup/agent/internal/schema"
 	"scaup/display"
+	"scaup/display/plot"
 	"scaup/internal/data/remote"
 	"scaup/internal/llm"
 	"scaup/internal/profile"
 	"scaup/internal/profile/skill"
 	"scaup/internal/sandbox"
 	"scaup/internal/session"
+	"scaup/internal/table/cellfmt"
 )
 
 // Toolset supplies the tools of every source.
@@ -33,7 +35,10 @@ type Builder struct {
 	// Home is SCAUP_HOME, and Dir the notebook's folder.
 	Home, Dir string
 	// Encoding is the one that the user has named for data files, if any.
-	Encoding  string
+	Encoding string
+	// Formats and Colors are the notebook's.
+	Formats   cellfmt.Set
+	Colors    *plot.Colors
 	Getenv    func(string) string
 	OpenModel llm.Opener
 	Tools     Toolset
@@ -163,8 +168,8 @@ func (a *Agent) begin(ctx context.Context, model llm.Model, out display.Sink) (*
 	skills, skillProblems := a.Skills()
 	t := &Turn{
 		Session: a.session, DB: a.session.DB, Catalog: a.catalog, Profile: a.Profile, Dir: a.builder.Dir, Encoding: a.builder.Encoding,
-		Engines: a.builder.Engines,
-		Skills:  skills, Model: model, Out: out, Evidence: a.evidence, Now: time.Now(), agent: a,
+		Engines: a.builder.Engines, Formats: a.builder.Formats, Colors: a.builder.Colors,
+		Skills: skills, Model: model, Out: out, Evidence: a.evidence, Now: time.Now(), agent: a,
 	}
 	tools, problems := a.builder.Tools.Tools(ctx, t)
 	box := newToolbox(tools, append(skillProblems, problems...))

@@ -6,12 +6,14 @@ import (
 	"scaup/agent/claims"
 	"scaup/agent/internal/schema"
 	"scaup/display"
+	"scaup/display/plot"
 	"scaup/internal/data/remote"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/profile"
 	"scaup/internal/profile/skill"
 	"scaup/internal/session"
+	"scaup/internal/table/cellfmt"
 )
 
 // Turn is what a tool may use while one question is being answered.
@@ -24,6 +26,9 @@ type Turn struct {
 	Profile *profile.Profile
 	// Encoding is the one that the user has named for data files, if any.
 	Encoding string
+	// Formats and Colors are the notebook's, so that a value reads and a category looks as in its other cells.
+	Formats cellfmt.Set
+	Colors  *plot.Colors
 	// Dir is the notebook's folder.
 	Dir    string
 	Skills skill.Set

@@ -13,6 +13,10 @@ type sheet struct {
 	numeric []bool
 	// rows may be wider than columns.
 	rows [][]table.Cell
+	// exact, if set, holds the names and values that formats have rewritten, for sorting and copying.
+	exact *table.Table
+	// capitalized, if set, marks the headings that were made from a column's name.
+	capitalized []bool
 	// listing marks rows of prose, which have no types and hold no data to quote.
 	listing bool
 	footer  string

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 // MIME types of a table's machine-readable forms.
@@ -27,16 +28,26 @@ type tableJSON struct {
 	Rows    int64          `json:"rows"`
 	Exact   bool           `json:"exact"`
 	Columns []table.Column `json:"columns"`
+	// Formats and Labels have an entry for each column, if any column has one.
+	Formats []string `json:"formats,omitempty"`
+	Labels  []string `json:"labels,omitempty"`
 }
 
-// Table shows a table as an output of its own.
-func Table(t *table.Table) Bundle {
-	s := tableSheet(t).spell()
+// Table shows a table as an output of its own, in the notebook's formats. Its Arrow form, and what is copied from it, stay exact.
+func Table(t *table.Table, formats cellfmt.Set) Bundle {
+	specs := eachColumn(t, formats.Spec)
+	labels := eachColumn(t, func(c table.Column) string { return formats.Rule(c.Name).Label })
+	shown := tableSheet(t)
+	if specs != nil || labels != nil {
+		shown.format(specs, labels)
+		shown.exact = t
+	}
+	s := shown.spell()
 	data := map[string]any{
 		"text/html":     s.htmlWithControls(),
 		"text/markdown": s.markdown(),
 		"text/plain":    s.plain(),
-		TableMIME:       tableJSON{tableVersion, t.ID, t.Rows, t.Exact, t.Columns},
+		TableMIME:       tableJSON{tableVersion, t.ID, t.Rows, t.Exact, t.Columns, specs, labels},
 	}
 	if len(t.Arrow) > 0 && len(t.Arrow) <= maxArrowBytes {
 		data[ArrowMIME] = base64.StdEncoding.EncodeToString(t.Arrow)
@@ -44,12 +55,54 @@ func Table(t *table.Table) Bundle {
 	return Bundle{Data: data}
 }
 
+// eachColumn returns a text for each of t's columns, or nil if all are empty.
+func eachColumn(t *table.Table, text func(table.Column) string) []string {
+	var texts []string
+	for i, column := range t.Columns {
+		if found := text(column); found != "" {
+			if texts == nil {
+				texts = make([]string, len(t.Columns))
+			}
+			texts[i] = found
+		}
+	}
+	return texts
+}
+
+// format rewrites a copy of the sheet's values and headings. An empty or absent entry changes nothing.
+func (s *sheet) format(specs, headings []string) {
+	s.columns, s.rows = slices.Clone(s.columns), slices.Clone(s.rows)
+	for r, row := range s.rows {
+		s.rows[r] = slices.Clone(row)
+	}
+	for i := range s.columns {
+		if headings != nil && headings[i] != "" {
+			s.columns[i].Name = headings[i]
+		}
+		if specs == nil || specs[i] == "" {
+			continue
+		}
+		write := cellfmt.Lenient(specs[i])
+		for _, row := range s.rows {
+			if !row[i].Null {
+				row[i].Text = write(row[i].Text)
+			}
+		}
+	}
+}
+
 // ReaderTable is a table as a report prints it: with no types, time or controls, and a footer only if it is cut.
-func ReaderTable(t *table.Table) Bundle {
+// A column with no format of its own gets one that suits its values.
+func ReaderTable(t *table.Table, formats cellfmt.Set) Bundle {
 	untimed := *t
 	untimed.Elapsed = 0
 	s := tableSheet(&untimed)
-	s.columns = slices.Clone(s.columns)
+	var specs, headings []string
+	for i, column := range s.columns {
+		specs, headings = append(specs, formats.ReaderSpec(t, i)), append(headings, formats.Heading(column.Name))
+		s.capitalized = append(s.capitalized, formats.Rule(column.Name).Label == "")
+	}
+	s.format(specs, headings)
 	for i := range s.columns {
 		s.columns[i].Type = ""
 	}

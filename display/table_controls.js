@@ -6,7 +6,7 @@
   if (!table || root.querySelector('input')) return;
   const body = table.tBodies[0], rows = [...body.rows], heads = [...table.rows[0].cells];
   const footer = root.lastChild;
-  const text = cell => cell.querySelector('i') ? null : cell.textContent;
+  const text = cell => cell.querySelector('i') ? null : cell.title || cell.textContent;
   const order = (a, b) => (a > b) - (a < b);
   const natural = (a, b) => a.localeCompare(b, 'en', {numeric: true});
   const float = s => ({inf: Infinity, '-inf': -Infinity})[s] ?? +s;
@@ -33,12 +33,12 @@
   const filter = add('input', {placeholder: 'Filter shown rows', ariaLabel: 'Filter shown rows'}, box);
   const copy = add('button', {textContent: 'Copy'}, box);
   const status = add('span', {role: 'status'}, '');
-  const names = heads.map(head => [...head.childNodes].slice(0, -1).map(node => node.textContent).join(''));
+  const names = heads.map(head => [...head.childNodes].slice(0, -1).map(node => node.title || node.textContent).join(''));
   const arrow = document.createElement('span');
   let column = -1, direction = 0, compare;
   const update = () => {
     const wanted = filter.value.toLowerCase();
-    const kept = rows.filter(row => [...row.cells].some(cell => cell.textContent.toLowerCase().includes(wanted)));
+    const kept = rows.filter(row => [...row.cells].some(cell => `${cell.textContent}\n${cell.title}`.toLowerCase().includes(wanted)));
     if (direction) kept.sort((p, q) => {
       const a = text(p.cells[column]), b = text(q.cells[column]);
       return a === null || b === null ? (a === null) - (b === null) : direction * compare(a, b);

@@ -26,8 +26,8 @@ func (s sheet) html() string {
 	var b strings.Builder
 	b.Grow(512 + 48*len(s.columns)*(len(s.rows)+4))
 	b.WriteString(`<div ` + noMath + `><div style="overflow:auto"><table style="` + tableStyle + `"><thead><tr>`)
-	for i, column := range s.columns {
-		writeHeader(&b, column, s.numeric[i])
+	for i := range s.columns {
+		s.writeHeader(&b, i)
 	}
 	b.WriteString(`</tr></thead><tbody>`)
 	for r, row := range s.rows {
@@ -36,7 +36,11 @@ func (s sheet) html() string {
 			if s.lastCellHTML != nil && i == len(s.columns)-1 {
 				b.WriteString(wordCell + s.lastCellHTML(r))
 			} else {
-				b.WriteString(cellStart(row[i], s.numeric[i]))
+				start := cellStart(row[i], s.numeric[i])
+				if s.exact != nil && s.exact.Cells[r][i] != row[i] {
+					start = strings.TrimSuffix(start, ">") + titleAttribute(s.exact.Cells[r][i].Text) + ">"
+				}
+				b.WriteString(start)
 				writeValue(&b, row[i])
 			}
 			b.WriteString(`</td>`)
@@ -51,13 +55,28 @@ func (s sheet) html() string {
 	return b.String()
 }
 
-func writeHeader(b *strings.Builder, column table.Column, numeric bool) {
-	align := "left"
-	if numeric {
-		align = "right"
+// titleAttribute keeps a value that is shown otherwise. Hovering shows it, and the table's script sorts and copies it.
+func titleAttribute(text string) string {
+	kept, mark := Shorten(text)
+	return ` title="` + strings.ReplaceAll(html.EscapeString(kept+mark), "\n", "&#10;") + `"`
+}
+
+func (s sheet) writeHeader(b *strings.Builder, i int) {
+	column, style := s.columns[i], "text-align:left;white-space:pre"
+	if s.numeric[i] {
+		style = "text-align:right;white-space:pre"
 	}
-	b.WriteString(`<th style="text-align:` + align + `;white-space:pre">`)
-	writeValue(b, table.Cell{Text: column.Name})
+	if s.capitalized != nil && s.capitalized[i] {
+		style += ";text-transform:capitalize"
+	}
+	b.WriteString(`<th style="` + style + `">`)
+	if s.exact != nil && s.exact.Columns[i].Name != column.Name {
+		b.WriteString(`<span` + titleAttribute(s.exact.Columns[i].Name) + `>`)
+		writeValue(b, table.Cell{Text: column.Name})
+		b.WriteString(`</span>`)
+	} else {
+		writeValue(b, table.Cell{Text: column.Name})
+	}
 	if column.Type != "" {
 		full := oneLine(ellipsis(column.Type, maxCellLength))
 		short := ellipsis(full, maxTypeLength)

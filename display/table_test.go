@@ -16,6 +16,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 func columnOf(cells ...table.Cell) *table.Table {
@@ -61,7 +62,7 @@ VARCHAR  DECIMAL(9,2)  INTEGER[]
 func TestStoredTableFormat(t *testing.T) {
 	const version1 = `{"version":1,"id":"t1","rows":1234,"exact":true,"columns":[{"name":"region","type":"VARCHAR"},` +
 		`{"name":"total","type":"DECIMAL(9,2)"},{"name":"total","type":"INTEGER[]"}]}`
-	if got, err := json.Marshal(display.Table(salesTable(1)).Data[display.TableMIME]); string(got) != version1 {
+	if got, err := json.Marshal(display.Table(salesTable(1), cellfmt.Set{}).Data[display.TableMIME]); string(got) != version1 {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
@@ -100,7 +101,7 @@ func TestHugeTablesAreCutWithAMark(t *testing.T) {
 	long.Arrow = make([]byte, 20_000_000)
 	wide := &table.Table{Columns: make([]table.Column, 500), Cells: [][]table.Cell{make([]table.Cell, 500)}, Rows: 1, Exact: true}
 	for mark, table := range map[string]*table.Table{"… (10,000,000 characters)": long, "100 of 500 columns": wide} {
-		data := display.Table(table).Data
+		data := display.Table(table, cellfmt.Set{}).Data
 		for _, form := range []string{"text/html", "text/markdown", "text/plain"} {
 			if !strings.Contains(data[form].(string), mark) {
 				t.Errorf("%s lacks %q", form, mark)
@@ -179,12 +180,14 @@ func TestQuantitiesAsText(t *testing.T) {
 func BenchmarkTableBundle(b *testing.B) {
 	table := salesTable(50)
 	for b.Loop() {
-		display.Table(table)
+		display.Table(table, cellfmt.Set{})
 	}
-	b.ReportMetric(float64(len(display.Table(table).Data["text/html"].(string))), "html-bytes")
+	b.ReportMetric(float64(len(display.Table(table, cellfmt.Set{}).Data["text/html"].(string))), "html-bytes")
 }
 
-func formOf(shown *table.Table, mime string) string { return display.Table(shown).Data[mime].(string) }
+func formOf(shown *table.Table, mime string) string {
+	return display.Table(shown, cellfmt.Set{}).Data[mime].(string)
+}
 
 func plainOf(shown *table.Table) string    { return formOf(shown, "text/plain") }
 func markdownOf(shown *table.Table) string { return formOf(shown, "text/markdown") }
@@ -194,4 +197,27 @@ func totalOf(shown *table.Table) string {
 	plain := plainOf(shown)
 	total, _, _ := strings.Cut(plain[strings.LastIndex(plain, "\n")+1:], " · ")
 	return total
+}
+
+func TestFormatsChangeWhatIsShownAndNotWhatIsKept(t *testing.T) {
+	formats := cellfmt.Set{}.With(cellfmt.Rule{Column: "NET_sales", Spec: "$,.0f", Label: "<Net>"})
+	sales := &table.Table{
+		Columns: []table.Column{{Name: "net_sales", Type: "DOUBLE"}, {Name: "unit_price", Type: "DOUBLE"}},
+		Cells:   [][]table.Cell{{{Text: "1234.56"}, {Text: "1000.126"}}, {{Null: true}, {Text: "2.0"}}}, Rows: 2, Exact: true,
+	}
+	shown, reader := display.Table(sales, formats).Data, display.ReaderTable(sales, formats).Data
+	stored, _ := json.Marshal(shown[display.TableMIME])
+	for _, c := range [][2]any{
+		{shown["text/html"], `<td title="1234.56">$1,235</td><td>1000.126</td>`},
+		{shown["text/html"], `<span title="net_sales">&lt;Net&gt;</span>`},
+		{string(stored), `{"name":"unit_price","type":"DOUBLE"}],"formats":["$,.0f",""],"labels":[`},
+		{reader["text/plain"], " <Net>  unit price\n------  ----------\n$1,235    1,000.13\n  NULL        2.00"},
+	} {
+		if !strings.Contains(c[0].(string), c[1].(string)) {
+			t.Errorf("%s\nlacks %s", c[0], c[1])
+		}
+	}
+	if sales.Cells[0][0].Text != "1234.56" || sales.Columns[0].Name != "net_sales" {
+		t.Errorf("the table itself became %v", sales)
+	}
 }

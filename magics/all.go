@@ -10,6 +10,7 @@ func allMagics() []*Magic {
 		&tablesMagic,
 		&describeMagic,
 		&connectMagic,
+		&formatMagic,
 		&chartMagic,
 		&reportMagic,
 		&checkMagic,

@@ -48,7 +48,7 @@ func runChart(ctx context.Context, c *Call) error {
 		}
 		return err
 	}
-	bundle, err := chart.Draw(ctx, c.DB(), "FROM "+relation, spec)
+	bundle, err := chart.Draw(ctx, c.DB(), "FROM "+relation, spec, chart.Options{Formats: c.formats, Colors: c.colors, MaySave: true})
 	if err != nil {
 		return err
 	}

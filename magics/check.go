@@ -41,7 +41,7 @@ func runCheck(ctx context.Context, c *Call) error {
 		c.notef("Check passed: %s", message)
 		return nil
 	}
-	c.Out.Show(display.Table(result.Table))
+	c.Out.Show(display.Table(result.Table, c.formats))
 	count := display.Count(result.Rows, "row")
 	if !result.Exact {
 		count = "at least " + count

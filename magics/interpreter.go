@@ -6,12 +6,14 @@ import (
 
 	"scaup/agent"
 	"scaup/agent/tools"
+	"scaup/display/plot"
 	"scaup/internal/data/remote"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/llm/batch"
 	"scaup/internal/profile"
 	"scaup/internal/session"
+	"scaup/internal/table/cellfmt"
 )
 
 // Options are what the wiring hands in.
@@ -31,10 +33,13 @@ type Interpreter struct {
 	options  Options
 	magics   []*Magic
 	settings settings
-	tools    *tools.Set
-	agents   *agent.Builder
-	engines  *remote.Engines
-	asker    *batch.Asker
+	// formats and colors are how values look from cell to cell. They last as long as the kernel.
+	formats cellfmt.Set
+	colors  *plot.Colors
+	tools   *tools.Set
+	agents  *agent.Builder
+	engines *remote.Engines
+	asker   *batch.Asker
 	// Session is replaced by %session open, so ask each time.
 	Session *session.Session
 	// parameters are the variables that were set before a durable session was opened. Each later one starts with them.
@@ -58,9 +63,9 @@ func New(options Options) (*Interpreter, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New()}
+	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New(), colors: &plot.Colors{}}
 	in.engines = remote.New(options.OpenEngine, options.Getenv)
-	in.agents = &agent.Builder{Engines: in.engines, Home: options.Home, Dir: ".", Getenv: options.Getenv, OpenModel: options.OpenModel, Tools: in.tools}
+	in.agents = &agent.Builder{Engines: in.engines, Home: options.Home, Dir: ".", Getenv: options.Getenv, OpenModel: options.OpenModel, Tools: in.tools, Colors: in.colors}
 	if err := in.adopt(s); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

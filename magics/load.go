@@ -69,6 +69,6 @@ func (c *Call) showLoad(ctx context.Context, report *load.Report) error {
 		return err
 	}
 	preview.Elapsed = 0
-	c.ShowResult(display.Table(preview.Table))
+	c.ShowResult(display.Table(preview.Table, c.formats))
 	return nil
 }

@@ -50,7 +50,7 @@ func runRemoteSQL(ctx context.Context, c *Call) error {
 		if !stores {
 			table, err := engine.Page(ctx, c.DB(), remote.Statement{SQL: sql}, c.settings.maxRows, c.DB().ShowArrow)
 			if table != nil && err == nil {
-				c.ShowResult(display.Table(table))
+				c.ShowResult(display.Table(table, c.formats))
 			}
 			return err
 		}

@@ -24,7 +24,7 @@ func runReport(ctx context.Context, c *Call) error {
 	if strings.TrimSpace(c.Body) == "" {
 		return c.Misuse("the report is empty. Write Markdown on the lines below")
 	}
-	env := report.Env{DB: c.DB(), Engines: c.engines, TableRows: c.settings.maxRows, Load: c.loadForReport, Keep: c.Session.AddFinding}
+	env := report.Env{DB: c.DB(), Engines: c.engines, TableRows: c.settings.maxRows, Formats: c.formats, Colors: c.colors, Load: c.loadForReport, Keep: c.Session.AddFinding}
 	outputs, err := report.Run(ctx, env, c.Body)
 	for _, output := range outputs {
 		c.Out.Show(output)

@@ -145,7 +145,7 @@ func (c *Call) show(ctx context.Context, sql string) (*table.Table, error) {
 	case verb.Is("EXPLAIN"):
 		c.ShowResult(planBundle(result.Table))
 	default:
-		c.ShowResult(display.Table(result.Table))
+		c.ShowResult(display.Table(result.Table, c.formats))
 	}
 	return result.Table, nil
 }

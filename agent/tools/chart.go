@@ -28,7 +28,7 @@ type chartArgs struct {
 
 func runCreateChart(ctx context.Context, t *agent.Turn, a chartArgs) (agent.Result, error) {
 	spec := chart.Spec{Kind: plot.Kind(a.Kind), X: a.X, Y: a.Y, Color: a.Color, Facet: a.Facet, Title: a.Title}
-	bundle, err := chart.DrawGuarded(ctx, t.DB, a.SQL, spec)
+	bundle, err := chart.DrawGuarded(ctx, t.DB, a.SQL, spec, chart.Options{Formats: t.Formats, Colors: t.Colors})
 	if err != nil {
 		return agent.Result{}, withColumns(ctx, t, a.SQL, err)
 	}

@@ -10,7 +10,7 @@ import (
 const maxBytes = 270_000
 
 // Bundle draws the figure as Vega-Lite, as a PNG with alternative text, and as plain text.
-func (f Figure) Bundle() (display.Bundle, error) {
+func (f Figure) Bundle(colors *Colors) (display.Bundle, error) {
 	fonts, err := loadFonts()
 	if err != nil {
 		return display.Bundle{}, fmt.Errorf("loading the chart's font: %w", err)
@@ -18,7 +18,7 @@ func (f Figure) Bundle() (display.Bundle, error) {
 	fonts.Lock()
 	defer fonts.Unlock()
 
-	l := arrange(f, fonts)
+	l := arrange(f, fonts, colors)
 	spec, picture := l.vegaLite(), l.paint()
 	png, err := encodePNG(picture, (maxBytes-len(literal(spec)))*3/4)
 	if err != nil {

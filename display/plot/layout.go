@@ -35,6 +35,8 @@ type layout struct {
 	// ramp is set when colour is continuous, and legend when it names categories.
 	ramp   []rgb
 	legend []string
+	// hues holds each category's place in the palette.
+	hues []int
 	// turned charts have X down the side, where long labels fit.
 	turned bool
 	// Colours that share an X are stacked or side by side.
@@ -45,7 +47,7 @@ type layout struct {
 	clipped bool
 }
 
-func arrange(f Figure, fonts *typesetter) *layout {
+func arrange(f Figure, fonts *typesetter, colors *Colors) *layout {
 	f.Marks, f.Notes = slices.Clone(f.Marks), slices.Clone(f.Notes)
 	if len(f.Marks) == 0 {
 		f.X, f.Y, f.Color, f.Facet = Field{}, Field{}, Field{}, Field{}
@@ -56,6 +58,9 @@ func arrange(f Figure, fonts *typesetter) *layout {
 		}
 	}
 	l := &layout{Figure: f, fonts: fonts}
+	if f.Color.Scale == Category {
+		l.hues = colors.assign(f.Color)
+	}
 	l.stack()
 	l.size()
 	if l.Kind != Pie {

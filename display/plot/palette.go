@@ -56,8 +56,10 @@ func (l *layout) fill(v float64) rgb {
 		return blend(l.ramp, l.color.share(v))
 	case l.Color.other(v):
 		return otherColor
+	case l.hues == nil:
+		return categorical[0]
 	default:
-		return categorical[int(v)]
+		return categorical[l.hues[int(v)]]
 	}
 }
 

@@ -57,7 +57,7 @@ func draw(t testing.TB, db *duck.DB, source, line string) (display.Bundle, error
 	if err != nil {
 		return display.Bundle{}, err
 	}
-	return Draw(t.Context(), db, source, spec)
+	return Draw(t.Context(), db, source, spec, Options{})
 }
 
 // checkBundle holds a chart to what every chart promises, and returns its JSON.
@@ -201,7 +201,7 @@ func TestGuardedRefusesFiles(t *testing.T) {
 	if _, err := draw(t, db, source, ""); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := DrawGuarded(t.Context(), db, source, Spec{}); err == nil {
+	if _, err := DrawGuarded(t.Context(), db, source, Spec{}, Options{}); err == nil {
 		t.Error("a guarded chart read a file")
 	}
 }
@@ -209,7 +209,7 @@ func TestGuardedRefusesFiles(t *testing.T) {
 func TestAGuardedChartReadsOneSample(t *testing.T) {
 	// Each draw has one of many categories, so two draws would leave the bar without its label or its value.
 	const source = "SELECT 'k' || range AS k, range AS v FROM range(1, 1000) USING SAMPLE 1"
-	bundle, err := DrawGuarded(t.Context(), open(t, ""), source, Spec{})
+	bundle, err := DrawGuarded(t.Context(), open(t, ""), source, Spec{}, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -120,7 +120,7 @@ func (c *column) enum() bool { return strings.HasPrefix(c.Type, "ENUM") }
 
 func (c *column) field() plot.Field {
 	name := label(c.Name)
-	return plot.Field{Name: name, Title: name, Scale: c.scale, Whole: c.whole(), Years: c.named("year", "yr") || c.identifier()}
+	return plot.Field{Name: name, Title: name, Scale: c.scale, Listed: c.listed, Whole: c.whole(), Years: c.named("year", "yr") || c.identifier()}
 }
 
 // label makes text fit to stand on one line of a chart.

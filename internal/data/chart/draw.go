@@ -11,6 +11,7 @@ import (
 	"scaup/display/plot"
 	"scaup/internal/duck"
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 const (
@@ -22,21 +23,29 @@ const (
 	maxTitle = 300
 )
 
+// Options are what a chart takes from the notebook.
+type Options struct {
+	Formats cellfmt.Set
+	Colors  *plot.Colors
+	// MaySave says that the user wrote the spec, which may therefore name a file to write.
+	MaySave bool
+}
+
 // Draw charts the rows of the query source.
-func Draw(ctx context.Context, db *duck.DB, source string, spec Spec) (display.Bundle, error) {
+func Draw(ctx context.Context, db *duck.DB, source string, spec Spec, options Options) (display.Bundle, error) {
 	figure, err := build(ctx, db, source, spec)
 	if err != nil {
 		return display.Bundle{}, err
 	}
-	return figure.Bundle()
+	return figure.Bundle(options.Colors)
 }
 
 // DrawGuarded is Draw for SQL that a model or a report gave.
-func DrawGuarded(ctx context.Context, db *duck.DB, source string, spec Spec) (display.Bundle, error) {
+func DrawGuarded(ctx context.Context, db *duck.DB, source string, spec Spec, options Options) (display.Bundle, error) {
 	if err := db.Guard(ctx, source); err != nil {
 		return display.Bundle{}, err
 	}
-	return duck.Bounded(ctx, func(ctx context.Context) (display.Bundle, error) { return Draw(ctx, db, source, spec) })
+	return duck.Bounded(ctx, func(ctx context.Context) (display.Bundle, error) { return Draw(ctx, db, source, spec, options) })
 }
 
 // job is one chart on its way from a spec to a figure.

@@ -8,11 +8,13 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/display/plot"
 	"scaup/internal/answer"
 	"scaup/internal/data/chart"
 	"scaup/internal/data/remote"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table/cellfmt"
 	"scaup/internal/text/words"
 )
 
@@ -22,6 +24,9 @@ type Env struct {
 	Engines *remote.Engines
 	// TableRows is how many rows a table shows.
 	TableRows int
+	// Formats and Colors are the notebook's.
+	Formats cellfmt.Set
+	Colors  *plot.Colors
 	// Load runs %load with the rest of its line.
 	Load func(ctx context.Context, line string) error
 	// Keep stores a finding and returns it with its id.
@@ -189,7 +194,7 @@ func (r *run) showTable(ctx context.Context, q *query) error {
 	if len(table.Cells) > r.TableRows {
 		table.Cells = table.Cells[:r.TableRows]
 	}
-	r.add(display.ReaderTable(&table))
+	r.add(display.ReaderTable(&table, r.Formats))
 	return nil
 }
 
@@ -209,7 +214,9 @@ func (r *run) showChart(ctx context.Context, b block) error {
 	if err != nil {
 		return err
 	}
-	bundle, err := chart.DrawGuarded(ctx, r.DB, source, spec)
+	// Only the report's own text may ask for a file: a value that reads --save does not.
+	options := chart.Options{Formats: r.Formats, Colors: r.Colors, MaySave: strings.Contains(b.body, "--save")}
+	bundle, err := chart.DrawGuarded(ctx, r.DB, source, spec, options)
 	r.add(bundle)
 	return err
 }

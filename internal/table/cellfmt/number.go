@@ -1,7 +1,9 @@
 package cellfmt
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -24,6 +26,11 @@ type Number struct {
 	// Shift multiplies by that power of ten, and Negate by -1.
 	Shift  int
 	Negate bool
+	// Compact writes thousands, millions, billions and trillions as K, M, B and T.
+	// With allPlaces it keeps three significant digits.
+	Compact bool
+	// Unit follows the number: a currency sign, or a space and a word.
+	Unit string
 }
 
 // allPlaces keeps the decimals that a value has.
@@ -31,17 +38,23 @@ const allPlaces = 1000
 
 var (
 	numberFormat = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^([+−]?)(\p{Sc}?)([,._'’ \x{a0}\x{202f}\x{2009}]??)(?:([.,])(-?\d\d?))?([fd%]?)(?:([*/])(-?)(10*|1e\d\d?))?$`)
+		return regexp.MustCompile(`^([+−]?)((?:[A-Z]{0,2}\p{Sc})?)([,._'’ \x{a0}\x{202f}\x{2009}]??)(?:([.,])(-?\d\d?))?([fds%]?)` +
+			`(?:([*/])(-?)(10*|1e\d\d?))?(\p{Sc}| [\pL\p{Sc}°][\pL\pN\p{Sc}°/.]{0,11})?$`)
 	})
 	decimal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d+(?:\.(\d+))?(?:[eE]([-+]?\d{1,3}))?$`) })
 )
 
-func parseNumber(format string) (Number, bool) {
-	m := numberFormat().FindStringSubmatch(format)
-	if m == nil || (m[3] == "." && m[4] != ",") || (m[3] != "" && m[3] == m[4]) {
+// namedFormats are words that stand for a number format.
+var namedFormats = map[string]string{"percent": ".1%", "compact": "s", "integer": ",d"}
+
+// ParseNumber reads a format for numbers, and reports false for any other.
+func ParseNumber(format string) (Number, bool) {
+	m := numberFormat().FindStringSubmatch(cmp.Or(namedFormats[format], format))
+	if m == nil || (m[3] == "." && m[4] != ",") || (m[3] != "" && m[3] == m[4]) || (m[10] != "" && m[6] == "") {
 		return Number{}, false
 	}
 	n := Number{Sign: m[1], Currency: m[2], Group: m[3], Point: m[4], Places: allPlaces, Percent: m[6] == "%", Negate: m[8] != ""}
+	n.Compact, n.Unit = m[6] == "s", m[10]
 	if places, err := strconv.Atoi(m[5]); err == nil {
 		n.Places = places
 	} else if m[6] == "d" {
@@ -63,13 +76,20 @@ func (n Number) String() string {
 	if n.Places != allPlaces {
 		format += n.point() + strconv.Itoa(n.Places)
 	}
-	if n.Percent {
+	switch {
+	case n.Percent:
 		format += "%"
-	} else {
+	case n.Compact:
+		format += "s"
+	default:
 		format += "f"
 	}
+	return format + n.factor() + n.Unit
+}
+
+func (n Number) factor() string {
 	if n.Shift == 0 && !n.Negate {
-		return format
+		return ""
 	}
 	operator, shift := "*", n.Shift
 	if shift < 0 {
@@ -79,9 +99,9 @@ func (n Number) String() string {
 		operator += "-"
 	}
 	if shift > 3 {
-		return format + operator + "1e" + strconv.Itoa(shift)
+		return operator + "1e" + strconv.Itoa(shift)
 	}
-	return format + operator + "1" + strings.Repeat("0", shift)
+	return operator + "1" + strings.Repeat("0", shift)
 }
 
 func (n Number) point() string {
@@ -110,9 +130,37 @@ func (n Number) Apply(value string) (string, error) {
 		places = max(0, len(m[1])-exponent-shift)
 	}
 	exact, _ := new(big.Rat).SetString(value) // the pattern matched
-	digits := shifted(new(big.Rat).Abs(exact), shift+places).FloatString(0)
+	size := shifted(new(big.Rat).Abs(exact), shift)
+	if n.Compact {
+		size, places, suffix = n.compact(size)
+	}
+	digits := shifted(size, places).FloatString(0)
 	sign := n.sign(digits != "0" && (exact.Sign() < 0) != n.Negate)
-	return sign + n.Currency + n.punctuate(digits, places) + suffix, nil
+	return sign + n.Currency + n.punctuate(digits, places) + suffix + n.Unit, nil
+}
+
+// compact returns size in the least unit that leaves it below 1,000 once it is rounded, with its decimals and that unit.
+func (n Number) compact(size *big.Rat) (scaled *big.Rat, places int, unit string) {
+	for i, name := range []string{"", "K", "M", "B", "T"} {
+		scaled, places, unit = shifted(new(big.Rat).Set(size), -3*i), n.Places, name
+		if places == allPlaces {
+			places = significantPlaces(scaled)
+		}
+		if whole, _, _ := strings.Cut(scaled.FloatString(max(places, 0)), "."); len(whole) <= 3 {
+			break
+		}
+	}
+	return scaled, places, unit
+}
+
+// significantPlaces is the number of decimals that x needs for three significant digits, without trailing zeros.
+func significantPlaces(x *big.Rat) int {
+	size, _ := x.Float64()
+	if size == 0 || size >= 100 {
+		return 0
+	}
+	_, fraction, _ := strings.Cut(x.FloatString(2-int(math.Floor(math.Log10(size)))), ".")
+	return len(strings.TrimRight(fraction, "0"))
 }
 
 func shifted(x *big.Rat, power int) *big.Rat {
