@@ -132,3 +132,23 @@ def test_awkward_values_and_shapes(lab):
     lab.page.screenshot(path="shapes.png")
 
     expect(Grid(lab.run(2)).footer).to_contain_text("at least")
+
+
+def test_formats_are_shown_and_exact_values_copied(lab):
+    formats = '%format amount $,.0f --label "Net sales"\n'
+    rows = "SELECT 1000.25 * range AS amount FROM range({}) ORDER BY 1"
+    lab.open(write_notebook("n.ipynb", formats + rows.format(5000), rows.format(4)))
+    grid = Grid(lab.run(0))
+    expect(grid.header(0)).to_contain_text("Net sales")
+    expect(grid.cell(1, 0)).to_have_text("$1,000")
+    grid.header(0).locator(".scaup-grid-title").click()
+    grid.header(0).locator(".scaup-grid-title").click()
+    expect(grid.cell(0, 0)).to_have_text("$5,000,250")
+    grid.cell(0, 0).click()
+    assert grid.copy(lambda: lab.page.keyboard.press("Control+c")) == "5000249.75"
+
+    saved = lab.run(1)
+    saved.locator("th").click()
+    saved.locator("th").click()
+    expect(saved.locator("td")).to_have_text(["$3,001", "$2,001", "$1,000", "$0"])
+    assert grid.copy(saved.get_by_text("Copy", exact=True).click) == "amount\n3000.75\n2000.50\n1000.25\n0.00"

@@ -80,10 +80,13 @@ export class Grid {
   private fitColumns(rows: Span): void {
     const { fontSize, fontFamily } = getComputedStyle(this.viewport);
     const font = `${fontSize} ${fontFamily}`;
-    this.result.table.columns.forEach(({ name }, column) => this.widths.fit(column, `${name} ↓`, `bold ${font}`));
-    for (let row = rows.from; row < rows.to; row++) {
-      this.result.row(row)?.forEach((value, column) => this.widths.fit(column, value ?? '', font));
-    }
+    const { result, widths } = this;
+    result.table.columns.forEach((_, column) => {
+      widths.fit(column, `${result.heading(column)} ↓`, `bold ${font}`);
+      for (let row = rows.from; row < rows.to; row++) {
+        widths.fit(column, result.shown(result.row(row) ?? [], column) ?? '', font);
+      }
+    });
     const digits = Math.max(this.result.total, this.result.table.rows).toLocaleString('en').length;
     const numbers = `calc(${digits} * 7px + 14px)`;
     this.viewport.style.setProperty('--scaup-grid-columns', `${numbers} ${this.widths.template}`);
@@ -109,7 +112,7 @@ export class Grid {
     const values = this.result.row(row);
     const { cursor } = this.selection;
     for (let column = columns.from; values && column < columns.to; column++) {
-      const cell = element('div', 'cell', ...valueNodes(values[column]));
+      const cell = element('div', 'cell', ...valueNodes(this.result.shown(values, column)));
       Object.assign(cell, { role: 'gridcell', title: values[column] ?? '' });
       Object.assign(cell.dataset, { row, column });
       cell.ariaSelected = String(this.selection.has(row, column));

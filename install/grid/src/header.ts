@@ -26,7 +26,7 @@ export class ColumnHeader {
     private readonly actions: Actions
   ) {
     const { name, type } = result.table.columns[column];
-    const label = element('div', 'name', element('span', 'label', ...valueNodes(name)), this.arrow);
+    const label = element('div', 'name', element('span', 'label', ...valueNodes(result.heading(column))), this.arrow);
     const title = element('div', 'title', label, element('div', 'caption', type));
     title.title = `${name}\n${type}\nClick to sort; Shift-click to add to the sort.`;
     title.onclick = event => this.toggleSort(event.shiftKey);

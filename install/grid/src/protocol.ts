@@ -18,6 +18,9 @@ export interface SavedTable {
   rows: number;
   exact: boolean;
   columns: Column[];
+  /** What `%format` said of each column when the cell ran. */
+  formats?: string[];
+  labels?: string[];
 }
 
 export interface View {
@@ -26,8 +29,8 @@ export interface View {
 }
 
 export type Request =
-  | { op: 'open' | 'check'; id: string }
-  | ({ op: 'page'; id: string; offset: number; limit: number } & View)
+  | { op: 'open' | 'check'; id: string; formats?: string[] }
+  | ({ op: 'page'; id: string; offset: number; limit: number; formats?: string[] } & View)
   | { op: 'summary'; id: string; column: number };
 
 export interface Summary {
@@ -56,7 +59,7 @@ export interface Answer {
   summary?: Summary;
 }
 
-/** Values in DuckDB's own text form. */
+/** Values in DuckDB's own text form. If formats were sent, each column's formatted value or null follows them. */
 export type Row = (string | null)[];
 
 export type Reply = Answer & { rows: Row[] };

@@ -57,6 +57,15 @@ export class Result {
     return this.rows.get(index);
   }
 
+  /** A value as it is shown. Copying takes the row's exact one. */
+  shown(row: Row, column: number): string | null {
+    return row[this.table.columns.length + column] ?? row[column];
+  }
+
+  heading(column: number): string {
+    return this.table.labels?.[column] || this.table.columns[column].name;
+  }
+
   get maxRowsAtOnce(): number {
     return Math.floor(MAX_PAGE_CELLS / this.table.columns.length);
   }
@@ -142,7 +151,7 @@ export class Result {
       return undefined;
     }
     if (!this.opened) {
-      return { op: 'open', id };
+      return { op: 'open', id, formats: this.table.formats };
     }
     const missing = this.error ? undefined : this.missingRow();
     if (missing !== undefined) {
@@ -153,7 +162,7 @@ export class Result {
   }
 
   private pageRequest(offset: number, limit: number): Request {
-    return { op: 'page', id: this.table.id, offset, limit, ...this.view };
+    return { op: 'page', id: this.table.id, offset, limit, formats: this.table.formats, ...this.view };
   }
 
   private missingRow(): number | undefined {

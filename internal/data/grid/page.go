@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -15,6 +16,7 @@ import (
 	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 const (
@@ -119,6 +121,29 @@ func (s *Server) order(ctx context.Context, r *reading, clauses string, whole bo
 		s.ordering = ordering{r, clauses, table, whole}
 	}
 	return table, err
+}
+
+// withFormatted follows each row's exact values with the same values as they are shown, or NULL where there is no format.
+func withFormatted(rows [][]table.Cell, formats []string) [][]table.Cell {
+	width := len(rows[0])
+	if len(formats) != width {
+		return rows
+	}
+	longer := make([][]table.Cell, len(rows))
+	for r, row := range rows {
+		longer[r] = slices.Concat(row, row)
+	}
+	for i, spec := range formats {
+		write := cellfmt.Lenient(spec)
+		for _, row := range longer {
+			if shown := &row[width+i]; spec == "" || shown.Null {
+				shown.Null = true
+			} else {
+				shown.Text = write(shown.Text)
+			}
+		}
+	}
+	return longer
 }
 
 // encodeRows writes text rather than typed values, so that the browser spells nothing differently from DuckDB.

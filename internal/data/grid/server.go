@@ -33,6 +33,8 @@ type request struct {
 	Offset int64  `json:"offset"`
 	Limit  int64  `json:"limit"`
 	Column int    `json:"column"`
+	// Formats are those that the saved table was shown in, by column.
+	Formats []string `json:"formats"`
 	view
 }
 
@@ -85,12 +87,15 @@ func (s *Server) Answer(ctx context.Context, db *duck.DB, message []byte) (data 
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	a, err := s.answer(ctx, message)
-	if err != nil {
+	var r request
+	var a answer
+	if err = json.Unmarshal(message, &r); err != nil {
+		a = failure(fmt.Errorf("malformed request: %w", err))
+	} else if a, err = s.answer(ctx, r); err != nil {
 		a = failure(err)
 	}
 	if len(a.rows) > 0 {
-		page, err := encodeRows(a.rows)
+		page, err := encodeRows(withFormatted(a.rows, r.Formats))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -118,11 +123,7 @@ func failure(err error) answer {
 	}
 }
 
-func (s *Server) answer(ctx context.Context, message []byte) (answer, error) {
-	var r request
-	if err := json.Unmarshal(message, &r); err != nil {
-		return answer{}, fmt.Errorf("malformed request: %w", err)
-	}
+func (s *Server) answer(ctx context.Context, r request) (answer, error) {
 	if s.db.InTransaction() {
 		return answer{}, errTransaction
 	}

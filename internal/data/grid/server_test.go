@@ -277,3 +277,17 @@ func TestMalformedRequestsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestFormattedValuesFollowTheExactOnes(t *testing.T) {
+	n := open(t, big)
+	shown := n.show("SELECT id * 1.125 AS v, name FROM big")
+	const formats = `"formats": ["$,.0f", ""]`
+	for want, a := range map[string]answer{
+		"[{0.000 false} {n0 false} {$0 false} { true}]":          n.ask("open", shown, formats),
+		"[{10126.125 false} {n1 false} {$10,126 false} { true}]": n.page(shown, 9001, 1, formats),
+	} {
+		if got := fmt.Sprint(a.rows[0]); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
