@@ -66,6 +66,8 @@ type conversation struct {
 	changes int64
 	// always holds a grant for each tool that the user has allowed from now on.
 	always sync.Map
+	// snapshots holds the tables as the conversation first saw them, for each system prompt that it has had.
+	snapshots sync.Map
 }
 
 // stale is true if the results of earlier turns may no longer hold.

@@ -73,7 +73,7 @@ func (a *Agent) open(ctx context.Context, q Question, out display.Sink) (*loop, 
 // pastBudget leaves room for the question and a few results.
 func (l *loop) pastBudget() int {
 	room := l.room - messageTokens(l.messages...)
-	return min(room-min(3*l.info.MaxToolResultTokens, room/3), maxPastTokens)
+	return min(room-min(3*l.info.MaxToolResultTokens, room/3), maxPastTokens(l.info))
 }
 
 func (l *loop) respond(ctx context.Context, q Question) (string, error) {

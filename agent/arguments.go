@@ -52,6 +52,9 @@ func (s *argSchema) repair(text string) (args json.RawMessage, ignored []string,
 		case known:
 			object[name] = p.coerce(object[name])
 		}
+		if sql, isText := object[name].(string); isText && name == "sql" && s.closed {
+			object[name] = Unfence(sql)
+		}
 	}
 	for _, name := range s.Required {
 		if _, ok := object[name]; !ok {
@@ -62,7 +65,7 @@ func (s *argSchema) repair(text string) (args json.RawMessage, ignored []string,
 }
 
 func (s *argSchema) parse(text string) (map[string]any, error) {
-	text = unfence(text)
+	text = Unfence(text)
 	if text == "" || text == "null" {
 		return map[string]any{}, nil
 	}

@@ -21,6 +21,14 @@ const elided = "(This result was removed to save space.)"
 // inputTokens is the most that a request may hold.
 func inputTokens(info llm.Info) int { return info.ContextTokens - info.OutputReserve }
 
+// ResultRows is the most rows of a result that the model is shown. ResultTokens may allow fewer.
+func (t *Turn) ResultRows() int {
+	if t.Model == nil || t.Model.Info().Size == llm.Large {
+		return 1000
+	}
+	return 100
+}
+
 func toolTokens(specs ...llm.ToolSpec) int {
 	n := 0
 	for _, s := range specs {

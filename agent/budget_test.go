@@ -79,7 +79,7 @@ func TestSampleValuesFollowTheData(t *testing.T) {
 	f.ask("First", done)
 	f.exec("UPDATE sales SET region = 'West'")
 	f.ask("Second", done)
-	f.contains(f.lastRequest().System, "e.g. 'West'\n")
+	f.contains(f.lastQuestion(), "e.g. 'West'\n")
 }
 
 func TestForeignKeysAreInThePrompt(t *testing.T) {

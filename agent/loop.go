@@ -21,7 +21,8 @@ const (
 type loop struct {
 	*Turn
 	*window
-	box toolbox
+	box      toolbox
+	question Question
 	// messages is this turn so far, and never holds a call without its result.
 	messages []llm.Message
 	// next is a reply that has been received and not yet acted on.
@@ -43,12 +44,8 @@ type reply struct {
 }
 
 func newLoop(ctx context.Context, t *Turn, box toolbox, q Question) (*loop, error) {
-	w, overview, err := t.newWindow(ctx, box)
-	if err != nil {
-		return nil, err
-	}
-	question, err := t.message(ctx, q, w.room, overview.Whole)
-	return &loop{Turn: t, window: w, box: box, messages: []llm.Message{question}, outcomes: map[string]int{}}, err
+	w, question, err := t.firstRequest(ctx, box, q)
+	return &loop{Turn: t, window: w, box: box, question: q, messages: []llm.Message{question}, outcomes: map[string]int{}}, err
 }
 
 // finish runs the loop to the model's last word. Numbers that no query gave are sent back once.
@@ -98,16 +95,7 @@ func (l *loop) advance(ctx context.Context, mayRun func(*call) bool) error {
 }
 
 func (l *loop) receive(ctx context.Context) error {
-	request, err := l.request(l.restart.apply(l.messages))
-	if err != nil {
-		return err
-	}
-	request.Temperature = l.temperature
-	if l.restart.after == len(l.messages) && l.info.Local {
-		request.Temperature = new(retryTemperature)
-	}
-	received, err := l.Model.Chat(ctx, request, l.live.text)
-	l.live.spend(received.Usage)
+	received, err := l.chat(ctx)
 	if err != nil {
 		return err
 	}
@@ -191,7 +179,7 @@ func (l *loop) act(ctx context.Context) error {
 	return stuck
 }
 
-func (l *loop) maxRounds() int { return l.agent.Profile.MaxToolRounds }
+func (l *loop) maxRounds() int { return l.agent.Profile.ToolRounds(l.info.Size) }
 
 // outcome is equal for two calls that failed alike, or that had the same arguments and result.
 func (c *call) outcome() string {

@@ -3,19 +3,24 @@ package agent
 import (
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 )
 
-// unfence returns the inside of a Markdown code fence, or else the trimmed text.
-func unfence(text string) string {
+// Unfence takes text out of a Markdown code fence, if it stands in one.
+func Unfence(text string) string {
 	text = strings.TrimSpace(text)
 	if !strings.HasPrefix(text, "```") || !strings.HasSuffix(text, "```") {
 		return text
 	}
-	_, body, ok := strings.Cut(strings.TrimSuffix(text, "```"), "\n")
-	if !ok {
-		return text
+	body := strings.Trim(text, "`")
+	// The language may share a line with the code, or be missing.
+	if end := strings.IndexFunc(body, unicode.IsSpace); end > 0 && unicode.IsLetter(rune(body[0])) {
+		word, alone := strings.ToLower(body[:end]), strings.HasPrefix(strings.TrimLeft(body[end:], " \r"), "\n")
+		if word == "sql" || word == "duckdb" || alone && !slices.Contains([]string{"select", "from", "with"}, word) {
+			body = body[end:]
+		}
 	}
 	return strings.TrimSpace(body)
 }

@@ -12,7 +12,12 @@ import (
 )
 
 // maxPastTokens bounds earlier turns even in a huge window, where they would only add cost and delay.
-const maxPastTokens = 12000
+func maxPastTokens(info llm.Info) int {
+	if info.Size == llm.Large {
+		return 100_000
+	}
+	return 12_000
+}
 
 const summaryPrompt = "Condense these notes on a conversation about data into at most %d words. Keep the user's " +
 	"instructions and definitions, the names of tables and the main results with their exact numbers. Reply with the notes only."
@@ -82,7 +87,7 @@ func recall(s *session.Session, budget int) (p past, overflow []session.Turn) {
 // line or two as it was said; the model is asked to condense only once those outgrow limit.
 func (t *Turn) summarise(ctx context.Context, turns []session.Turn, limit int) (string, error) {
 	summary := t.Session.Summary()
-	room := min(inputTokens(t.Model.Info())/2, maxPastTokens)
+	room := min(inputTokens(t.Model.Info())/2, maxPastTokens(t.Model.Info()))
 	notes := strings.TrimSpace(clip(summary.Text, room/2) + "\n" + digest(turns, room/2))
 	if llm.EstimateTokens(notes) > limit {
 		step := t.live.start("summarise", "earlier turns")

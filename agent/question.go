@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
+	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/profile/skill"
 	"scaup/internal/session"
@@ -52,7 +54,7 @@ func (t *Turn) message(ctx context.Context, q Question, room int, schemaIsWhole 
 		}
 	}
 	if !schemaIsWhole {
-		tables, err := t.Catalog.Relevant(ctx, t.topic(q), schemaTokens(room))
+		tables, err := t.Catalog.Relevant(ctx, t.topic(q), schemaTokens(t.Model.Info(), room))
 		if err != nil {
 			return m, err
 		}
@@ -61,7 +63,11 @@ func (t *Turn) message(ctx context.Context, q Question, room int, schemaIsWhole 
 	if t.agent.parent == nil {
 		parts = append(parts, t.recollection(q, room/8))
 		add("Variables, which SQL reads as $name:", clip(t.variables(ctx), room/16))
-		add("The user has just run this SQL:", t.statements(ctx, q.Statements, min(room/5, maxStatementTokens)))
+		if t.Model.Info().Size == llm.Small && !aboutStatements(q) {
+			add(`If the question says "this", it means the user's last result:`, t.lastResult(ctx, q.Statements, room/16))
+		} else {
+			add("The user has just run this SQL:", t.statements(ctx, q.Statements, min(room/5, maxStatementTokens)))
+		}
 	}
 	if t.continues(q) && t.agent.stale() {
 		parts = append(parts, "The data may have changed since the results above. Query again before you quote one.")
@@ -159,6 +165,31 @@ const (
 	maxStatements      = 5
 	maxStatementTokens = 1500
 )
+
+// aboutStatements is true if a question may need the text of the user's SQL. A small model is shown it only
+// then, because it runs a query that it sees in place of writing the one that was asked for.
+func aboutStatements(q Question) bool {
+	if n := len(q.Statements); n > 0 && q.Statements[n-1].Err != nil {
+		return true
+	}
+	words := strings.FieldsFunc(strings.ToLower(q.Text), func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"sql", "query", "queries", "statement", "cell", "code"}, word)
+	})
+}
+
+// lastResult names the newest result as a table, with its columns.
+func (t *Turn) lastResult(ctx context.Context, all []Statement, budget int) string {
+	for _, s := range slices.Backward(all) {
+		if s.Name != "" {
+			return "the table " + t.DB.Quote(ctx, s.Name)
+		}
+		if s.Err == nil && s.Columns != nil {
+			return "the table " + duck.LastResult + " (" + clip(t.columns(ctx, s.Columns), budget) + ")"
+		}
+	}
+	return ""
+}
 
 // statements gives the newest statements that fit in budget, each with what came of it.
 func (t *Turn) statements(ctx context.Context, all []Statement, budget int) string {

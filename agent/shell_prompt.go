@@ -45,7 +45,7 @@ func (s *shell) prompt(ctx context.Context, q Question) (string, error) {
 			parts = append(parts, "That skill's files are in "+path.Join(sandbox.SkillsPath, skill.Name)+".")
 		}
 	}
-	budget := schemaTokens(inputTokens(s.Model.Info()))
+	budget := schemaTokens(s.Model.Info(), inputTokens(s.Model.Info()))
 	overview, err := s.Catalog.Overview(ctx, budget)
 	if err == nil && !overview.Whole {
 		overview.Text, err = s.Catalog.Relevant(ctx, q.Text, budget)

@@ -67,7 +67,7 @@ func taggedCalls(text string) (prose string, calls []llm.ToolCall) {
 
 // parseCalls reads text that is nothing but calls: a JSON object, a list of them, or name(key="value").
 func parseCalls(text string) []llm.ToolCall {
-	text = unfence(text)
+	text = Unfence(text)
 	if match := callForms().python.FindStringSubmatch(text); match != nil {
 		return []llm.ToolCall{{Name: match[1], Arguments: keywordsToJSON(match[2])}}
 	}

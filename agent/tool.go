@@ -34,8 +34,12 @@ type Tool struct {
 	ReadOnly bool
 	// Parallel lets calls from one reply run side by side. It gains nothing for SQL, which has one connection.
 	Parallel bool
+	// Advanced tools are offered to a small model only if the profile or --allow names them.
+	Advanced bool
+	// Available reports whether this agent can use the tool at all. Nil means that it can.
+	Available func(*Turn) bool
 	// Offered reports whether the tool is of use now, as when the session has objects. Nil means always.
-	// A change in the offer empties the server's prompt cache, so it should seldom change.
+	// A large model is offered it either way, since a change in the offer empties the server's prompt cache.
 	Offered func(*Turn) bool
 	Handler Handler
 }

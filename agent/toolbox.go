@@ -99,7 +99,7 @@ func (box toolbox) offer(t *Turn) []llm.ToolSpec {
 	}
 	for _, core := range []bool{true, false} {
 		for _, tool := range box.tools {
-			if tool.Core != core || t.agent.verdict(tool) == Deny || tool.Offered != nil && !tool.Offered(t) {
+			if tool.Core != core || !t.suits(tool) {
 				continue
 			}
 			spec := llm.ToolSpec{Name: tool.Name, Description: tool.Description, Schema: tool.Handler.Schema()}
@@ -110,6 +110,25 @@ func (box toolbox) offer(t *Turn) []llm.ToolSpec {
 		}
 	}
 	return specs
+}
+
+// suits is true if the model should hear of the tool, room allowing.
+func (t *Turn) suits(tool Tool) bool {
+	a, size := t.agent, llm.Medium
+	if t.Model != nil {
+		size = t.Model.Info().Size
+	}
+	switch {
+	case a.verdict(tool) == Deny, tool.Available != nil && !tool.Available(t):
+		return false
+	case size == llm.Large:
+		return true
+	case size == llm.Small && tool.Advanced && a.Profile.Permissions.Verdict(tool.Name, Deny) == Deny &&
+		!slices.ContainsFunc(a.allow, func(pattern string) bool { return matches(pattern, tool.Name) }):
+		return false
+	default:
+		return tool.Offered == nil || tool.Offered(t)
+	}
 }
 
 func offers(specs []llm.ToolSpec, name string) bool {

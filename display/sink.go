@@ -34,6 +34,8 @@ type Sink interface {
 	Ask(ctx context.Context, prompt string) (string, error)
 	// ReplaceCell replaces the source of the running cell.
 	ReplaceCell(source string)
+	// InsertCell adds a cell below the running one, and does not run it. Of this and ReplaceCell, the last call counts.
+	InsertCell(source string)
 }
 
 // Discard is a Sink with nobody behind it.
@@ -46,5 +48,6 @@ func (Discard) Stdout(string)         {}
 func (Discard) Stderr(string)         {}
 func (Discard) Clear()                {}
 func (Discard) ReplaceCell(string)    {}
+func (Discard) InsertCell(string)     {}
 
 func (Discard) Ask(context.Context, string) (string, error) { return "", ErrNoInput }

@@ -29,7 +29,7 @@ type Cell struct {
 	streamName string
 	streamText strings.Builder
 	resultText string
-	nextSource *string
+	nextInput  []object
 	lostOutput error
 }
 
@@ -86,10 +86,15 @@ func (c *Cell) Clear() {
 
 // ReplaceCell asks the client to replace the cell's source when the cell has succeeded.
 // The last call wins, because JupyterLab honours only one.
-func (c *Cell) ReplaceCell(source string) {
+func (c *Cell) ReplaceCell(source string) { c.setNextInput(source, true) }
+
+// InsertCell is ReplaceCell for a new cell below this one.
+func (c *Cell) InsertCell(source string) { c.setNextInput(source, false) }
+
+func (c *Cell) setNextInput(source string, replace bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.nextSource = &source
+	c.nextInput = []object{{"source": "set_next_input", "text": source, "replace": replace}}
 }
 
 func (c *Cell) stream(name, text string) {
@@ -150,8 +155,5 @@ func (c *Cell) end(failure *Failure) *Failure {
 func (c *Cell) payload() []object {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.nextSource == nil {
-		return []object{}
-	}
-	return []object{{"source": "set_next_input", "text": *c.nextSource, "replace": true}}
+	return append([]object{}, c.nextInput...)
 }

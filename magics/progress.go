@@ -133,3 +133,4 @@ func (p *progressSink) Ask(ctx context.Context, prompt string) (string, error) {
 }
 
 func (p *progressSink) ReplaceCell(source string) { p.out.ReplaceCell(source) }
+func (p *progressSink) InsertCell(source string)  { p.out.InsertCell(source) }

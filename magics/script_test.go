@@ -136,6 +136,8 @@ func (r *recorder) ReplaceCell(source string) {
 	r.Show(display.Bundle{Data: map[string]any{"source": source}})
 }
 
+func (r *recorder) InsertCell(source string) { r.ReplaceCell(source) }
+
 func (r *recorder) Update(id string, b display.Bundle) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -117,3 +117,20 @@ def test_one_line_names_a_vendors_model(scaup, model, tmp_path, monkeypatch):
     monkeypatch.setenv("SCAUP_MODEL", "azure/other")
     assert scaup("llm", input="Hi").stdout == "Hello again.\n"
     assert [request["model"] for request in model.requests] == ["prod", "other"]
+
+
+def test_a_proposed_cell_is_offered_and_not_run(kernel, model):
+    kernel.run("CREATE TABLE t AS SELECT 1 AS n")
+    model.script(call("propose_cell", code="```sql\nDELETE FROM t\n```"), "Run the cell below.")
+    run = kernel.run("%agent Empty the table")
+    assert run.reply["payload"] == [{"source": "set_next_input", "text": "DELETE FROM t", "replace": False}]
+    assert "DELETE FROM t" in run.text
+    assert "kept" in kernel.run("SELECT 'ke' || 'pt' FROM t").text
+
+
+@pytest.mark.parametrize(("answers", "heard"), [(["2"], "The user answers: net"), (None, "state that assumption")])
+def test_the_agent_asks_whoever_is_at_the_keyboard(kernel, model, answers, heard):
+    model.script(call("ask_user", question="Gross or net?", choices=["gross", "net"]), "Net, then.")
+    run = kernel.run("%agent What is the revenue?", answers=answers)
+    assert ["2. net" in prompt for prompt in run.prompts] == [True] * len(answers or [])
+    assert heard in model.requests[-1]["messages"][-1]["content"]

@@ -13,7 +13,7 @@ var analyzeData = agent.Tool{
 	Name:        "analyze_data",
 	Description: "Have a model read every row of a table. Slow: only for what SQL cannot judge, such as free text.",
 	Default:     agent.Ask,
-	Offered:     func(t *agent.Turn) bool { return t.Model != nil },
+	Available:   hasModel,
 	Handler:     agent.Func(runAnalysis[analyzeDataArgs]),
 }
 
@@ -21,8 +21,8 @@ var analyzeText = agent.Tool{
 	Name:        "analyze_text",
 	Description: "Have a model read the whole of a long document. Slow: try grep_text first.",
 	Default:     agent.Ask,
-	Offered:     func(t *agent.Turn) bool { return t.Model != nil && hasDocuments(t) },
-	Handler:     agent.Func(runAnalysis[analyzeTextArgs]),
+	Available:   hasModel, Offered: hasDocuments,
+	Handler: agent.Func(runAnalysis[analyzeTextArgs]),
 }
 
 type analyzeDataArgs struct {

@@ -10,7 +10,7 @@ var delegate = agent.Tool{
 	Name:        "delegate",
 	Description: "Hand a task to another agent and get its answer. It sees the tables but not this conversation.",
 	Default:     agent.Allow,
-	Offered:     (*agent.Turn).CanDelegate,
+	Available:   (*agent.Turn).CanDelegate,
 	Handler:     agent.Func(runDelegate),
 }
 

@@ -38,7 +38,7 @@ type queryArgs struct {
 }
 
 func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result, error) {
-	result, err := t.DB.Guarded(ctx, a.SQL, maxResultRows)
+	result, err := t.DB.Guarded(ctx, a.SQL, t.ResultRows())
 	if err != nil {
 		return agent.Result{}, withColumns(ctx, t, a.SQL, err)
 	}

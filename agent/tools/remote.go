@@ -26,7 +26,7 @@ func runQueryRemote(ctx context.Context, t *agent.Turn, a remoteArgs) (agent.Res
 	if err != nil {
 		return agent.Result{}, err
 	}
-	table, err := engine.Fetch(ctx, t.DB, remote.Statement{SQL: a.SQL}, maxResultRows)
+	table, err := engine.Fetch(ctx, t.DB, remote.Statement{SQL: a.SQL}, t.ResultRows())
 	if err != nil {
 		return agent.Result{}, err
 	}

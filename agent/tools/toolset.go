@@ -20,9 +20,9 @@ func builtIn() []agent.Tool {
 		createChart,
 		describeData,
 		promoteFinding,
-		resolveDate,
+		advanced(resolveDate),
 		saveQuery,
-		createReport,
+		advanced(createReport),
 		rememberFact,
 		listObjects,
 		getObject,
@@ -30,11 +30,18 @@ func builtIn() []agent.Tool {
 		getText,
 		useSkill,
 		delegate,
-		analyzeData,
+		advanced(askUser),
+		advanced(proposeCell),
+		advanced(analyzeData),
 		analyzeText,
 		registerObject,
-		resetAnalysis,
+		advanced(resetAnalysis),
 	}
+}
+
+func advanced(tool agent.Tool) agent.Tool {
+	tool.Advanced = true
+	return tool
 }
 
 // source supplies tools that depend on the profile or the machine. It keeps what is slow to make, such as

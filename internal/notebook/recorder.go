@@ -66,6 +66,7 @@ func (r *recorder) Ask(context.Context, string) (string, error) { return "", dis
 
 // ReplaceCell does nothing, as under papermill: a saved cell is the code that gave its outputs.
 func (r *recorder) ReplaceCell(string) {}
+func (r *recorder) InsertCell(string)  {}
 
 // finish returns the cell's outputs, with its failure last.
 func (r *recorder) finish(failure *Failure) []Output {

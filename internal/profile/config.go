@@ -103,7 +103,6 @@ func (c *Config) fillDefaults() {
 }
 
 func (p *Profile) fillDefaults() {
-	p.MaxToolRounds = cmp.Or(p.MaxToolRounds, 10)
 	p.MaxLLMCalls = cmp.Or(p.MaxLLMCalls, 500)
 	p.Memory.MaxTokens = cmp.Or(p.Memory.MaxTokens, 1000)
 	for name, server := range p.MCP {

@@ -2,11 +2,14 @@
 package profile
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
 	"slices"
 	"strings"
+
+	"scaup/internal/llm"
 )
 
 // Profile is one [profiles.NAME] table, with its defaults filled in and its paths made absolute.
@@ -21,8 +24,9 @@ type Profile struct {
 	// Files hold business definitions, and are always in context.
 	Files []string `toml:"files"`
 	// Skills are folders of skills, beside skills/ in the home folder.
-	Skills        []string `toml:"skills"`
-	MaxToolRounds int      `toml:"max_tool_rounds"`
+	Skills []string `toml:"skills"`
+	// MaxToolRounds is zero if it is left to the model's size. See ToolRounds.
+	MaxToolRounds int `toml:"max_tool_rounds"`
 	// MaxLLMCalls caps the requests that llm() may make in one cell.
 	MaxLLMCalls int `toml:"max_llm_calls"`
 
@@ -33,6 +37,14 @@ type Profile struct {
 	MCP       map[string]MCPServer `toml:"mcp"`
 	Sandbox   Sandbox              `toml:"sandbox"`
 	Memory    Memory               `toml:"memory"`
+}
+
+// ToolRounds is how many rounds of tool calls a question may take on a model of that size.
+func (p *Profile) ToolRounds(size llm.Size) int {
+	if size == llm.Large {
+		return cmp.Or(p.MaxToolRounds, 30)
+	}
+	return cmp.Or(p.MaxToolRounds, 10)
 }
 
 // Verdict is what the gate does with a call.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"scaup/internal/llm"
 	"scaup/internal/llm/llmtest"
 )
 
@@ -42,7 +43,7 @@ func TestTheWholeConfig(t *testing.T) {
 	p, _ := c.Profile("")
 	expanded, _ := c.Expand(p.MCP["tickets"].Env)
 	for i, pair := range [][2]any{
-		{p.Name, "work"}, {c.LogLevel, slog.LevelDebug}, {p.MaxToolRounds, 12}, {c.Profiles["strict"].MaxToolRounds, 10},
+		{p.Name, "work"}, {c.LogLevel, slog.LevelDebug}, {p.ToolRounds(llm.Large), 12}, {c.Profiles["strict"].ToolRounds(llm.Small), 10},
 		{p.Skills[0], "/home/me/.claude/skills"}, {p.Files[0], filepath.Join(c.Home, "metrics.md")},
 		{p.Hooks.BeforeTool[0], filepath.Join(c.Home, "audit.sh")}, {p.MCP["tickets"].Command[0], "ticket-server"},
 		{expanded["TOKEN"], "t"}, {p.Memory.Extracts(false), false}, {c.Models["laptop"].RequestTimeoutSeconds, 300.0},

@@ -4,6 +4,7 @@ package schema
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,23 @@ type Overview struct {
 	Text string
 	// Whole is false if Text has only names, so that each question needs Relevant.
 	Whole bool
+	// Definitions holds each table's part of Text by its name, or "" if Text has only names.
+	Definitions map[string]string
+}
+
+// Differences names the tables that are new or otherwise defined in later, and those that it lacks.
+func (o Overview) Differences(later Overview) (changed, dropped []string) {
+	for _, name := range slices.Sorted(maps.Keys(later.Definitions)) {
+		if definition, had := o.Definitions[name]; !had || later.Whole && definition != later.Definitions[name] {
+			changed = append(changed, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Definitions)) {
+		if _, has := later.Definitions[name]; !has {
+			dropped = append(dropped, name)
+		}
+	}
+	return changed, dropped
 }
 
 // New returns the catalog of db. It reads nothing yet.
@@ -93,10 +111,16 @@ func (c *Catalog) Overview(ctx context.Context, budget int) (Overview, error) {
 	if ok {
 		return overview, nil
 	}
+	definitions := make([]string, len(c.tables))
 	if fit, spare := c.fitting(ctx, c.tables, budget); len(fit) == len(c.tables) {
-		overview = Overview{Text: c.define(ctx, fit, spare), Whole: true}
+		definitions = c.define(ctx, fit, spare)
+		overview = Overview{Text: joined(definitions), Whole: true}
 	} else {
 		overview = Overview{Text: names(c.tables, budget/3)}
+	}
+	overview.Definitions = map[string]string{}
+	for i, t := range c.tables {
+		overview.Definitions[t.SQL] = definitions[i]
 	}
 	if ctx.Err() != nil {
 		return Overview{}, ctx.Err()
@@ -121,7 +145,7 @@ func (c *Catalog) Relevant(ctx context.Context, text string, budget int) (string
 	if len(fit) == 0 && len(ranked) > 0 {
 		return c.outline(ctx, ranked[0], text, budget), ctx.Err()
 	}
-	return c.define(ctx, fit, spare), ctx.Err()
+	return joined(c.define(ctx, fit, spare)), ctx.Err()
 }
 
 // fitting returns the first tables whose plain definitions fit in budget, and the tokens that they leave.
@@ -137,17 +161,18 @@ func (c *Catalog) fitting(ctx context.Context, tables []*table, budget int) (fit
 }
 
 // define writes the tables, with sample values for as many as spare tokens allow.
-func (c *Catalog) define(ctx context.Context, tables []*table, spare int) string {
-	var text strings.Builder
+func (c *Catalog) define(ctx context.Context, tables []*table, spare int) (definitions []string) {
 	for _, t := range tables {
 		definition, sampled := c.plain(ctx, t), c.sampled(ctx, t)
 		if extra := llm.EstimateTokens(sampled) - llm.EstimateTokens(definition); extra <= spare {
 			definition, spare = sampled, spare-extra
 		}
-		text.WriteString(definition)
+		definitions = append(definitions, definition)
 	}
-	return strings.TrimSpace(text.String())
+	return definitions
 }
+
+func joined(definitions []string) string { return strings.TrimSpace(strings.Join(definitions, "")) }
 
 func names(tables []*table, budget int) string {
 	var shown []string
