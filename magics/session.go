@@ -122,9 +122,13 @@ func (c *Call) switchSession(ctx context.Context, open func() (*session.Session,
 			return err
 		}
 	}
+	dropped := old.DroppedOnClose(ctx)
 	next, err := open()
 	if err != nil {
 		return err
+	}
+	if !c.Has("discard") {
+		c.warn(dropped)
 	}
 	err = c.adopt(next)
 	c.warn(next.SetVariables(ctx, c.parameters))
@@ -137,7 +141,7 @@ func saveSession(ctx context.Context, c *Call) error {
 		c.notef("Session %s is durable, so every finished cell is saved already.", name)
 		return c.applyPrivate()
 	}
-	left := c.Session.LeftBehind()
+	left := c.Session.LeftBehind(ctx)
 	if err := c.Session.Save(ctx, name); err != nil {
 		return err
 	}
@@ -159,6 +163,8 @@ func listSessions(_ context.Context, c *Call) error {
 		var state []string
 		if info.Name == c.Session.Name() {
 			state = append(state, "open here")
+		} else if info.Holder != "" {
+			state = append(state, "in use by "+info.Holder)
 		}
 		if info.Private {
 			state = append(state, "private")

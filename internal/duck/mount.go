@@ -13,31 +13,43 @@ import (
 // queries and views mean the same before and after.
 const OwnDatabase = "memory"
 
-// Mount makes the file at path the own database, in place of the present one. An empty path mounts an
-// empty database in memory. The connection, with its variables, settings and temporary tables, stays.
+// Mount makes the file at path the own database, in place of the present one. An empty path mounts an empty
+// database in memory. The connection keeps its search path, variables, settings and temporary tables.
 func (db *DB) Mount(ctx context.Context, path string) error {
-	source := "':memory:' AS scaup_incoming"
+	attach := "ATTACH ':memory:' AS scaup_incoming"
 	if path != "" {
 		// Without the type, a file that looks like SQLite's would have DuckDB fetch an extension.
-		source = sqltext.Literal(path) + " AS scaup_incoming (TYPE duckdb)"
+		attach = "ATTACH " + sqltext.Literal(path) + " AS scaup_incoming (TYPE duckdb)"
 	}
-	if err := db.Exec(ctx, "ATTACH "+source); err != nil {
+	if err := db.Exec(ctx, attach); err != nil {
 		return err
 	}
-	steady := context.WithoutCancel(ctx)
-	if err := db.Exec(steady, "USE scaup_incoming"); err != nil {
-		return err
-	}
-	// DETACH reports a failed checkpoint, as on a full disk, but detaches. The old file's log keeps what it held.
-	_ = db.Exec(steady, "DETACH "+OwnDatabase)
-	if err := db.Exec(steady, "ALTER DATABASE scaup_incoming SET ALIAS TO "+OwnDatabase); err != nil {
-		return err
-	}
-	return db.Exec(steady, "USE "+OwnDatabase)
+	// A connection cannot detach the database that it uses, and a USE on the user's would lose their search path.
+	ctx = context.WithoutCancel(ctx)
+	return db.onSideConnection(ctx, func(side *DB) error {
+		if err := side.exec(ctx, "USE scaup_incoming"); err != nil {
+			return err
+		}
+		// DETACH reports a failed checkpoint, as on a full disk, but detaches. The old file's log keeps what it held.
+		_ = side.exec(ctx, "DETACH "+OwnDatabase)
+		return side.exec(ctx, "ALTER DATABASE scaup_incoming SET ALIAS TO "+OwnDatabase)
+	})
 }
 
 // ExecApart runs statements on a connection of their own, so they neither join nor break the user's transaction.
 func (db *DB) ExecApart(ctx context.Context, statements ...string) error {
+	return db.onSideConnection(ctx, func(side *DB) error {
+		for _, sql := range statements {
+			if err := side.exec(ctx, sql); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// onSideConnection lends fn a second connection, while the user's waits.
+func (db *DB) onSideConnection(ctx context.Context, fn func(side *DB) error) error {
 	if err := db.enter(ctx, ""); err != nil {
 		return err
 	}
@@ -49,10 +61,5 @@ func (db *DB) ExecApart(ctx context.Context, statements ...string) error {
 	defer capi.Disconnect(&side.conn)
 	db.changes.Add(1)
 	db.definitions.staleViews = true
-	for _, sql := range statements {
-		if err := side.exec(ctx, sql); err != nil {
-			return err
-		}
-	}
-	return nil
+	return fn(side)
 }

@@ -9,8 +9,9 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/google/renameio/v2"
 	"github.com/google/uuid"
+
+	"scaup/internal/sys/folder"
 )
 
 // Cells have had ids since nbformat 4.5, and may not have them before it.
@@ -25,11 +26,7 @@ func (nb *Notebook) Write(path string) error {
 	if err != nil {
 		return err
 	}
-	// A rename onto a link would replace the link and leave its file stale.
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	return renameio.WriteFile(path, data, 0o666)
+	return folder.WriteFile(path, data, 0o666)
 }
 
 // CheckDestination refuses a path that Write could not use, which is worth knowing before a long run.

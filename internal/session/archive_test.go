@@ -203,7 +203,13 @@ func TestImportChecksGeneratedColumns(t *testing.T) {
 	s := ephemeral(t, Home(t.TempDir()), "CREATE TABLE t (i INT, twice AS (i * 2))")
 	importAndOpen(t, export(t, s))
 	check(t, s.DB.Exec(t.Context(), "CREATE TABLE u (i INT, leak AS (current_setting('temp_directory')))"))
-	_, err := s.Home().Import(t.Context(), export(t, s), "")
+	_, _, err := s.Export(t.Context(), filepath.Join(t.TempDir(), "refused.scaup"))
+	wantError(t, err, "generated column u.leak")
+
+	check(t, s.Save(t.Context(), "saved"))
+	database, err := os.ReadFile(filepath.Join(s.Dir(), databaseFile))
+	check(t, err)
+	_, err = s.Home().Import(t.Context(), repack(t, unzipped(t, fixture), map[string]string{databaseFile: string(database)}, nil), "copy")
 	wantError(t, err, "generated column u.leak")
 }
 

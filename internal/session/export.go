@@ -43,7 +43,10 @@ func (s *Session) Export(ctx context.Context, path string) (size int64, notes []
 
 	m := s.meta.Get()
 	m.Profile = "" // it names a part of this machine's config
-	if err := s.copyTo(ctx, staged.Dir, m); err != nil {
+	if err = s.copyTo(ctx, staged.Dir, m); err == nil {
+		err = checkImportable(ctx, filepath.Join(staged.Dir, databaseFile))
+	}
+	if err != nil {
 		return 0, nil, fmt.Errorf("%s was not written: %w", path, err)
 	}
 	if err := store.Write(filepath.Join(staged.Dir, manifestFile), manifest{"scaup", s.Name(), now()}); err != nil {
@@ -63,17 +66,5 @@ func (s *Session) Export(ctx context.Context, path string) (size int64, notes []
 		return 0, nil, err
 	}
 	s.home.auditSession(s.Name(), "exported")
-	return size, s.LeftBehind(), nil
-}
-
-// LeftBehind has a remark for each thing that neither Save nor Export takes along.
-func (s *Session) LeftBehind() []string {
-	files, _ := s.Files()
-	var notes []string
-	for _, file := range files {
-		if !file.Regular {
-			notes = append(notes, fmt.Sprintf("%s in the work folder was left out, because it is not a regular file.", file.Path))
-		}
-	}
-	return notes
+	return size, s.LeftBehind(ctx), nil
 }

@@ -172,7 +172,7 @@ func (s *Session) mount(ctx context.Context, dir string) error {
 		return fmt.Errorf("cannot open %s, which was left as it is: %w", path, err)
 	}
 	// The session's own views may read the stores without a statement naming them.
-	return s.DB.Exec(ctx, "FROM "+StoresDatabase+".findings LIMIT 0")
+	return s.DB.Exec(ctx, "FROM "+StoresDatabase+".main.findings LIMIT 0")
 }
 
 // Info describes a durable session without opening it.
@@ -181,6 +181,8 @@ type Info struct {
 	Private     bool
 	Modified    time.Time
 	Size        int64
+	// Holder names the notebook or process that has the session open, if any does.
+	Holder string
 	// Err is why the description cannot be read.
 	Err error
 }
@@ -198,7 +200,7 @@ func (h Home) List() ([]Info, error) {
 
 func describeFolder(dir string) Info {
 	m, err := store.Read[meta](filepath.Join(dir, metaFile))
-	info := Info{Name: filepath.Base(dir), Title: m.Title, Private: m.Private, Err: err}
+	info := Info{Name: filepath.Base(dir), Title: m.Title, Private: m.Private, Holder: folder.Holder(dir), Err: err}
 	// Files come and go while another kernel works, so those that cannot be read are passed over.
 	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 		if file, err := os.Lstat(path); err == nil && file.Mode().IsRegular() && file.Name() != folder.LockFile {

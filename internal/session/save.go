@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"scaup/internal/session/dbfile"
 	"scaup/internal/sys/folder"
 )
 
@@ -20,15 +21,15 @@ func (s *Session) Save(ctx context.Context, name string) error {
 	if err != nil {
 		return fmt.Errorf("the session was not saved: %w", err)
 	}
-	if err := s.settle(context.WithoutCancel(ctx), name, held); err != nil {
+	if err := s.continueIn(context.WithoutCancel(ctx), name, held); err != nil {
 		return errors.Join(err, held.Release())
 	}
 	s.home.auditSession(name, "saved")
 	return nil
 }
 
-// settle carries on in a folder that holds all that the session does.
-func (s *Session) settle(ctx context.Context, name string, held *folder.Held) error {
+// continueIn moves the session to a folder that holds all that the session does.
+func (s *Session) continueIn(ctx context.Context, name string, held *folder.Held) error {
 	if err := s.mount(ctx, held.Dir); err != nil {
 		return err
 	}
@@ -52,7 +53,7 @@ func (s *Session) copyTo(ctx context.Context, dir string, m meta) error {
 	if err := s.copyWork(filepath.Join(dir, workDir)); err != nil {
 		return err
 	}
-	return s.DB.Snapshot(ctx, filepath.Join(dir, databaseFile))
+	return dbfile.Write(ctx, s.DB, filepath.Join(dir, databaseFile), openScratch)
 }
 
 // Rename renames a durable session: this one, or one that no kernel has open.
@@ -86,7 +87,7 @@ func (s *Session) move(ctx context.Context, dir string) error {
 		return err
 	}
 	err := s.held.MoveTo(dir)
-	if failure := s.settle(ctx, filepath.Base(s.held.Dir), s.held); failure != nil {
+	if failure := s.continueIn(ctx, filepath.Base(s.held.Dir), s.held); failure != nil {
 		// Later cells must not seem durable while they write to the empty stand-in.
 		return errors.Join(err, fmt.Errorf("%w. Restart the kernel and open the session again", failure), s.DB.Close())
 	}

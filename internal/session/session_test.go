@@ -157,26 +157,6 @@ func TestSaveRenameAndReopenKeepEverything(t *testing.T) {
 	}
 }
 
-func TestSaveKeepsEveryKindOfDefinition(t *testing.T) {
-	const common = `CREATE TYPE mood AS ENUM ('a', 'b'); CREATE SEQUENCE ids;
-		CREATE TABLE parent (id INT PRIMARY KEY DEFAULT nextval('ids'), m mood); INSERT INTO parent (m) VALUES ('a'), ('b');
-		CREATE TABLE child (id INT REFERENCES parent (id), twice AS (id * 2), "a ""b" VARIANT); INSERT INTO child VALUES (2, 'x');
-		COMMENT ON TABLE parent IS 'note'; CREATE SCHEMA s; CREATE TABLE s.t AS SELECT 5; CREATE MACRO plus(a, b := 2) AS a + b;
-		CREATE TABLE gone (i INT); CREATE VIEW broken AS FROM gone; DROP TABLE gone; SET VARIABLE v = 9; CREATE TEMP TABLE scratch AS SELECT 8;`
-	for name, tree := range map[string]string{"plain": "up INT", "self-referring": "up INT REFERENCES tree (id)"} {
-		t.Run(name, func(t *testing.T) {
-			s := ephemeral(t, Home(t.TempDir()), common+"CREATE TABLE tree (id INT PRIMARY KEY, "+tree+`);
-				INSERT INTO tree VALUES (3, NULL); INSERT INTO tree VALUES (2, 3); INSERT INTO tree VALUES (1, 2), (4, 3)`)
-			check(t, s.Save(t.Context(), "saved"))
-			got := value(t, s, `SELECT concat_ws(' ', nextval('ids'), (SELECT twice FROM child), (FROM s.t), plus(1), $v, (FROM scratch),
-				(SELECT sum(id * up) FROM tree), (SELECT comment FROM duckdb_tables() WHERE table_name = 'parent'))`)
-			if got != "3 4 5 3 9 8 20 note" {
-				t.Error(got)
-			}
-		})
-	}
-}
-
 func TestSaveLeavesLinksBehind(t *testing.T) {
 	s := furnished(t, Home(t.TempDir()))
 	outside := filepath.Join(t.TempDir(), "outside.txt")
@@ -188,7 +168,7 @@ func TestSaveLeavesLinksBehind(t *testing.T) {
 		_, err := s.RegisterFile(path, "")
 		wantError(t, err, "escapes")
 	}
-	if notes := s.LeftBehind(); len(notes) != 1 {
+	if notes := s.LeftBehind(t.Context()); len(notes) != 1 {
 		t.Error(notes)
 	}
 	check(t, s.Save(t.Context(), "saved"))

@@ -28,16 +28,20 @@ func (s *Session) tables(ctx context.Context) ([]string, error) {
 // Contents says how much the session holds, as in "2 tables, 1 question".
 func (s *Session) Contents(ctx context.Context) (string, error) {
 	tables, err := s.tables(ctx)
-	parts := []string{display.Count(int64(len(tables)), "table")}
+	return strings.Join(append([]string{display.Count(int64(len(tables)), "table")}, s.storeSizes()...), ", "), err
+}
+
+// storeSizes counts what each store holds, leaving out the empty ones.
+func (s *Session) storeSizes() (sizes []string) {
 	for _, store := range []struct {
 		noun string
 		size int
 	}{{"question", len(s.Turns())}, {"fact", len(s.Memory.Local())}, {"finding", len(s.Findings())}, {"object", len(s.Objects())}} {
 		if store.size > 0 {
-			parts = append(parts, display.Count(int64(store.size), store.noun))
+			sizes = append(sizes, display.Count(int64(store.size), store.noun))
 		}
 	}
-	return strings.Join(parts, ", "), err
+	return sizes
 }
 
 // Broken reports whether a durable session's database must be opened again before it can be used, as after a full disk.
@@ -47,25 +51,6 @@ func (s *Session) Broken(ctx context.Context) bool {
 	}
 	failure, ok := errors.AsType[*duck.Error](s.DB.Exec(ctx, "SELECT count(*) FROM system.main.duckdb_tables()"))
 	return ok && failure.Invalidated()
-}
-
-// CheckSaved returns an error if closing the session would lose tables, or the changes of an open transaction.
-func (s *Session) CheckSaved(ctx context.Context) error {
-	if s.DB.InTransaction() {
-		return errInTransaction
-	}
-	if s.Name() != "" {
-		return nil
-	}
-	tables, err := s.tables(ctx)
-	if err != nil || len(tables) == 0 {
-		return err
-	}
-	const named = 5
-	if len(tables) > named {
-		tables = append(tables[:named], fmt.Sprintf("%d more", len(tables)-named))
-	}
-	return fmt.Errorf("this session has unsaved tables: %s. Keep them with %%session save NAME, or add --discard", strings.Join(tables, ", "))
 }
 
 // SetVariables gives the session variables from another one, and has a remark for each that it could not take.

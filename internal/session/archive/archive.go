@@ -9,12 +9,10 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"scaup/internal/session/store"
+	"scaup/internal/sys/folder"
 )
 
 const (
@@ -102,11 +100,11 @@ func (c cancellableWriter) Write(p []byte) (int, error) {
 
 // Write packs the named files into a ZIP at target, all or nothing, and returns its size.
 func Write(ctx context.Context, target string, from fs.FS, names []string) (int64, error) {
-	file, err := renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(store.FileMode))
+	file, err := folder.NewDraft(target, store.FileMode)
 	if err != nil {
 		return 0, store.WriteFailed(target, err)
 	}
-	defer func() { _ = file.Cleanup() }()
+	defer file.Discard()
 
 	z := zip.NewWriter(cancellableWriter{ctx, file})
 	// DuckDB has compressed the bulk already, so more effort would buy little.
@@ -126,7 +124,7 @@ func Write(ctx context.Context, target string, from fs.FS, names []string) (int6
 	if err != nil {
 		return 0, fmt.Errorf("%s was not written, because it could not be imported: %w", target, err)
 	}
-	if err := file.CloseAtomicallyReplace(); err != nil {
+	if err := file.Publish(); err != nil {
 		return 0, store.WriteFailed(target, err)
 	}
 	return size, nil

@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"sync"
 
-	"github.com/google/renameio/v2"
+	"scaup/internal/sys/folder"
 )
 
 // Stored files and folders belong to their owner alone.
@@ -46,7 +45,7 @@ func Damaged(name string, cause error) error {
 // WriteFailed describes a write that left the old content in place.
 func WriteFailed(path string, cause error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](cause); ok {
-		cause = pathErr.Err // its path is that of a temporary file
+		cause = pathErr.Err // its path is that of a draft
 	}
 	return fmt.Errorf("cannot write %s: %w. Nothing was overwritten; check the free space and permissions there, then try again", path, cause)
 }
@@ -91,8 +90,7 @@ func Write[T any](path string, value T) error {
 
 // WriteBytes replaces a file with data, all or nothing.
 func WriteBytes(path string, data []byte) error {
-	err := renameio.WriteFile(path, data, FileMode, renameio.WithTempDir(filepath.Dir(path)))
-	if err != nil {
+	if err := folder.WriteFile(path, data, FileMode); err != nil {
 		return WriteFailed(path, err)
 	}
 	return nil

@@ -4,6 +4,7 @@ package folder
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -20,6 +21,11 @@ const (
 	// tempPrefix marks a folder that is worthless once nobody holds it.
 	tempPrefix = ".scaup-temp-"
 	lockMode   = 0o600
+	// holderDetails follows the holder's name in the lock file.
+	holderDetails = ", running in "
+	holdPatience  = 100 * time.Millisecond
+	// setUpTime is far longer than it takes to make a folder and hold it.
+	setUpTime = time.Minute
 )
 
 // Held is a folder that this process holds.
@@ -28,7 +34,7 @@ type Held struct {
 	lock *flock.Flock
 }
 
-// InUseError says which process holds a folder.
+// InUseError says who holds a folder.
 type InUseError struct{ Holder string }
 
 func (e InUseError) Error() string { return "in use by " + e.Holder }
@@ -37,20 +43,50 @@ func (e InUseError) Error() string { return "in use by " + e.Holder }
 func Hold(dir string) (*Held, error) {
 	path := filepath.Join(dir, LockFile)
 	lock := flock.New(path, flock.SetPermissions(lockMode))
+	// Holder takes the lock for a moment, which must not pass for a hold.
+	ctx, cancel := context.WithTimeout(context.Background(), holdPatience)
+	defer cancel()
 	locked, err := lock.TryLock()
+	if !locked && err == nil {
+		_, err = lock.TryLockContext(ctx, holdPatience/20)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, InUseError{lastHolder(path)}
+	}
 	if err != nil {
 		return nil, err
 	}
-	if !locked {
-		holder, _ := os.ReadFile(path)
-		return nil, InUseError{cmp.Or(string(holder), "another process")}
+	// The note is a courtesy. Without it a session on a full disk can still be opened or deleted.
+	_ = os.WriteFile(path, []byte(describeProcess()), lockMode)
+	return &Held{dir, lock}, nil
+}
+
+// Holder names the notebook or process that holds dir, or returns "".
+func Holder(dir string) string {
+	path := filepath.Join(dir, LockFile)
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer func() { _ = lock.Close() }()
+	if free, err := lock.TryRLock(); free || err != nil {
+		return ""
 	}
+	name, _, _ := strings.Cut(lastHolder(path), holderDetails)
+	return name
+}
+
+func lastHolder(lockPath string) string {
+	note, _ := os.ReadFile(lockPath)
+	return cmp.Or(string(note), "another process")
+}
+
+func describeProcess() string {
 	host, _ := os.Hostname()
 	cwd, _ := os.Getwd()
-	holder := fmt.Sprintf("process %d on %s, running in %s, since %s", os.Getpid(), host, cwd, time.Now().Format(time.DateTime))
-	// The note is a courtesy. Without it a session on a full disk can still be opened or deleted.
-	_ = os.WriteFile(path, []byte(holder), lockMode)
-	return &Held{dir, lock}, nil
+	name := fmt.Sprintf("process %d on %s", os.Getpid(), host)
+	// Jupyter gives a kernel the path of its notebook.
+	if notebook := os.Getenv("JPY_SESSION_NAME"); notebook != "" {
+		return fmt.Sprintf("%s%s%s as %s, since %s", filepath.Base(notebook), holderDetails, cwd, name, time.Now().Format(time.DateTime))
+	}
+	return fmt.Sprintf("%s%s%s, since %s", name, holderDetails, cwd, time.Now().Format(time.DateTime))
 }
 
 // Temp makes and holds a new folder, for its owner alone, in parent or else in the system's temporary
@@ -58,6 +94,10 @@ func Hold(dir string) (*Held, error) {
 func Temp(parent, purpose string) (*Held, error) {
 	parent = cmp.Or(parent, os.TempDir())
 	go sweep(parent)
+	return newTemp(parent, purpose)
+}
+
+func newTemp(parent, purpose string) (*Held, error) {
 	dir, err := os.MkdirTemp(parent, tempPrefix+purpose+"-")
 	if err != nil {
 		return nil, err
@@ -77,8 +117,15 @@ func sweep(parent string) {
 		}
 		dir := filepath.Join(parent, entry.Name())
 		path := filepath.Join(dir, LockFile)
-		// A folder that names no holder yet is just being made.
-		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		info, err := os.Lstat(path)
+		if err != nil || info.Size() == 0 {
+			// A folder that names no holder is just being made, unless it is old.
+			if made, err := entry.Info(); err != nil || time.Since(made.ModTime()) < setUpTime {
+				continue
+			}
+		}
+		if err != nil || !info.Mode().IsRegular() {
+			_ = os.Remove(dir) // only if it is empty
 			continue
 		}
 		lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
