@@ -77,6 +77,9 @@ func locate(err error, cell string, s step, amongOthers bool) error {
 	if s.magic == nil || s.magic.Name == "sql" {
 		details += magicHint(failure, s.body) + loadHint(failure, s.body)
 	}
+	if strings.Contains(failure.Message, "storage version") && strings.Contains(failure.Message, "v2.0.0") {
+		details += "\n\nIf this session is from scaup 0.1.0, %session save NEW_NAME carries on in a copy that can hold it."
+	}
 	if failure.Invalidated() {
 		details += "\n\nFinished cells are safe on disk. If the disk is full, free some space. Then run %session open NAME."
 	}

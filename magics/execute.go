@@ -47,7 +47,7 @@ func (in *Interpreter) run(ctx context.Context, s step, out display.Sink, last b
 		out.Show(display.Note(s.hint))
 		return nil
 	}
-	c := &Call{Interpreter: in, Out: out, Body: s.body, magic: s.magic, typed: s.typed, flags: map[string][]string{}, first: s.first, last: last}
+	c := &Call{Interpreter: in, Out: out, Body: s.body, magic: s.magic, flags: map[string][]string{}, first: s.first, last: last}
 	defer c.noteRecomputed()
 	if s.magic == nil {
 		return c.runStatement(ctx, s.body)

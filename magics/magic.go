@@ -20,6 +20,8 @@ type Magic struct {
 	Extent Extent
 	// Words is how many arguments stand before the body, for an Extent that has one.
 	Words int
+	// Prose is the first argument after which the rest of the line is one argument, quotes and dashes included.
+	Prose string
 	// Choices are the values of the first argument, for completion.
 	Choices []string
 	Flags   []Flag
@@ -66,8 +68,6 @@ type Call struct {
 
 	magic *Magic
 	flags map[string][]string
-	// typed holds the arguments with their quotes, for a magic that takes prose.
-	typed []string
 	// first and last are set if nothing comes before, and nothing after, in the cell.
 	first, last bool
 }

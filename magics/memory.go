@@ -14,6 +14,7 @@ var memoryMagic = Magic{
 	Summary: "Show and edit what the agent remembers.",
 	Help: "Session memory holds facts for this session. Global memory holds preferences and decisions for all sessions; " +
 		"pin moves an entry there, and export and import copy it between machines.\n\nThe entries are also the table scaup.memory.",
+	Prose:   "add",
 	Choices: []string{"add", "pin", "forget", "export", "import"},
 	Flags: []Flag{
 		{Name: "global", Help: "With add: keep it for every session."},
@@ -26,7 +27,7 @@ var memoryMagic = Magic{
 		}
 		return subcommands{
 			"":       {run: listMemory},
-			"add":    {args: "TEXT...", flags: "global replaces", run: addMemory},
+			"add":    {args: "TEXT", flags: "global replaces", run: addMemory},
 			"pin":    {args: "ID", run: pinMemory},
 			"forget": {args: "ID...", run: forgetMemory},
 			"export": {args: "FILE", run: exportMemory},
@@ -50,13 +51,6 @@ func listMemory(_ context.Context, c *Call) error {
 
 func addMemory(ctx context.Context, c *Call) error {
 	e := memory.Entry{Text: c.Args[0], Category: memory.Fact, Origin: memory.UserStated}
-	if len(c.Args) > 1 {
-		// Quotes inside a sentence are a part of it.
-		var err error
-		if e.Text, _, err = c.expand(ctx, strings.Join(c.typed[1:], " ")); err != nil {
-			return err
-		}
-	}
 	if c.Has("global") {
 		e.Category = memory.Preference
 	}

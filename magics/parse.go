@@ -28,7 +28,7 @@ type step struct {
 	magic *Magic
 	// start is where the step begins in the cell, and bodyStart where its body does.
 	start, bodyStart int
-	args, typed      []string
+	args             []string
 	flags            map[string][]string
 	body             string
 	first            bool
@@ -191,6 +191,7 @@ func (p cellParser) unknownMagic(name string) error {
 func (s *step) readWords(line string) (length int, err error) {
 	s.flags = map[string][]string{}
 	for {
+		line, length = s.readProse(line, length)
 		word, found, err := words.Next(line, length)
 		isFlag := found && !word.Quoted && len(word.Text) > 2 && strings.HasPrefix(word.Text, "--")
 		switch {
@@ -206,9 +207,19 @@ func (s *step) readWords(line string) (length int, err error) {
 			}
 		default:
 			s.args, length = append(s.args, word.Text), word.End
-			s.typed = append(s.typed, line[word.Start:word.End])
 		}
 	}
+}
+
+// readProse takes the text that follows the magic's Prose word as one argument, and returns what is left to read.
+func (s *step) readProse(line string, from int) (rest string, restFrom int) {
+	if s.magic.Prose != "" && slices.Equal(s.args, []string{s.magic.Prose}) {
+		if text, flags, found := s.magic.cutProse(line[from:]); found {
+			s.args = append(s.args, text)
+			return flags, 0
+		}
+	}
+	return line, from
 }
 
 func (s *step) readFlag(line string, word words.Word) (end int, err error) {

@@ -45,6 +45,32 @@ def test_an_analysis_is_killed_reopened_moved_and_continued(start_kernel, model,
     assert "Amounts are net" in sent
 
 
+def test_a_session_in_use_names_its_notebook(start_kernel, tmp_path):
+    holder = start_kernel(env={"JPY_SESSION_NAME": str(tmp_path / "Q3 sales.ipynb")})
+    holder.run("%session open shop")
+    other = start_kernel()
+    assert "in use by Q3 sales.ipynb" in other.fail("%session open shop")
+    assert "in use by Q3 sales.ipynb" in other.run("%session list").text
+    kill(holder)
+    assert "in use" not in other.run("%session list").text
+
+
+def test_the_next_export_removes_the_draft_of_a_killed_one(start_kernel, tmp_path):
+    out = tmp_path / "out"
+    out.mkdir()
+    killed = start_kernel()
+    killed.run("big << SELECT random() AS a, random() AS b FROM range(3000000)")
+    killed.start("%session export out/big.scaup")
+    deadline = time.monotonic() + TIMEOUT
+    while not list(out.glob("*/draft")):
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+    kill(killed)
+    assert list(out.glob("*/draft"))
+    start_kernel().run("%session export out/small.scaup")
+    assert [path.name for path in out.iterdir()] == ["small.scaup"]
+
+
 def test_finished_cells_survive_repeated_kills_during_writes(start_kernel, tmp_path):
     rows, dice, finished, begun = 20_000, random.Random(1), [], 0
 

@@ -76,6 +76,13 @@ def test_a_home_opens_whole(kernel: Kernel, model: ScriptedModel, scaup_home: Pa
     assert {"version", "time", "pid", "session", "kind", "outcome"} <= json.loads(new[len(old)]).keys()
 
 
+def test_an_old_session_says_how_to_hold_newer_kinds_of_entry(kernel: Kernel, model: ScriptedModel) -> None:
+    create = "CREATE SCHEMA stock.archive; CREATE TABLE stock.archive.pairs AS SELECT (1, 2) AS pair"
+    assert "%session save NEW_NAME" in kernel.fail(f"%session open shop\n{create}")
+    kernel.run(f"%session save newer\n{create}")
+    assert_shop_is_whole(kernel, model)
+
+
 def test_archives_import_whole(start_kernel: Callable[..., Kernel], model: ScriptedModel, tmp_path: Path) -> None:
     kernel = start_kernel(env={"SCAUP_HOME": str(tmp_path / "empty")})
     kernel.run("%session import shop.scaup\n%session open shop\n%memory import memory-export.json")
