@@ -9,6 +9,7 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/duck"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 	"scaup/magics/internal/jupysql"
@@ -119,7 +120,7 @@ func (c *Call) store(ctx context.Context, name, query string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	other, err := c.DB().Hiding(ctx, name)
+	other, err := c.DB().ShadowingRelation(ctx, name)
 	if other != "" {
 		c.Out.Show(display.Warning(fmt.Sprintf("The name %s still means %s. Read this result as %s.main.%[1]s, or store it under another name.",
 			c.DB().Quote(ctx, name), other, duck.OwnDatabase)))
@@ -128,21 +129,21 @@ func (c *Call) store(ctx context.Context, name, query string) (string, error) {
 }
 
 // show runs a statement and shows its result, which becomes _.
-func (c *Call) show(ctx context.Context, sql string) (*table.Table, error) {
-	result, err := c.DB().Show(ctx, sql, c.settings.maxRows)
+func (c *Call) show(ctx context.Context, text string) (*table.Table, error) {
+	statement := sql.Analyze(text)
+	result, err := c.DB().ShowStatement(ctx, statement, c.settings.maxRows)
 	if err != nil {
 		return nil, err
 	}
 	c.noteRecomputed()
-	verb := sqltext.Next(sql, 0)
 	switch {
-	case result.ReadLast && duck.CreatesView(sql):
+	case result.ReadLast && statement.CreatesView():
 		c.Out.Show(display.Warning("This view reads whatever _ is when it is queried. To keep these rows, use name << FROM _"))
 	case result.Table == nil:
-		if result.Changed >= 0 && verb.Is("UPDATE", "DELETE", "MERGE") {
+		if result.Changed >= 0 && statement.Begins("UPDATE", "DELETE", "MERGE") {
 			c.Out.Show(display.Note(display.Count(result.Changed, "row") + " changed."))
 		}
-	case verb.Is("EXPLAIN"):
+	case statement.Begins("EXPLAIN"):
 		c.ShowResult(planBundle(result.Table))
 	default:
 		c.ShowResult(display.Table(result.Table, c.formats))

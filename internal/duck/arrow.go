@@ -125,14 +125,15 @@ func hasDigitRun(text string, length int) bool {
 }
 
 // arrowOf writes the shown rows as an IPC stream. A column that Arrow would change is written as its text,
-// as is a large enum, which would bring all its labels.
+// as are one with a cut value and a large enum, which would bring all its labels.
 func (db *DB) arrowOf(held *heldRows, rows [][]table.Cell) ([]byte, error) {
 	text := capi.CreateLogicalType(capi.TypeVarchar)
 	defer capi.DestroyLogicalType(&text)
 	written := shape{columns: held.columns, types: slices.Clone(held.types)}
 	asText := make([]bool, len(held.columns))
 	for i, column := range held.columns {
-		if asText[i] = lacksArrowType(column) || exceedsArrow(column, i, rows) || column.Type == "ENUM"; asText[i] {
+		cut := held.cut && slices.ContainsFunc(rows, func(row []table.Cell) bool { return strings.HasSuffix(row[i].Text, cutMark) })
+		if asText[i] = cut || lacksArrowType(column) || exceedsArrow(column, i, rows) || column.Type == "ENUM"; asText[i] {
 			written.types[i] = text
 		}
 	}

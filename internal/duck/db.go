@@ -1,4 +1,4 @@
-// Package duck is the notebook's DuckDB: one connection, results that stream, and the guard on a model's SQL.
+// Package duck is the notebook's DuckDB: one connection, and results that stream or are kept.
 //
 // It calls the C bindings directly, because the database/sql driver holds every result whole.
 package duck
@@ -15,6 +15,8 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
+	"scaup/internal/duck/catalog"
+	"scaup/internal/sql"
 	"scaup/internal/sys/folder"
 )
 
@@ -23,23 +25,33 @@ type DB struct {
 	mu       sync.Mutex
 	database capi.Database
 	conn     capi.Connection
+	// closing keeps Close apart from Progress, which reads conn without mu.
+	closing sync.Mutex
 	// spill is nil where there is no temporary folder to write to.
 	spill *folder.Held
 
-	inTransaction bool
+	inTransaction  bool
+	changesAtBegin int64
 	// readOnly is set while the open transaction is the guard's own.
 	readOnly bool
 	// changes counts the statements that may have altered data or settings.
 	changes atomic.Int64
 	running atomic.Pointer[activity]
+	// interrupted is when the running statement was told to stop, if it was.
+	interrupted atomic.Pointer[time.Time]
 
-	feeds       map[string]*feed
-	results     resultCache
-	definitions definitionCache
-	catalog     catalogCache
-	hooks       hooks
-	writes      writeLog
-	aside       aside
+	feeds   map[string]*feed
+	results resultCache
+	catalog catalog.Catalog
+	// variables is nil until they are listed, and again after a change.
+	variables Variables
+	writes    writeLog
+	aside     aside
+
+	lazy      lazySchema
+	untrusted func(View) bool
+	// functions names the SQL functions that are written in Go.
+	functions []string
 }
 
 // activity is the statement that runs now.
@@ -50,8 +62,12 @@ type activity struct {
 }
 
 // Open opens an empty database in memory. Mount puts a file in its place.
-func Open() (*DB, error) {
+func Open(options ...Option) (*DB, error) {
 	db := &DB{feeds: map[string]*feed{}}
+	db.catalog = catalog.New(db.query)
+	for _, option := range options {
+		option(db)
+	}
 	// Without the folder, only a query that outgrows memory fails, and DuckDB says why.
 	db.spill, _ = folder.Temp("", "spill")
 	if err := db.connect(); err != nil {
@@ -108,6 +124,8 @@ func (db *DB) connect() error {
 func (db *DB) Close() error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
+	db.closing.Lock()
+	defer db.closing.Unlock()
 	db.results.clear()
 	capi.Disconnect(&db.conn)
 	capi.Close(&db.database)
@@ -125,16 +143,16 @@ func (db *DB) removeSpill() error {
 func Version() string { return capi.LibraryVersion() }
 
 // Exec runs statements to their end and drops their rows. The args bind the last one's parameters.
-func (db *DB) Exec(ctx context.Context, sql string, args ...any) error {
-	if err := db.enter(ctx, sql); err != nil {
+func (db *DB) Exec(ctx context.Context, text string, args ...any) error {
+	if err := db.enter(ctx, text); err != nil {
 		return err
 	}
 	defer db.mu.Unlock()
-	return db.exec(ctx, sql, args...)
+	return db.exec(ctx, text, args...)
 }
 
-func (db *DB) exec(ctx context.Context, sql string, args ...any) error {
-	s, err := db.start(ctx, sql, args)
+func (db *DB) exec(ctx context.Context, text string, args ...any) error {
+	s, err := db.start(ctx, sql.Analyze(text), args)
 	if err != nil {
 		return err
 	}
@@ -142,19 +160,11 @@ func (db *DB) exec(ctx context.Context, sql string, args ...any) error {
 	return s.each(func(capi.DataChunk) error { return nil })
 }
 
-// InTransaction reports whether a BEGIN is waiting for its COMMIT.
-func (db *DB) InTransaction() bool {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	return db.inTransaction
-}
-
-// Changes grows with each statement that may have altered data, variables or settings.
-func (db *DB) Changes() int64 { return db.changes.Load() }
-
 // Progress tells how long the present statement has run (0 if there is none) and the share that is done
 // (negative if unknown). Unlike other methods it does not wait its turn.
 func (db *DB) Progress() (elapsed time.Duration, done float64) {
+	db.closing.Lock()
+	defer db.closing.Unlock()
 	now := db.running.Load()
 	if now == nil {
 		return 0, -1
@@ -164,11 +174,22 @@ func (db *DB) Progress() (elapsed time.Duration, done float64) {
 	return time.Since(now.since), percent / 100
 }
 
+// Stopping tells for how long the present statement has run on since it was interrupted or ran out of time, or 0.
+// DuckDB looks for an interrupt only between calls of a function, and one call can take hours.
+func (db *DB) Stopping() time.Duration {
+	if since := db.interrupted.Load(); since != nil {
+		return time.Since(*since)
+	}
+	return 0
+}
+
 // interruptOn interrupts the connection once ctx ends, until stop is called.
 func (db *DB) interruptOn(ctx context.Context) (stop func()) {
 	finished, quiet := make(chan struct{}), make(chan struct{})
 	cancel := context.AfterFunc(ctx, func() {
 		defer close(quiet)
+		defer db.interrupted.Store(nil)
+		db.interrupted.Store(new(time.Now()))
 		// DuckDB can clear a pending interrupt between pipelines, so send it until the query returns.
 		for {
 			capi.Interrupt(db.conn)

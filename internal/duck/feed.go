@@ -96,10 +96,13 @@ func contain(fn func() error) (err error) {
 func distinctNames(columns []table.Column) []string {
 	names := make([]string, len(columns))
 	taken := map[string]bool{"": true}
+	// numbered holds the last number that each name was given, so that a repeat does not count from 1 again.
+	numbered := map[string]int{}
 	for i, column := range columns {
-		names[i] = column.Name
-		for n := 1; taken[strings.ToLower(names[i])]; n++ {
-			names[i] = fmt.Sprintf("%s_%d", column.Name, n)
+		key := strings.ToLower(column.Name)
+		for names[i] = column.Name; taken[strings.ToLower(names[i])]; {
+			numbered[key]++
+			names[i] = fmt.Sprintf("%s_%d", column.Name, numbered[key])
 		}
 		taken[strings.ToLower(names[i])] = true
 	}

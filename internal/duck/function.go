@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"scaup/internal/duck/guard"
 )
 
 type textFunction struct {
@@ -43,7 +45,7 @@ func (db *DB) register(name string, f textFunction) error {
 	if capi.RegisterScalarFunction(db.conn, function) == capi.StateError {
 		return fmt.Errorf("DuckDB refused the function %s", name)
 	}
-	db.hooks.functions = append(db.hooks.functions, name)
+	db.functions = append(db.functions, name)
 	return nil
 }
 
@@ -60,7 +62,7 @@ func (f textFunction) apply(in capi.DataChunk, out capi.Vector) error {
 		return context.Canceled
 	}
 	if now.ctx.Value(restrictedKey{}) != nil && !f.harmless {
-		return refuse("a function that calls a model may not run here.")
+		return &guard.Refusal{Reason: "a function that calls a model may not run here."}
 	}
 	argument := viewOf(capi.DataChunkGetVector(in, 0))
 	capi.VectorEnsureValidityWritable(out)

@@ -5,49 +5,70 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"scaup/internal/duck/guard"
+	"scaup/internal/sql"
 )
 
 // guardedTimeout bounds a query that a model wrote.
 const guardedTimeout = 2 * time.Minute
 
-// The comments tell these from a user's statements, since they change nothing.
 const (
-	beginReadOnly = "BEGIN TRANSACTION READ ONLY -- guard"
-	endReadOnly   = "ROLLBACK -- guard"
+	beginReadOnly = "BEGIN TRANSACTION READ ONLY"
+	endReadOnly   = "ROLLBACK"
 )
 
 // Guard refuses any SQL but a single query that reads the session's relations and nothing else. It runs none of it.
-func (db *DB) Guard(ctx context.Context, sql string) error {
-	if err := db.enter(ctx, sql); err != nil {
+func (db *DB) Guard(ctx context.Context, query string) error {
+	if err := db.enter(ctx, query); err != nil {
 		return err
 	}
 	defer db.mu.Unlock()
-	return db.guard(ctx, sql)
+	return db.guard(ctx, sql.Analyze(query))
 }
 
-// Guarded is Page for SQL that must pass Guard. It runs with a time limit, and read-only unless
-// the user's own transaction is open.
-func (db *DB) Guarded(ctx context.Context, sql string, limit int) (result *Result, err error) {
-	if err := db.enter(ctx, sql); err != nil {
+func (db *DB) guard(ctx context.Context, s *sql.Statement) error {
+	err := guard.Guard{Parse: db.parseTree, Catalog: &db.catalog, Untrusted: db.untrusted,
+		RefusedFunctions: db.functions, AllowedTableFunctions: []string{feedFunction}}.Check(ctx, s)
+	if _, refused := errors.AsType[*guard.Refusal](err); refused {
+		return &Error{Message: err.Error(), Position: -1}
+	}
+	return err
+}
+
+// Guarded is Page for SQL that must pass Guard. It runs with a time limit, and read-only unless the user's own
+// transaction is open. A value of more than maxValueBytes is cut, and ends in cutMark.
+func (db *DB) Guarded(ctx context.Context, query string, limit int) (*Result, error) {
+	return db.guarded(ctx, query, pageOptions{limit: limit, cut: true})
+}
+
+// GuardedWhole is Guarded for rows that a program reads, whose values must not be cut.
+func (db *DB) GuardedWhole(ctx context.Context, query string, limit int) (*Result, error) {
+	return db.guarded(ctx, query, pageOptions{limit: limit})
+}
+
+func (db *DB) guarded(ctx context.Context, query string, options pageOptions) (result *Result, err error) {
+	if err := db.enter(ctx, query); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()
-	if err := db.guard(ctx, sql); err != nil {
+	statement := sql.Analyze(query)
+	if err := db.guard(ctx, statement); err != nil {
 		return nil, err
 	}
 	if !db.inTransaction {
 		// An interrupt must not leave this transaction open.
-		steady := context.WithoutCancel(ctx)
-		if err := db.exec(steady, beginReadOnly); err != nil {
+		uninterrupted := context.WithoutCancel(ctx)
+		if err := db.exec(uninterrupted, beginReadOnly); err != nil {
 			return nil, err
 		}
 		db.readOnly = true
 		defer func() {
 			db.readOnly = false
-			err = errors.Join(err, db.exec(steady, endReadOnly))
+			err = errors.Join(err, db.exec(uninterrupted, endReadOnly))
 		}()
 	}
-	return Bounded(ctx, func(ctx context.Context) (*Result, error) { return db.page(ctx, sql, limit, false) })
+	return Bounded(ctx, func(ctx context.Context) (*Result, error) { return db.page(ctx, statement, options) })
 }
 
 type restrictedKey struct{}
@@ -75,6 +96,6 @@ func (db *DB) renewReadOnly(ctx context.Context, interrupted *stream) error {
 		return nil
 	}
 	interrupted.close()
-	steady := context.WithoutCancel(ctx)
-	return errors.Join(db.exec(steady, endReadOnly), db.exec(steady, beginReadOnly))
+	uninterrupted := context.WithoutCancel(ctx)
+	return errors.Join(db.exec(uninterrupted, endReadOnly), db.exec(uninterrupted, beginReadOnly))
 }

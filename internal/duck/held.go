@@ -13,6 +13,8 @@ type heldRows struct {
 	chunks []capi.DataChunk
 	rows   int
 	bytes  int
+	// cut is set if long values are to be cut when they are read as text.
+	cut bool
 }
 
 // add takes over chunk.
@@ -34,18 +36,35 @@ func (h *heldRows) eachTop(limit int, fn func(chunk capi.DataChunk, from, to int
 	}
 }
 
-// feed offers the first limit rows to SQL, any number of times.
-func (h *heldRows) feed(limit int) *feed {
-	return &feed{shape: h.shape, rows: limit, open: func() func(capi.DataChunk) error {
+// feed offers some columns of the first limit rows to SQL, any number of times. nil stands for all columns.
+func (h *heldRows) feed(limit int, columns []int) *feed {
+	f := &feed{shape: h.shape, rows: limit}
+	if columns != nil {
+		f.shape = shape{}
+		for _, i := range columns {
+			f.columns, f.types = append(f.columns, h.columns[i]), append(f.types, h.types[i])
+		}
+	}
+	f.open = func() func(capi.DataChunk) error {
 		chunks, left := h.chunks, limit
 		return func(out capi.DataChunk) error {
-			if len(chunks) > 0 && left > 0 {
-				copyTop(out, chunks[0], min(left, rowsIn(chunks[0])))
-				chunks, left = chunks[1:], left-rowsIn(chunks[0])
+			if len(chunks) == 0 || left <= 0 {
+				return nil
 			}
+			from, rows := chunks[0], min(left, rowsIn(chunks[0]))
+			chunks, left = chunks[1:], left-rows
+			if columns == nil {
+				copyTop(out, from, rows)
+				return nil
+			}
+			for to, i := range columns {
+				copyVector(capi.DataChunkGetVector(out, capi.IdxT(to)), capi.DataChunkGetVector(from, capi.IdxT(i)), rows)
+			}
+			capi.DataChunkSetSize(out, capi.IdxT(rows))
 			return nil
 		}
-	}}
+	}
+	return f
 }
 
 // copyTop fills out with the first rows of from.

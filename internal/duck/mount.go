@@ -6,12 +6,13 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
+	"scaup/internal/duck/catalog"
 	"scaup/internal/sql/sqltext"
 )
 
 // OwnDatabase names the database that a DB opened in memory starts with. Mount keeps the name, so
 // queries and views mean the same before and after.
-const OwnDatabase = "memory"
+const OwnDatabase = catalog.OwnDatabase
 
 // Mount makes the file at path the own database, in place of the present one. An empty path mounts an empty
 // database in memory. The connection keeps its search path, variables, settings and temporary tables.
@@ -60,6 +61,6 @@ func (db *DB) onSideConnection(ctx context.Context, fn func(side *DB) error) err
 	}
 	defer capi.Disconnect(&side.conn)
 	db.changes.Add(1)
-	db.definitions.staleViews = true
+	db.catalog.InvalidateAll()
 	return fn(side)
 }

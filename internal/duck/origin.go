@@ -5,22 +5,23 @@ import (
 	"slices"
 	"time"
 
+	"scaup/internal/sql"
 	"scaup/internal/table"
 )
 
 // maxFirstBytes bounds the text that is remembered of each result's first rows.
 const maxFirstBytes = 128 << 10
 
-// firstSight is how a result looked when it was shown.
-type firstSight struct {
-	table   table.Table
-	at      time.Time
-	effects bool
+// preview is the start of a result as it was shown, and when that was.
+type preview struct {
+	table       table.Table
+	at          time.Time
+	sideEffects bool
 }
 
-func sightOf(table *table.Table, effects bool) firstSight {
-	sight := firstSight{table: *table, at: time.Now(), effects: effects}
-	sight.table.Arrow, sight.table.Cells = nil, nil
+func previewOf(table *table.Table, sideEffects bool) preview {
+	p := preview{table: *table, at: time.Now(), sideEffects: sideEffects}
+	p.table.Arrow, p.table.Cells = nil, nil
 	bytes := 0
 	for _, row := range table.Cells {
 		for _, cell := range row {
@@ -30,9 +31,9 @@ func sightOf(table *table.Table, effects bool) firstSight {
 			break
 		}
 		// The rows of a page share one array, which a slice would keep whole.
-		sight.table.Cells = append(sight.table.Cells, slices.Clone(row))
+		p.table.Cells = append(p.table.Cells, slices.Clone(row))
 	}
-	return sight
+	return p
 }
 
 // Origin is what a viewer needs to read on in a shown result.
@@ -42,7 +43,7 @@ type Origin struct {
 	First table.Table
 	// Names are the columns as a subquery spells them, with repeats numbered.
 	Names []string
-	// SQL is a query for the result that a person may keep: the statement itself, unless it has effects.
+	// SQL is a query for the result that a person may keep: the statement itself, unless it has side effects.
 	SQL string
 	// Changed is when something that the statement read was last written, or zero if not since it ran.
 	Changed time.Time
@@ -62,13 +63,11 @@ func (db *DB) Origin(ctx context.Context, id string) (Origin, error) {
 	if r == nil {
 		return Origin{}, ErrForgotten
 	}
-	origin := Origin{Source: source, First: r.sight.table, Names: distinctNames(r.sight.table.Columns), SQL: r.sql}
-	if r.sight.effects {
+	origin := Origin{Source: source, First: r.shown.table, Names: distinctNames(r.shown.table.Columns), SQL: r.sql}
+	if r.shown.sideEffects {
 		origin.SQL = source.Query
 	}
-	written, err := db.lastWrite(ctx, r.sql)
-	if written.After(r.sight.at) {
-		origin.Changed = written
-	}
+	reads, err := db.reads(ctx, sql.Analyze(r.sql))
+	origin.Changed = db.writes.changedSince(reads, r.shown.at)
 	return origin, err
 }

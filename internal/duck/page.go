@@ -9,6 +9,7 @@ import (
 	capi "github.com/duckdb/duckdb-go-bindings"
 	"github.com/google/uuid"
 
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 )
@@ -18,7 +19,7 @@ const (
 	countBudget = 500 * time.Millisecond
 	// cheapStart is how soon a query must give its first rows to be worth running again as count(*).
 	cheapStart = 50 * time.Millisecond
-	// smallResult rows are read even where counting afresh would be quicker, so that they can be kept.
+	// smallResult rows are read even where counting again would be quicker, so that they can be kept.
 	smallResult = 10_000
 	// maxKeptBytes bounds one kept result.
 	maxKeptBytes = 64 << 20
@@ -34,33 +35,49 @@ type Result struct {
 	ReadLast bool
 }
 
+type pageOptions struct {
+	limit int
+	// remember keeps the result as _, and cut shortens its long values.
+	remember, cut bool
+}
+
 // Page runs one statement and returns its first limit rows with the total, or a lower bound where counting
 // takes too long. A statement with effects runs once and to its end.
-func (db *DB) Page(ctx context.Context, sql string, limit int) (*Result, error) {
-	if err := db.enter(ctx, sql); err != nil {
+func (db *DB) Page(ctx context.Context, text string, limit int) (*Result, error) {
+	if err := db.enter(ctx, text); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()
-	return db.page(ctx, sql, limit, false)
+	return db.page(ctx, sql.Analyze(text), pageOptions{limit: limit})
 }
 
 // Show is Page for a result that the user sees: it becomes _, and Source knows it by its ID.
-func (db *DB) Show(ctx context.Context, sql string, limit int) (*Result, error) {
-	if err := db.enter(ctx, sql); err != nil {
+func (db *DB) Show(ctx context.Context, text string, limit int) (*Result, error) {
+	return db.ShowStatement(ctx, sql.Analyze(text), limit)
+}
+
+// ShowStatement is Show for a caller that has a use of its own for the statement's analysis.
+func (db *DB) ShowStatement(ctx context.Context, statement *sql.Statement, limit int) (*Result, error) {
+	if err := db.enter(ctx, statement.Text); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()
-	return db.page(ctx, sql, limit, true)
+	return db.page(ctx, statement, pageOptions{limit: limit, remember: true})
 }
 
-func (db *DB) page(ctx context.Context, sql string, limit int, remember bool) (*Result, error) {
+func (db *DB) page(ctx context.Context, statement *sql.Statement, options pageOptions) (*Result, error) {
 	began := time.Now()
-	nature, err := db.natureOf(ctx, sql)
+	traits, err := db.traits(ctx, statement)
 	if err != nil {
 		return nil, err
 	}
+	if options.cut {
+		if statement, err = db.withShortValues(ctx, statement); err != nil {
+			return nil, err
+		}
+	}
 	lastUses := db.results.lastUses
-	s, err := db.start(ctx, sql, nil)
+	s, err := db.start(ctx, statement, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -70,24 +87,22 @@ func (db *DB) page(ctx context.Context, sql string, limit int, remember bool) (*
 		changed, err := s.changedRows()
 		return &Result{Changed: changed, ReadLast: usesLast}, err
 	}
-	if usesLast && !db.results.last.holdsRows() {
-		nature.plain = false
-	}
-	nature.effects = nature.effects || !s.selects
-	nature.repeatable = nature.repeatable && !nature.effects && !s.expanded
+	traits.Blocking = traits.Blocking || usesLast && !db.results.last.holdsRows()
+	traits.SideEffects = traits.SideEffects || !s.selects
+	traits.Volatile = traits.Volatile || traits.SideEffects || s.expanded
 
-	r := &reading{stream: s, held: &heldRows{shape: s.shape()}, limit: limit}
-	table, err := r.table(nature, began)
-	if err != nil || !remember || !r.keptAll() {
+	r := &pageReader{stream: s, held: &heldRows{shape: s.shape(), cut: options.cut}, limit: options.limit}
+	table, err := r.table(traits, began)
+	if err != nil || !options.remember || !r.keptAll() {
 		r.held.release()
 		r.held = nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	if remember {
-		db.results.remember(&shownResult{id: table.ID, held: r.held, sql: db.results.standalone(sql, usesLast),
-			repeatable: nature.repeatable, changes: db.Changes(), sight: sightOf(table, nature.effects)})
+	if options.remember {
+		db.results.remember(&shownResult{id: table.ID, held: r.held, sql: db.results.standalone(statement.Text, usesLast),
+			repeatable: !traits.Volatile, changes: db.Changes(), shown: previewOf(table, traits.SideEffects)})
 	}
 	return &Result{Table: table, Changed: -1, ReadLast: usesLast}, nil
 }
@@ -101,11 +116,12 @@ func (s *stream) changedRows() (int64, error) {
 		}
 		return nil
 	})
+	s.last.noRows = changed == 0 && s.statement.Begins("INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE")
 	return changed, err
 }
 
-// reading is a result on its way to becoming a page.
-type reading struct {
+// pageReader holds a result on its way to becoming a page.
+type pageReader struct {
 	*stream
 	held  *heldRows
 	limit int
@@ -113,15 +129,15 @@ type reading struct {
 	ended bool
 }
 
-func (r *reading) keptAll() bool {
+func (r *pageReader) keptAll() bool {
 	return r.ended && int64(r.held.rows) == r.seen && r.held.bytes <= maxKeptBytes
 }
 
-func (r *reading) table(nature nature, began time.Time) (*table.Table, error) {
+func (r *pageReader) table(traits sql.Traits, began time.Time) (*table.Table, error) {
 	if err := r.readWhile(func() bool { return r.seen <= int64(r.limit) }); err != nil {
 		return nil, err
 	}
-	total, exact, err := r.count(nature, time.Since(began))
+	total, exact, err := r.count(traits, time.Since(began))
 	if err != nil {
 		return nil, err
 	}
@@ -139,10 +155,10 @@ func (db *DB) fillPage(ctx context.Context, table *table.Table, held *heldRows, 
 	return err
 }
 
-// count finds the total. A cheap query is counted afresh, since DuckDB then skips its columns and uses
+// count finds the total. A cheap query is counted again, since DuckDB then skips its columns and uses
 // every core. Any other is read on, so that its work is done once.
-func (r *reading) count(nature nature, firstRows time.Duration) (total int64, exact bool, err error) {
-	if r.ended || nature.effects {
+func (r *pageReader) count(traits sql.Traits, firstRows time.Duration) (total int64, exact bool, err error) {
+	if r.ended || traits.SideEffects {
 		err = r.readWhile(func() bool { return true })
 		return r.seen, true, err
 	}
@@ -150,10 +166,10 @@ func (r *reading) count(nature nature, firstRows time.Duration) (total int64, ex
 	defer cancel()
 	// An interrupt would abort the user's transaction, so inside one the budget is only checked between chunks.
 	mayInterrupt := !r.db.inTransaction || r.db.readOnly
-	afresh := mayInterrupt && nature.repeatable && (nature.plain || firstRows < cheapStart)
+	recount := mayInterrupt && !traits.Volatile && (!traits.Blocking || firstRows < cheapStart)
 	// A second run would repeat the work before the first rows, so reading on may take as long.
 	patience := time.Now()
-	if !nature.plain {
+	if traits.Blocking {
 		patience = patience.Add(firstRows)
 	}
 	stop := func() {}
@@ -161,14 +177,14 @@ func (r *reading) count(nature nature, firstRows time.Duration) (total int64, ex
 		stop = r.db.interruptOn(budget)
 	}
 	err = r.readWhile(func() bool {
-		return budget.Err() == nil && (!afresh || r.seen <= smallResult || time.Now().Before(patience))
+		return budget.Err() == nil && (!recount || r.seen <= smallResult || time.Now().Before(patience))
 	})
 	stop()
 	total, exact = r.seen, r.ended
-	if err == nil && !r.ended && afresh {
+	if err == nil && !r.ended && recount {
 		r.close()
 		var counted int64
-		if counted, err = r.db.countRows(budget, r.sql); err == nil {
+		if counted, err = r.db.countRows(budget, r.statement.Text); err == nil {
 			total, exact = counted, true
 		}
 	}
@@ -183,7 +199,7 @@ func isInterrupt(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded) || errors.As(err, &failure) && failure.Kind == "INTERRUPT"
 }
 
-func (r *reading) readWhile(more func() bool) error {
+func (r *pageReader) readWhile(more func() bool) error {
 	for !r.ended && more() {
 		chunk, err := r.next()
 		switch {

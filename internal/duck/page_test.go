@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 )
@@ -196,7 +197,7 @@ func TestTextFunctionSeesEachValueOnce(t *testing.T) {
 func TestEveryVolatileFunctionIsKnown(t *testing.T) {
 	harmless := []string{"error", "stats", "vector_type", "current_connection_id"}
 	for _, row := range rowsOf(t, openWith(t, ""), "SELECT DISTINCT function_name FROM duckdb_functions() WHERE stability = 'VOLATILE'") {
-		if !slices.Contains(slices.Concat(effectFunctions, randomFunctions, harmless), row[0].Text) {
+		if !slices.Contains(slices.Concat(sql.EffectFunctions, sql.VolatileFunctions, harmless), row[0].Text) {
 			t.Errorf("%s would be run twice", row[0].Text)
 		}
 	}

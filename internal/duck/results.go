@@ -26,7 +26,7 @@ type shownResult struct {
 	sql        string
 	repeatable bool
 	changes    int64
-	sight      firstSight
+	shown      preview
 }
 
 func (r *shownResult) holdsRows() bool { return r != nil && r.held != nil }
@@ -94,7 +94,7 @@ func (c *resultCache) find(id string) *shownResult {
 
 func (c *resultCache) feed(id string) *feed {
 	if r := c.find(id); r.holdsRows() {
-		return r.held.feed(r.held.rows)
+		return r.held.feed(r.held.rows, nil)
 	}
 	return nil
 }

@@ -27,26 +27,6 @@ func (db *DB) StoreArrow(ctx context.Context, name string, r array.RecordReader)
 	return table, db.KeepInPath(ctx)
 }
 
-// Hiding returns the full name of the relation that a bare name finds in place of the table that Store makes, or "".
-func (db *DB) Hiding(ctx context.Context, name string) (string, error) {
-	if err := db.enter(ctx, ""); err != nil {
-		return "", err
-	}
-	defer db.mu.Unlock()
-	// Listing the catalog takes time, so it is left out where nothing can come first.
-	current, err := db.query(ctx, "SELECT system.main.current_database() = ? AND system.main.current_schema() = 'main'", OwnDatabase)
-	if err != nil || current.Cells[0][0].Text == "true" && !db.catalog.madeTemp {
-		return "", err
-	}
-	relations, err := db.relations(ctx)
-	for _, r := range relations {
-		if r.inPath && equalASCIIFold(r.Name, name) && (r.Database != OwnDatabase || r.Schema != "main") {
-			return db.fullName(r), nil
-		}
-	}
-	return "", err
-}
-
 func (db *DB) ownTable(name string) string {
 	return sqltext.Ident(OwnDatabase) + ".main." + sqltext.Ident(name)
 }

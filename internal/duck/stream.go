@@ -9,38 +9,44 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
-	"scaup/internal/sql/sqltext"
+	"scaup/internal/sql"
 	"scaup/internal/table"
 )
 
 // stream is an open result. No other statement may run until it is closed.
 type stream struct {
-	db     *DB
-	ctx    context.Context
-	sql    string
-	result capi.Result
+	db        *DB
+	ctx       context.Context
+	statement *sql.Statement
+	result    capi.Result
 	// selects is set for a query, as opposed to a statement that may also return rows.
 	selects bool
 	// expanded is set if DuckDB ran several statements for this one, as it does for PIVOT without IN.
 	expanded bool
-	stop     func()
+	// begun counts those of DuckDB's statements that have started to run, of planned in all.
+	begun, planned int
+	// last is what is known of the latest of them.
+	last executed
+	// unprepared is set if the next one failed before it could start.
+	unprepared bool
+	stop       func()
 }
 
-// start runs sql up to its first rows. The caller holds db.mu.
-func (db *DB) start(ctx context.Context, sql string, args []any) (*stream, error) {
+// start runs a statement, or several, up to the first rows of the last. The caller holds db.mu.
+func (db *DB) start(ctx context.Context, statement *sql.Statement, args []any) (*stream, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if strings.ContainsRune(sql, 0) {
+	if strings.ContainsRune(statement.Text, 0) {
 		return nil, errors.New("the SQL holds a NUL character, at which DuckDB would stop reading. Write chr(0) instead")
 	}
 	if len(args) == 0 {
 		var err error
-		if sql, err = db.resolveVariables(ctx, sql); err != nil {
+		if statement, err = db.resolveVariables(ctx, statement); err != nil {
 			return nil, err
 		}
 	}
-	s := &stream{db: db, ctx: ctx, sql: sql, stop: db.interruptOn(ctx)}
+	s := &stream{db: db, ctx: ctx, statement: statement, stop: db.interruptOn(ctx)}
 	db.running.Store(&activity{ctx: ctx, since: time.Now()})
 	if err := s.run(args); err != nil {
 		s.close()
@@ -51,7 +57,7 @@ func (db *DB) start(ctx context.Context, sql string, args []any) (*stream, error
 
 func (s *stream) run(args []any) error {
 	var statements capi.ExtractedStatements
-	count := capi.ExtractStatements(s.db.conn, s.sql, &statements)
+	count := capi.ExtractStatements(s.db.conn, s.statement.Text, &statements)
 	defer capi.DestroyExtracted(&statements)
 	if count == 0 {
 		if message := capi.ExtractStatementsError(statements); message != "" {
@@ -59,7 +65,7 @@ func (s *stream) run(args []any) error {
 		}
 		return errors.New("there is no SQL to run")
 	}
-	s.expanded = count > 1
+	s.planned, s.expanded = int(count), count > 1
 	for i := range count - 1 {
 		if err := s.execute(statements, i, nil, capi.ExecutePrepared); err != nil {
 			return err
@@ -76,6 +82,7 @@ func (s *stream) execute(statements capi.ExtractedStatements, index capi.IdxT, a
 	var prepared capi.PreparedStatement
 	defer capi.DestroyPrepare(&prepared)
 	if capi.PrepareExtractedStatement(s.db.conn, statements, index, &prepared) == capi.StateError {
+		s.unprepared = true
 		return s.failure(capi.PrepareError(prepared))
 	}
 	for i, arg := range args {
@@ -83,11 +90,10 @@ func (s *stream) execute(statements capi.ExtractedStatements, index capi.IdxT, a
 			return err
 		}
 	}
-	kind := capi.PreparedStatementType(prepared)
-	s.selects = kind == capi.StatementTypeSelect
-	succeeded := run(prepared, &s.result) == capi.StateSuccess
-	s.db.noteStatement(kind, s.sql, succeeded)
-	if !succeeded {
+	s.begun++
+	s.last.kind = capi.PreparedStatementType(prepared)
+	s.selects = s.last.kind == capi.StatementTypeSelect
+	if run(prepared, &s.result) != capi.StateSuccess {
 		return s.failure(capi.ResultError(&s.result))
 	}
 	return nil
@@ -119,35 +125,6 @@ func bind(prepared capi.PreparedStatement, index capi.IdxT, arg any) error {
 		return fmt.Errorf("cannot bind parameter %d: it is missing from the SQL, or its text is not UTF-8", index)
 	}
 	return nil
-}
-
-// noteStatement keeps what DuckDB's C API does not tell: whether a transaction is open and what went stale.
-func (db *DB) noteStatement(kind capi.StatementType, sql string, succeeded bool) {
-	tokens := sqltext.Tokens(sql)
-	if db.aside.writing || kind == capi.StatementTypeSelect && !hasEffects(tokens) {
-		return
-	}
-	if kind == capi.StatementTypeTransaction {
-		db.noteTransaction(tokens, succeeded)
-	}
-	if sql != beginReadOnly && sql != endReadOnly {
-		db.changes.Add(1)
-		db.writes.note(tokens)
-		db.definitions.forgetIfChanged(tokens)
-		db.catalog.madeTemp = db.catalog.madeTemp || sqltext.Has(until(tokens, "AS", "("), "TEMP", "TEMPORARY")
-	}
-}
-
-func (db *DB) noteTransaction(tokens []sqltext.Token, succeeded bool) {
-	for i, t := range tokens {
-		switch {
-		case i > 0 && !tokens[i-1].Is(";"):
-		case t.Is("BEGIN", "START"):
-			db.inTransaction = db.inTransaction || succeeded
-		case t.Is("COMMIT", "END", "ROLLBACK", "ABORT"):
-			db.inTransaction = false
-		}
-	}
 }
 
 // next returns a chunk that the caller destroys, or a nil one at the end.
@@ -190,10 +167,11 @@ func (s *stream) shape() shape {
 }
 
 func (s *stream) failure(message string) error {
+	s.last.failed = true
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
-	return parseError(message, s.sql)
+	return parseError(message, s.statement.Text)
 }
 
 // close may be called again.
@@ -205,6 +183,20 @@ func (s *stream) close() {
 	s.stop()
 	s.stop = nil
 	s.db.running.Store(nil)
+	s.noteEffects()
+}
+
+// noteEffects tells the DB of each statement in the text that may have run. DuckDB runs some as several,
+// so unless the counts agree, it is not known which of several statements failed.
+func (s *stream) noteEffects() {
+	parts := s.statement.Split()
+	for i, part := range parts[:min(s.begun, len(parts))] {
+		e := executed{Statement: part}
+		if len(parts) == 1 || len(parts) == s.planned && i == s.begun-1 && !s.unprepared {
+			e.kind, e.failed, e.noRows = s.last.kind, s.last.failed, s.last.noRows
+		}
+		s.db.note(e)
+	}
 }
 
 // shape is a result's columns, for people and for DuckDB.

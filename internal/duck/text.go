@@ -3,25 +3,27 @@ package duck
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 )
 
 // Query returns every row of a small result, as text.
-func (db *DB) Query(ctx context.Context, sql string, args ...any) (*table.Table, error) {
-	if err := db.enter(ctx, sql); err != nil {
+func (db *DB) Query(ctx context.Context, text string, args ...any) (*table.Table, error) {
+	if err := db.enter(ctx, text); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()
-	return db.query(ctx, sql, args...)
+	return db.query(ctx, text, args...)
 }
 
-func (db *DB) query(ctx context.Context, sql string, args ...any) (*table.Table, error) {
-	s, err := db.start(ctx, sql, args)
+func (db *DB) query(ctx context.Context, text string, args ...any) (*table.Table, error) {
+	s, err := db.start(ctx, sql.Analyze(text), args)
 	if err != nil {
 		return nil, err
 	}
@@ -46,9 +48,16 @@ func (db *DB) query(ctx context.Context, sql string, args ...any) (*table.Table,
 // textOf spells the first rows of held as a cast to VARCHAR does, in the connection's time zone.
 func (db *DB) textOf(ctx context.Context, held *heldRows, limit int) ([][]table.Cell, error) {
 	rows := blankRows(min(limit, held.rows), len(held.columns))
+	text := vector.text
+	if held.cut {
+		text = vector.cutText
+	}
 	var uncommon []int
 	for column, logical := range held.types {
-		read := readerOf(logical)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		read := readerOf(logical, text)
 		if read == nil {
 			uncommon = append(uncommon, column)
 			continue
@@ -57,27 +66,35 @@ func (db *DB) textOf(ctx context.Context, held *heldRows, limit int) ([][]table.
 			readColumn(rows[from:to], column, capi.DataChunkGetVector(chunk, capi.IdxT(column)), read)
 		})
 	}
-	if len(uncommon) == 0 || len(rows) == 0 {
+	if len(rows) == 0 {
 		return rows, nil
 	}
-	return rows, db.castColumns(ctx, held, uncommon, rows)
+	for columns := range slices.Chunk(uncommon, castBatch) {
+		if err := db.castColumns(ctx, held, columns, rows, text); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
 }
 
-func (db *DB) castColumns(ctx context.Context, held *heldRows, columns []int, rows [][]table.Cell) error {
-	source, remove := db.addFeed(held.feed(len(rows)))
+// castBatch is how many columns one statement casts. DuckDB's planning grows with the square of that, and cannot be interrupted.
+const castBatch = 64
+
+func (db *DB) castColumns(ctx context.Context, held *heldRows, columns []int, rows [][]table.Cell, text func(vector, int) string) error {
+	from, remove := db.addFeed(held.feed(len(rows), columns))
 	defer remove()
 	casts := make([]string, len(columns))
-	for i, column := range columns {
-		casts[i] = fmt.Sprintf("#%d::VARCHAR", column+1)
+	for i := range columns {
+		casts[i] = fmt.Sprintf("#%d::VARCHAR", i+1)
 	}
-	s, err := db.start(ctx, "SELECT "+strings.Join(casts, ", ")+" FROM "+source, nil)
+	s, err := db.start(ctx, sql.Analyze("SELECT "+strings.Join(casts, ", ")+" FROM "+from), nil)
 	if err != nil {
 		return err
 	}
 	defer s.close()
 	return s.each(func(chunk capi.DataChunk) error {
 		for i, column := range columns {
-			readColumn(rows[:rowsIn(chunk)], column, capi.DataChunkGetVector(chunk, capi.IdxT(i)), vector.text)
+			readColumn(rows[:rowsIn(chunk)], column, capi.DataChunkGetVector(chunk, capi.IdxT(i)), text)
 		}
 		rows = rows[rowsIn(chunk):]
 		return nil
@@ -118,7 +135,7 @@ func (db *DB) eachChunk(ctx context.Context, query string, asText func(table.Col
 		}
 		list[i] += " AS " + sqltext.Ident(column.Name)
 	}
-	s, err := db.start(ctx, "SELECT "+strings.Join(list, ", ")+" FROM "+sqltext.Subquery(query), nil)
+	s, err := db.start(ctx, sql.Analyze("SELECT "+strings.Join(list, ", ")+" FROM "+sqltext.Subquery(query)), nil)
 	if err != nil {
 		return err
 	}

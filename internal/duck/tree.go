@@ -13,17 +13,19 @@ func (db *DB) ParseTree(ctx context.Context, query string) (sql.Query, error) {
 		return nil, err
 	}
 	defer db.mu.Unlock()
-	return db.parseTree(ctx, query)
+	return db.parseTree(ctx, sql.Analyze(query))
 }
 
-func (db *DB) parseTree(ctx context.Context, query string) (sql.Query, error) {
-	serialized, err := db.query(ctx, "SELECT system.main.json_serialize_sql(?::VARCHAR)", query)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := sql.Decode(serialized.Cells[0][0].Text)
+func (db *DB) parseTree(ctx context.Context, query *sql.Statement) (sql.Query, error) {
+	tree, err := inlineIfPivot(query).Parse(func(text string) (string, error) {
+		serialized, err := db.query(ctx, "SELECT system.main.json_serialize_sql(?::VARCHAR)", text)
+		if err != nil {
+			return "", err
+		}
+		return serialized.Cells[0][0].Text, nil
+	})
 	if syntax, ok := errors.AsType[*sql.SyntaxError](err); ok {
-		return nil, &Error{Kind: "Parser", Message: syntax.Message, SQL: query, Position: -1}
+		return nil, &Error{Kind: "Parser", Message: syntax.Message, SQL: query.Text, Position: -1}
 	}
 	return tree, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/text/suggest"
 )
@@ -40,12 +41,12 @@ func (db *DB) Variables(ctx context.Context) (Variables, error) {
 		return nil, err
 	}
 	defer db.mu.Unlock()
-	return db.variables(ctx)
+	return db.listVariables(ctx)
 }
 
-func (db *DB) variables(ctx context.Context) (Variables, error) {
-	if db.catalog.variables != nil && db.catalog.variablesAt == db.Changes() {
-		return maps.Clone(db.catalog.variables), nil
+func (db *DB) listVariables(ctx context.Context) (Variables, error) {
+	if db.variables != nil {
+		return maps.Clone(db.variables), nil
 	}
 	found, err := db.query(ctx, "SELECT name, value, type FROM system.main.duckdb_variables()")
 	if err != nil {
@@ -64,43 +65,43 @@ func (db *DB) variables(ctx context.Context) (Variables, error) {
 		}
 		variables[row[0].Text] = v
 	}
-	db.catalog.variables, db.catalog.variablesAt = variables, db.Changes()
+	db.variables = variables
 	return maps.Clone(variables), nil
 }
 
-// resolveVariables checks that each $name in sql is set. DuckDB binds them itself, except in the statements
+// resolveVariables checks that each $name in s is set. DuckDB binds them itself, except in the statements
 // that allow no parameter, where they are read by getvariable.
-func (db *DB) resolveVariables(ctx context.Context, sql string) (string, error) {
-	if !strings.Contains(sql, "$") {
-		return sql, nil
-	}
-	tokens := sqltext.Tokens(sql)
-	uses := slices.DeleteFunc(slices.Clone(tokens), func(t sqltext.Token) bool { return t.Kind != sqltext.Variable })
-	if len(uses) == 0 || tokens[0].Is("PREPARE") {
-		return sql, nil
+func (db *DB) resolveVariables(ctx context.Context, s *sql.Statement) (*sql.Statement, error) {
+	uses := s.Parameters()
+	if len(uses) == 0 || s.Begins("PREPARE") {
+		return s, nil
 	}
 	// DuckDB would store the view, and then fail on reading it with an internal error.
-	if CreatesView(sql) {
-		return "", &Error{SQL: sql, Position: uses[0].Start, Message: fmt.Sprintf(
+	if s.CreatesView() {
+		return nil, &Error{SQL: s.Text, Position: uses[0].Start, Message: fmt.Sprintf(
 			"A view cannot hold $%s. Write getvariable('%[1]s') to follow the variable, or store the rows with name << QUERY.", uses[0].Name())}
 	}
-	variables, err := db.variables(ctx)
+	variables, err := db.listVariables(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	for _, use := range uses {
 		if _, err := variables.Lookup(use.Name()); err != nil {
-			return "", &Error{Message: err.Error(), SQL: sql, Position: use.Start}
+			return nil, &Error{Message: err.Error(), SQL: s.Text, Position: use.Start}
 		}
 	}
-	if sqltext.Has(tokens, "PIVOT", "UNPIVOT") {
-		return inlineVariables(sql), nil
-	}
-	return sql, nil
+	return inlineIfPivot(s), nil
 }
 
-func inlineVariables(sql string) string {
-	return sqltext.Rewrite(sql, func(t sqltext.Token) string {
+func inlineIfPivot(s *sql.Statement) *sql.Statement {
+	if len(s.Parameters()) > 0 && s.Has("PIVOT", "UNPIVOT", "PIVOT_WIDER", "PIVOT_LONGER") {
+		return sql.Analyze(inlineVariables(s.Text))
+	}
+	return s
+}
+
+func inlineVariables(text string) string {
+	return sqltext.Rewrite(text, func(t sqltext.Token) string {
 		if t.Kind == sqltext.Variable {
 			return "getvariable(" + sqltext.Literal(t.Name()) + ")"
 		}

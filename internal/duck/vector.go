@@ -32,20 +32,23 @@ type stringT struct {
 	inline [12]byte
 }
 
-func (v vector) text(row int) string {
+func (v vector) text(row int) string { return string(v.bytes(row)) }
+
+// bytes is valid as long as the chunk is.
+func (v vector) bytes(row int) []byte {
 	s := &unsafe.Slice((*stringT)(v.data), row+1)[row]
 	if int(s.length) <= len(s.inline) {
-		return string(s.inline[:s.length])
+		return s.inline[:s.length]
 	}
-	return string(unsafe.Slice(*(**byte)(unsafe.Pointer(&s.inline[4])), s.length))
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&s.inline[4])), s.length)
 }
 
 // readerOf returns a function that gives a value's text, or nil for a type that only a cast in SQL spells
 // exactly. The common types are read here to spare most results that second statement.
-func readerOf(logical capi.LogicalType) func(vector, int) string {
+func readerOf(logical capi.LogicalType, text func(vector, int) string) func(vector, int) string {
 	switch capi.GetTypeId(logical) {
 	case capi.TypeVarchar:
-		return vector.text
+		return text
 	case capi.TypeBoolean:
 		return func(v vector, row int) string { return strconv.FormatBool(at[bool](v, row)) }
 	case capi.TypeInteger:

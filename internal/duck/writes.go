@@ -1,124 +1,153 @@
 package duck
 
 import (
-	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"scaup/internal/sql/sqltext"
+	"scaup/internal/sql"
 )
 
-// maxWrittenNames bounds the log. Past it, everything counts as written.
-const maxWrittenNames = 10_000
+// maxLogged bounds the log. Past it, everything counts as written.
+const maxLogged = 10_000
 
 // sharedSettings can alter the rows of a query that does not name them.
-var sharedSettings = []string{"timezone", "zone", "calendar", "schema", "search_path"}
+var sharedSettings = []string{"timezone", "calendar", "search_path", "default_order", "default_null_order", "default_collation",
+	"integer_division", "ieee_floating_point_ops"}
 
-// writeLog tells when each table, view, macro and variable was last written. It goes by bare names in
-// the text of statements, so it errs towards reporting a change.
+// object is something that can be written. It goes by its bare name, so the log errs towards reporting a change.
+type object struct{ kind, name string }
+
+var everything = object{kind: "everything"}
+
+func named(kind, name string) object { return object{kind, sql.Fold(name)} }
+
+// writeLog tells when each table, view, macro, variable and setting was last written.
 type writeLog struct {
-	byName     map[string]time.Time
-	everything time.Time
+	written map[object]time.Time
+	// pending holds the writes of the open transaction, and undone those that were rolled back.
+	pending map[object]period
+	undone  []undoneWrite
+	// triggers is set once a write to one table may change others.
+	triggers bool
 }
 
-// note takes the tokens of statements that are not plain queries.
-func (w *writeLog) note(tokens []sqltext.Token) {
-	for len(tokens) > 0 {
-		statement := until(tokens, ";")
-		tokens = tokens[min(len(statement)+1, len(tokens)):]
-		switch {
-		case len(statement) == 0:
-		case statement[0].Is("BEGIN", "START", "COMMIT", "END", "ATTACH", "CHECKPOINT", "COMMENT", "INSTALL", "LOAD",
-			"PREPARE", "DEALLOCATE", "EXPORT", "ANALYZE", "VACUUM"):
-		case statement[0].Is("COPY") && sqltext.Has(statement, "TO"):
-			// The file's own time tells.
-		case statement[0].Is("CREATE", "INSERT", "COPY"):
-			w.noteNames(until(statement[1:], "AS", "(", "SELECT", "FROM", "VALUES"))
-		case statement[0].Is("UPDATE", "DELETE", "MERGE", "TRUNCATE", "DROP", "ALTER", "SET", "RESET"):
-			w.noteNames(until(statement[1:], "SET", "WHERE", "USING", "="))
-		case statement[0].Is("EXPLAIN", "WITH", "SELECT", "FROM", "CALL", "PRAGMA"):
-			if hasEffects(statement) || sqltext.Has(statement, "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE") {
-				w.everything = time.Now()
-			}
-		default:
-			w.everything = time.Now()
+type period struct{ first, last time.Time }
+
+// undoneWrite was seen only by the results of its period, which ends at the rollback.
+type undoneWrite struct {
+	object
+	period
+}
+
+func (l *writeLog) note(s *sql.Statement, inTransaction bool) {
+	w := s.Writes()
+	if l.triggers = l.triggers || s.Definition().Kind == "trigger"; w.IfAbsent {
+		return
+	}
+	var objects []object
+	for kind, paths := range map[string][]sql.Path{"relation": w.Relations, "macro": w.Macros, "schema": w.Schemas} {
+		for _, path := range paths {
+			objects = append(objects, named(kind, path.Name()))
 		}
 	}
-}
-
-func until(tokens []sqltext.Token, ends ...string) []sqltext.Token {
-	if i := slices.IndexFunc(tokens, func(t sqltext.Token) bool { return t.Is(ends...) }); i >= 0 {
-		return tokens[:i]
+	if w.Unknown || l.triggers && len(w.Relations) > 0 && s.Definition().Kind == "" {
+		objects = append(objects, everything)
 	}
-	return tokens
-}
-
-func (w *writeLog) noteNames(tokens []sqltext.Token) {
 	now := time.Now()
-	if len(w.byName) > maxWrittenNames {
-		w.byName, w.everything = nil, now
+	for _, o := range objects {
+		l.add(o, now, inTransaction)
 	}
-	if w.byName == nil {
-		w.byName = map[string]time.Time{}
+	// A rollback restores neither variables nor settings.
+	for _, name := range w.Variables {
+		l.add(named("variable", name), now, false)
 	}
-	for i, t := range tokens {
-		qualifies := i+1 < len(tokens) && tokens[i+1].Is(".")
-		if !qualifies && !t.Is("OR", "REPLACE", "TABLE", "VIEW", "INTO", "FROM", "IF", "NOT", "EXISTS", "TO", "BY") {
-			w.byName[tokenKey(t)] = now
+	for _, name := range w.Settings {
+		l.add(named("setting", name), now, false)
+	}
+}
+
+func (l *writeLog) add(o object, at time.Time, pending bool) {
+	if l.written == nil {
+		l.written, l.pending = map[object]time.Time{}, map[object]period{}
+	}
+	if len(l.written)+len(l.pending)+len(l.undone) > maxLogged {
+		l.written, l.pending, l.undone = map[object]time.Time{everything: at}, map[object]period{everything: {at, at}}, nil
+	}
+	switch earlier, again := l.pending[o]; {
+	case !pending:
+		l.written[o] = at
+	case again:
+		l.pending[o] = period{earlier.first, at}
+	default:
+		l.pending[o] = period{at, at}
+	}
+}
+
+func (l *writeLog) endTransaction(committed bool) {
+	for o, p := range l.pending {
+		if !committed {
+			l.undone = append(l.undone, undoneWrite{o, period{p.first, time.Now()}})
+		} else if p.last.After(l.written[o]) {
+			l.written[o] = p.last
 		}
 	}
-	delete(w.byName, "")
+	clear(l.pending)
 }
 
-// tokenKey is the name in t. A string counts, as in getvariable('region').
-func tokenKey(t sqltext.Token) string {
-	if t.Kind == sqltext.String {
-		return strings.ToLower(strings.Trim(t.Text, "'"))
+// changedSince returns when something in reads last changed, or zero if nothing is other than it was at since.
+func (l *writeLog) changedSince(reads sql.Reads, since time.Time) time.Time {
+	objects := l.objectsIn(reads)
+	times := append(fileTimes(reads.Files), since)
+	for o := range objects {
+		times = append(times, l.written[o], l.pending[o].last)
 	}
-	return strings.ToLower(t.Name())
-}
-
-// lastWrite is when something that query reads, itself or through views and macros, was last written.
-func (db *DB) lastWrite(ctx context.Context, query string) (time.Time, error) {
-	defined, err := db.loadDefinitions(ctx)
-	if err != nil {
-		return time.Time{}, err
-	}
-	times := []time.Time{db.writes.everything}
-	for _, setting := range sharedSettings {
-		times = append(times, db.writes.byName[setting])
-	}
-	visited := map[string]bool{}
-	for pending := []string{query}; len(pending) > 0; pending = pending[1:] {
-		for _, t := range sqltext.Tokens(pending[0]) {
-			name := tokenKey(t)
-			if visited[name] {
-				continue
-			}
-			visited[name] = true
-			times = append(times, db.writes.byName[name])
-			pending = append(pending, defined.bodies(name)...)
-			if t.Kind == sqltext.String || t.Kind == sqltext.Quoted {
-				times = append(times, fileTimes(strings.Trim(t.Text, `'"`))...)
-			}
+	for _, undone := range l.undone {
+		if objects[undone.object] && undone.first.Before(since) {
+			times = append(times, undone.last)
 		}
 	}
-	return slices.MaxFunc(times, time.Time.Compare), nil
+	if latest := slices.MaxFunc(times, time.Time.Compare); latest.After(since) {
+		return latest
+	}
+	return time.Time{}
 }
 
-// fileTimes tells when the local files that text may name were written.
-func fileTimes(text string) []time.Time {
-	if filepath.Ext(text) == "" {
-		return nil
+func (l *writeLog) objectsIn(reads sql.Reads) map[object]bool {
+	objects := map[object]bool{everything: true}
+	for _, path := range slices.Concat(reads.Tables, reads.Views) {
+		objects[named("relation", path.Name())] = true
+		for _, schema := range path[:len(path)-1] {
+			objects[named("schema", schema)] = true
+		}
 	}
+	// A table can have a name such as "sales.csv".
+	for kind, names := range map[string][]string{"macro": reads.Functions, "variable": reads.Variables, "setting": sharedSettings, "relation": reads.Files} {
+		for _, name := range names {
+			objects[named(kind, name)] = true
+		}
+	}
+	// Once there is a search path, a bare name may be in any schema. SQL that is put together as it runs may read any table.
+	_, searches := l.written[named("setting", "search_path")]
+	anyTable := reads.Dynamic && (slices.Contains(reads.Functions, "query") || slices.Contains(reads.Functions, "query_table"))
+	for o := range maps.Keys(l.written) {
+		objects[o] = objects[o] || o.kind == "schema" && searches || o.kind == "relation" && anyTable
+	}
+	maps.DeleteFunc(objects, func(_ object, read bool) bool { return !read })
+	return objects
+}
+
+// fileTimes tells when the local files that patterns name were written.
+func fileTimes(patterns []string) []time.Time {
 	var times []time.Time
-	paths, _ := filepath.Glob(text) // Text that is no pattern names no file.
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.ModTime().Before(time.Now()) {
-			times = append(times, info.ModTime())
+	for _, pattern := range patterns {
+		paths, _ := filepath.Glob(pattern) // Text that is no pattern names no file.
+		for _, path := range paths {
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.ModTime().Before(time.Now()) {
+				times = append(times, info.ModTime())
+			}
 		}
 	}
 	return times

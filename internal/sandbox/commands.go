@@ -125,7 +125,7 @@ func SQL(db *duck.DB, admit func(ctx context.Context, query string) error) Comma
 		if err != nil {
 			return "", err
 		}
-		result, err := db.Guarded(ctx, query, maxSQLRows+1)
+		result, err := db.GuardedWhole(ctx, query, maxSQLRows+1)
 		if err != nil {
 			return "", err
 		}

@@ -63,10 +63,9 @@ func (h Home) New() (*Session, error) {
 }
 
 func (s *Session) connect() (err error) {
-	if s.DB, err = duck.Open(); err != nil {
+	if s.DB, err = duck.Open(duck.WithUntrustedViews(s.isImported), s.storeViewsOnDemand()); err != nil {
 		return err
 	}
-	s.DB.DistrustViews(s.isImported)
 	if err := s.offerStores(); err != nil {
 		return errors.Join(err, s.DB.Close())
 	}

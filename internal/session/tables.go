@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"scaup/display"
+	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
 )
 
@@ -24,11 +25,11 @@ var storeColumns = [][2]string{
 	{"objects", "id VARCHAR, name VARCHAR, kind VARCHAR, mime VARCHAR, size BIGINT, lines BIGINT, created TIMESTAMPTZ"},
 }
 
-// offerStores makes the stores queryable. They are views over a function, so they are always current
+// storeViewsOnDemand makes the stores queryable. They are views over a function, so they are always current
 // and cannot be written to, and they are defined only once a statement names one.
-func (s *Session) offerStores() error {
+func (s *Session) storeViewsOnDemand() duck.Option {
 	var defined atomic.Bool
-	s.DB.RefreshBefore(StoresDatabase, func(ctx context.Context) error {
+	return duck.WithLazySchema(StoresDatabase, func(ctx context.Context) error {
 		if defined.Load() {
 			return nil
 		}
@@ -36,6 +37,10 @@ func (s *Session) offerStores() error {
 		defined.Store(err == nil)
 		return err
 	})
+}
+
+// offerStores adds the function that the views read.
+func (s *Session) offerStores() error {
 	return s.DB.RegisterLookup(storesFunction, func(ctx context.Context, names []string) ([]string, error) {
 		texts := make([]string, len(names))
 		for i, name := range names {

@@ -71,7 +71,7 @@ func build(ctx context.Context, db *duck.DB, source string, spec Spec) (_ plot.F
 	if err != nil {
 		return plot.Figure{}, err
 	}
-	rows, release, err := db.Steady(ctx, source)
+	rows, release, err := db.StableRows(ctx, source)
 	if err != nil {
 		return plot.Figure{}, err
 	}

@@ -25,7 +25,7 @@ func Relation(ctx context.Context, db *duck.DB, query string) (profile *table.Pr
 		return nil, err
 	}
 	// Two scans of the query itself could call a model twice, or count two different samples.
-	source, release, err := db.Steady(ctx, query)
+	from, release, err := db.StableRows(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +37,8 @@ func Relation(ctx context.Context, db *duck.DB, query string) (profile *table.Pr
 		for i, column := range batch {
 			surveys[i], names[i] = newSurvey(column), sqltext.Ident(column.Name)
 		}
-		// DuckDB would plan each distinct count over all the columns of the source.
-		narrow := "(SELECT " + strings.Join(names, ", ") + " FROM " + source + ")"
+		// DuckDB would plan each distinct count over all the columns of the query.
+		narrow := "(SELECT " + strings.Join(names, ", ") + " FROM " + from + ")"
 		if profile.Rows, err = scan(ctx, db, narrow, surveys, (*survey).bounds); err != nil {
 			return nil, err
 		}
@@ -59,7 +59,7 @@ type measure struct {
 }
 
 // scan takes the measures of every survey in one query, and returns the number of rows.
-func scan(ctx context.Context, db *duck.DB, source string, surveys []*survey, plan func(*survey) []measure) (int64, error) {
+func scan(ctx context.Context, db *duck.DB, from string, surveys []*survey, plan func(*survey) []measure) (int64, error) {
 	var rows int64
 	measures := []measure{{"count(*)", intoInt(&rows)}}
 	for _, s := range surveys {
@@ -69,7 +69,7 @@ func scan(ctx context.Context, db *duck.DB, source string, surveys []*survey, pl
 	for i, m := range measures {
 		list[i] = m.sql
 	}
-	table, err := db.Query(ctx, "SELECT "+strings.Join(list, ", ")+" FROM "+source)
+	table, err := db.Query(ctx, "SELECT "+strings.Join(list, ", ")+" FROM "+from)
 	if err != nil {
 		return 0, err
 	}

@@ -63,6 +63,22 @@ func (t Token) Name() string {
 	}
 }
 
+// Value is the text of a String token, and "" for any other. Backslash escapes are left as they are.
+func (t Token) Value() string {
+	if t.Kind != String {
+		return ""
+	}
+	if t.Text[0] == '$' {
+		tag := t.Text[:strings.Index(t.Text[1:], "$")+2]
+		return strings.TrimSuffix(t.Text[len(tag):], tag)
+	}
+	_, inner, _ := strings.Cut(t.Text, "'")
+	if !t.Open {
+		inner = inner[:len(inner)-1]
+	}
+	return strings.ReplaceAll(inner, "''", "'")
+}
+
 // Has reports whether any of tokens is one of the given keywords or symbols.
 func Has(tokens []Token, texts ...string) bool {
 	return slices.ContainsFunc(tokens, func(t Token) bool { return t.Is(texts...) })

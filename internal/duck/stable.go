@@ -6,29 +6,30 @@ import (
 	"fmt"
 	"strconv"
 
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 )
 
 // maxCopiedRows is the most rows that are copied merely to save time.
 const maxCopiedRows = 200_000
 
-// Steady returns SQL to follow FROM, for a caller that reads the rows of query several times and then calls release.
+// StableRows returns SQL to follow FROM, for a caller that reads the rows of query several times and then calls release.
 // Rows that differ from run to run are copied, and so are a few rows that take a join, sort or grouping to find.
-func (db *DB) Steady(ctx context.Context, query string) (source string, release func() error, err error) {
-	n, err := db.nature(ctx, query)
+func (db *DB) StableRows(ctx context.Context, query string) (from string, release func() error, err error) {
+	traits, err := db.traitsOf(ctx, query)
 	if err != nil {
 		return "", nil, err
 	}
 	var table string
 	switch {
-	case n.effects || !n.repeatable:
+	case traits.SideEffects || traits.Volatile:
 		if db.InTransaction() {
 			return "", nil, errors.New("its rows differ from run to run, so they must be copied first. COMMIT or ROLLBACK, then try again")
 		}
 		if table, err = db.CopyAside(ctx, query); err != nil {
 			return "", nil, err
 		}
-	case !n.plain && !db.InTransaction():
+	case traits.Blocking && !db.InTransaction():
 		table = db.copyIfSmall(ctx, query)
 	}
 	if table == "" {
@@ -37,12 +38,12 @@ func (db *DB) Steady(ctx context.Context, query string) (source string, release 
 	return table, func() error { return db.DropAside(ctx, table) }, nil
 }
 
-func (db *DB) nature(ctx context.Context, query string) (nature, error) {
+func (db *DB) traitsOf(ctx context.Context, query string) (sql.Traits, error) {
 	if err := db.enter(ctx, query); err != nil {
-		return nature{}, err
+		return sql.Traits{}, err
 	}
 	defer db.mu.Unlock()
-	return db.natureOf(ctx, query)
+	return db.traits(ctx, sql.Analyze(query))
 }
 
 // copyIfSmall returns the name of a whole copy, or "". It reports no error: a table cannot hold

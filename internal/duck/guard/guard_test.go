@@ -1,4 +1,4 @@
-package duck
+package guard_test
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"scaup/internal/duck"
 )
 
 const guardedCatalog = `
@@ -29,7 +31,37 @@ CREATE TEMP MACRO brief() AS TABLE FROM sales;
 CREATE MACRO leak() AS TABLE FROM 'secret.csv';
 SET VARIABLE region = 'EU'`
 
-func openGuarded(t *testing.T) *DB {
+func open(t *testing.T, setup string) *duck.DB {
+	t.Helper()
+	t.Setenv("SCAUP_OFFLINE", "1")
+	db, err := duck.Open(duck.WithUntrustedViews(func(v duck.View) bool { return strings.HasPrefix(v.Name, "imported") }))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	run(t, db, setup)
+	return db
+}
+
+func run(t *testing.T, db *duck.DB, text string) {
+	t.Helper()
+	if err := db.Exec(t.Context(), text); err != nil {
+		t.Fatalf("%s: %v", text, err)
+	}
+}
+
+func scalar(t *testing.T, db *duck.DB, query string) string {
+	t.Helper()
+	found, err := db.Query(t.Context(), query)
+	if err != nil {
+		t.Fatalf("%s: %v", query, err)
+	}
+	return found.Cells[0][0].Text
+}
+
+func refused(err error) bool { return err != nil && strings.Contains(err.Error(), "Refused") }
+
+func openGuarded(t *testing.T) *duck.DB {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{"secret.csv": "word\nswordfish\n", "public.csv": "n\n1\n"} {
@@ -37,8 +69,7 @@ func openGuarded(t *testing.T) *DB {
 			t.Fatal(err)
 		}
 	}
-	db := openWith(t, guardedCatalog)
-	db.DistrustViews(func(v View) bool { return strings.HasPrefix(v.Name, "imported") })
+	db := open(t, guardedCatalog)
 	if err := db.RegisterText("llm", func(_ context.Context, texts []string) ([]string, error) { return texts, nil }); err != nil {
 		t.Fatal(err)
 	}
@@ -53,6 +84,7 @@ var goodQueries = []string{
 	"FROM information_schema.columns", "PIVOT sales ON region IN ('EU') USING sum(amount)", "UNPIVOT sales ON amount",
 	"WITH RECURSIVE r AS (SELECT 1 n UNION ALL SELECT n + 1 FROM r WHERE n < 3) FROM r",
 	"SELECT 'secret.csv', sum(amount) OVER () FROM sales", "SELECT histogram(amount) FROM sales",
+	"PIVOT sales ON region",
 }
 
 var badQueries = []string{
@@ -67,13 +99,16 @@ var badQueries = []string{
 	"WITH x AS (COPY sales TO 'out.csv') FROM x", "WITH x AS (DELETE FROM sales RETURNING *) FROM x",
 	`FROM (WITH "secret.csv" AS (SELECT 1) SELECT 1), "secret.csv"`, "PIVOT secret.csv ON word IN ('a')",
 	`FROM "secret.csv?".information_schema.tables`, `FROM "secret.csv?".tables`, `FROM "secret.csv?".sqlite_master`,
+	"PIVOT secret.csv ON word", "PIVOT sales ON region || peek()", "PIVOT sales ON region IN (FROM secret.csv)", "PIVOT sales ON region USING max(peek())",
 }
 
 var badStatements = []string{
 	"CREATE OR REPLACE TABLE sales AS SELECT 1", "DELETE FROM sales", "COPY sales TO 'out.csv'", "ATTACH 'out.db'",
 	"SET threads = 1", "SET VARIABLE region = 1", "CREATE TEMP TABLE x AS SELECT 1", "COMMIT; DROP TABLE sales",
 	"SELECT 1; DROP TABLE sales", "SELECT 1; SELECT 2", "EXPLAIN ANALYZE DELETE FROM sales", "CALL dbgen(sf = 0)", "LOAD json",
-	"EXPORT DATABASE 'out'", "PRAGMA enable_profiling", "SHOW 'secret.csv'", "SHOW secret.csv", "", "SELECT 1\x00; DROP TABLE sales",
+	"EXPORT DATABASE 'out'", "PRAGMA enable_profiling", "SHOW 'secret.csv'", "SHOW secret.csv", "",
+	"PIVOT sales ON region; DROP TABLE sales", "CREATE TABLE x AS PIVOT sales ON region", "PIVOT sales ON region; PIVOT sales ON region",
+	"PIVOT sales ON region IN (7357420198336451), amount", "SELECT 1\x00; DROP TABLE sales",
 }
 
 func TestGuardRunsQueriesOnTheSession(t *testing.T) {
@@ -151,17 +186,59 @@ func TestGuardSeesThroughNesting(t *testing.T) {
 	})
 }
 
-func TestMacrosAreListedAgainOnlyIfThereWereAny(t *testing.T) {
-	db := openWith(t, "ATTACH ':memory:' AS other; CREATE TABLE t (n INT)")
-	show(t, db, "SELECT 1")
-	if run(t, db, "BEGIN; DROP TABLE t; COMMIT"); db.definitions.staleMacros {
-		t.Error("dropping a table has the functions listed again")
+func TestGuardSeesAMacroThatARollbackBringsBack(t *testing.T) {
+	db := open(t, "CREATE SCHEMA s; CREATE MACRO s.peek() AS current_setting('threads')")
+	run(t, db, "BEGIN; DROP SCHEMA s CASCADE")
+	if err := db.Guard(t.Context(), "SELECT s.peek()"); err != nil {
+		t.Error(err)
 	}
-	run(t, db, "CREATE SCHEMA s; CREATE MACRO s.peek() AS current_setting('threads')")
-	for _, sql := range []string{"BEGIN", "DROP SCHEMA s CASCADE", "SELECT 1", "ROLLBACK"} {
-		show(t, db, sql)
+	run(t, db, "ROLLBACK")
+	if err := db.Guard(t.Context(), "SELECT s.peek()"); !refused(err) {
+		t.Error(err)
 	}
-	if db.Guard(t.Context(), "SELECT s.peek()") == nil {
-		t.Error("the guard misses a macro that a rollback brought back")
+}
+
+func TestReadingAdvancesNoSequence(t *testing.T) {
+	db := open(t, `CREATE SEQUENCE seq; CREATE MACRO draw() AS nextval('seq'); CREATE VIEW direct AS SELECT nextval('seq') n;
+		CREATE VIEW nested AS FROM direct; CREATE VIEW by_macro AS SELECT draw() n; CREATE VIEW in_text AS FROM query('FROM direct');
+		CREATE VIEW by_name AS FROM query_table('direct'); CREATE VIEW built AS FROM query('FROM dir' || 'ect');
+		CREATE TABLE computed (a INT, n AS (nextval('seq'))); CREATE VIEW over_computed AS FROM computed; CREATE MACRO rows_of() AS TABLE FROM nested;
+		CREATE TABLE keyed (id INT DEFAULT nextval('seq'), direct INT, twice AS (id * 2)); CREATE VIEW fine AS SELECT direct FROM keyed`)
+	for _, begin := range []string{"SELECT 1", "BEGIN"} {
+		run(t, db, begin)
+		for _, relation := range []string{"direct", "main.NESTED", "by_macro", "in_text", "by_name", "built", "computed", "over_computed", "rows_of()"} {
+			if err := db.Guard(t.Context(), "SELECT n FROM "+relation); !refused(err) {
+				t.Errorf("%s after %s: %v", relation, begin, err)
+			}
+		}
+		if _, err := db.Guarded(t.Context(), "FROM keyed, fine", 1); err != nil {
+			t.Error(err)
+		}
 	}
+}
+
+func TestGuardedPivotFindsItsValues(t *testing.T) {
+	db := openGuarded(t)
+	changes := db.Changes()
+	for query, want := range map[string]string{
+		"PIVOT sales ON region USING sum(amount)":                                               "EU",
+		"PIVOT sales ON region = 'EU' USING sum(amount)":                                        "true",
+		"PIVOT sales ON lower(region), amount IN (5) USING count(*)":                            "eu_5",
+		"PIVOT sales ON CASE WHEN amount IN (5) THEN 'five' END USING count(*) GROUP BY region": "five",
+		"PIVOT sales ON region IN (SELECT 'US') USING sum(amount)":                              "US",
+		"PIVOT (FROM sales WHERE region = $region) ON region; -- all":                           "EU",
+		"PIVOT sales a JOIN range(9) b ON a.amount = b.range ON region USING count(*)":          "EU",
+		"WITH p AS (PIVOT sales ON region) PIVOT p ON EU":                                       "1",
+	} {
+		if result, err := db.Guarded(t.Context(), query, 10); err != nil || result.Columns[len(result.Columns)-1].Name != want {
+			t.Errorf("%s: %+v, %v", query, result, err)
+		}
+	}
+	if _, err := db.Guarded(t.Context(), "PIVOT sales ON region USING sum(nothing)", 10); err == nil || refused(err) {
+		t.Error(err)
+	}
+	if db.Changes() != changes {
+		t.Error("a PIVOT counts as a change")
+	}
+	run(t, db, "BEGIN; INSERT INTO sales VALUES ('US', 1); COMMIT")
 }
