@@ -12,6 +12,7 @@ import (
 
 	"scaup/internal/answer"
 	"scaup/internal/duck"
+	"scaup/internal/llm"
 	"scaup/internal/sql/sqltext"
 )
 
@@ -33,11 +34,11 @@ func lastMatch(form *regexp.Regexp, text string) string {
 	return strings.TrimSpace(matches[len(matches)-1][1])
 }
 
-// offered returns the query that a reply gives in place of a call, or "". Small local models do that in
-// any round and any form. From a hosted one, SQL is more likely the answer itself.
+// offered returns the query that a reply gives in place of a call, or "". Small models do that in
+// any round and any form. From a large or hosted one, SQL is more likely the answer itself.
 func (l *loop) offered(ctx context.Context, text string) string {
 	sql := FencedSQL(text)
-	if !l.info.Local {
+	if l.info.Size == llm.Large || l.info.Size == llm.Medium && !l.info.Local {
 		if l.rounds > 0 || sql == "" || l.DB.Guard(ctx, sql) != nil {
 			return ""
 		}

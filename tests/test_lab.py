@@ -33,3 +33,16 @@ def test_the_tour_runs(lab, model, tmp_path):
     lab.open("tour.ipynb")
     lab.on_notebook(RUN_ALL)
     expect(lab.page.get_by_text("The commonest species on Biscoe is the Gentoo")).to_be_visible()
+
+
+def test_a_query_or_a_proposal_becomes_a_new_cell(lab, model):
+    first, second = 'SELECT 41 + 1 AS "<b>n</b>"', "SELECT 'other'"
+    proposal = call("propose_cell", code="SELECT 'proposed'")
+    model.script(call("query_sql", sql=first), call("query_sql", sql=second), proposal, "Here it is.")
+    write_notebook("a.ipynb", "%agent What is it?", "SELECT 'last'")
+    lab.open("a.ipynb")
+    expect(lab.run(0)).to_contain_text("Here it is.")
+    lab.page.get_by_role("button", name="Open query q1 in a new cell").click()
+    cells = lab.page.locator(".jp-CodeCell .cm-content")
+    expect(cells).to_have_text(["%agent What is it?", first, "SELECT 'proposed'", "SELECT 'last'"])
+    expect(lab.run(1)).to_contain_text("42")

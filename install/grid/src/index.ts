@@ -2,6 +2,7 @@ import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
 import type { ISessionContext } from '@jupyterlab/apputils';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 
+import { ANSWER_MIME, AnswerRenderer } from './answer';
 import { Connection } from './connection';
 import { TABLE_MIME } from './protocol';
 import { TableRenderer } from './renderer';
@@ -20,12 +21,18 @@ function addGrid({ content: { rendermime }, sessionContext }: NotebookPanel): un
   rendermime.addFactory({ safe: true, mimeTypes: [TABLE_MIME], createRenderer }, RANK);
 }
 
+function addAnswers({ content }: NotebookPanel): undefined {
+  const createRenderer = (): AnswerRenderer => new AnswerRenderer(content);
+  content.rendermime.addFactory({ safe: true, mimeTypes: [ANSWER_MIME], createRenderer }, RANK);
+}
+
 const plugin: JupyterFrontEndPlugin<void> = {
   id: 'scaup-grid:plugin',
-  description: 'Scrolls, sorts and filters whole results of the scaup kernel.',
+  description: 'Scrolls, sorts and filters whole results of the scaup kernel, and copies queries of answers to cells.',
   autoStart: true,
   activate: app => {
     app.docRegistry.addWidgetExtension('Notebook', { createNew: addGrid });
+    app.docRegistry.addWidgetExtension('Notebook', { createNew: addAnswers });
   }
 };
 
