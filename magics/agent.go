@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"scaup/agent"
+	"scaup/agent/shell"
 )
 
 var (
@@ -49,7 +50,7 @@ func runAgent(ctx context.Context, c *Call) error {
 		return err
 	}
 	if c.Has("shell") {
-		return a.Shell(ctx, q, c.Out)
+		return shell.Run(ctx, a, q, c.Out)
 	}
 	if _, err := a.Answer(ctx, q, c.Out); err != nil {
 		return err

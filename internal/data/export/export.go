@@ -58,21 +58,14 @@ func File(ctx context.Context, db *duck.DB, query, path string, options Options)
 	if e.columns, err = db.Columns(ctx, "FROM "+e.source); err != nil {
 		return Written{}, err
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	// If the kernel is killed, the next export to this folder removes the draft.
-	held, err := folder.Temp(filepath.Dir(path), "export")
+	draft, err := folder.NewDraft(path, 0o666)
 	if err != nil {
 		return Written{}, fmt.Errorf("%s was not written, since no file can be made in its folder: %w", path, cmp.Or(errors.Unwrap(err), err))
 	}
-	defer func() { _ = held.Remove() }()
-	e.draft = filepath.Join(held.Dir, "draft")
-	if err = e.createDraft(path); err == nil {
-		err = write(ctx)
-	}
-	if err == nil {
-		err = e.publish(path)
+	defer draft.Discard()
+	e.draft = draft.Name()
+	if err = write(ctx); err == nil {
+		err = draft.Publish()
 	}
 	if err != nil && ctx.Err() == nil {
 		// Not wrapped: the position in a DuckDB error would point into a statement that the user did not write.
@@ -112,29 +105,7 @@ func (e *exporter) writerFor(ext string) func(context.Context) error {
 	}[ext]
 }
 
-// createDraft gives the draft the permissions of the file that it will replace, before it holds any data.
-func (e *exporter) createDraft(path string) error {
-	if err := os.WriteFile(e.draft, nil, 0o666); err != nil { //nolint:gosec // the umask decides, as for any file that a user saves
-		return err
-	}
-	if old, err := os.Stat(path); err == nil {
-		return os.Chmod(e.draft, old.Mode().Perm())
-	}
-	return nil
-}
-
 func (e *exporter) openDraft() (*os.File, error) { return os.OpenFile(e.draft, os.O_WRONLY, 0) }
-
-func (e *exporter) publish(path string) error {
-	draft, err := e.openDraft()
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(e.draft, path)
-}
 
 // selection is a query for the columns, each passed through rewrite.
 func (e *exporter) selection(rewrite func(c table.Column, value string) string) string {

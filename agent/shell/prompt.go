@@ -1,4 +1,4 @@
-package agent
+package shell
 
 import (
 	"context"
@@ -10,11 +10,12 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
+	"scaup/agent"
 	"scaup/internal/sandbox"
 )
 
 // Without the example, a small model writes pandas for a file that does not exist.
-const shellInstructions = `Reply with one short bash script that does the task and prints the result. Write nothing else.
+const instructions = `Reply with one short bash script that does the task and prints the result. Write nothing else.
 The tables are not files: only the sql command reads them. Besides the usual tools the script has:
   sql "SELECT ..."   runs one read-only DuckDB query and prints CSV; --no-header leaves out the first line
   llm "PROMPT"       prints a language model's reply to PROMPT and stdin; inside a read loop, add </dev/null
@@ -27,9 +28,9 @@ Example reply:
 #!/bin/bash
 sql "SELECT author, count(*) AS books FROM books GROUP BY author"`
 
-func (s *shell) prompt(ctx context.Context, q Question) (string, error) {
-	parts := []string{shellInstructions}
-	rules, err := s.agent.Rules()
+func (s *shell) prompt(ctx context.Context, a *agent.Agent, q agent.Question) (string, error) {
+	parts := []string{instructions}
+	rules, err := a.Rules()
 	if err != nil {
 		return "", err
 	}
@@ -45,13 +46,9 @@ func (s *shell) prompt(ctx context.Context, q Question) (string, error) {
 			parts = append(parts, "That skill's files are in "+path.Join(sandbox.SkillsPath, skill.Name)+".")
 		}
 	}
-	budget := schemaTokens(s.Model.Info(), inputTokens(s.Model.Info()))
-	overview, err := s.Catalog.Overview(ctx, budget)
-	if err == nil && !overview.Whole {
-		overview.Text, err = s.Catalog.Relevant(ctx, q.Text, budget)
-	}
-	if overview.Text != "" {
-		parts = append(parts, "Tables for sql:\n"+asData(overview.Text))
+	tables, err := s.Tables(ctx, q.Text)
+	if tables != "" {
+		parts = append(parts, "Tables for sql:\n"+agent.AsData(tables))
 	}
 	return strings.Join(parts, "\n\n"), err
 }
