@@ -35,7 +35,7 @@ func TestASmallModelHearsOfAdvancedToolsOnlyByChoice(t *testing.T) {
 	if !f.offered("ask_user") || f.offered("propose_cell") || !f.offered("save_query") {
 		t.Error(f.lastRequest().Tools)
 	}
-	f.lacks(f.lastRequest().System, "# How to work")
+	f.lacks(f.lastRequest().System, "# How to work", "# Skills")
 }
 
 func TestASmallModelIsShownTheUsersQueryOnlyIfAskedAboutIt(t *testing.T) {

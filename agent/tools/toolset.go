@@ -4,13 +4,18 @@ package tools
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"scaup/agent"
 	"scaup/agent/tools/internal/mcpclient"
+	"scaup/internal/profile/skill"
 )
 
 // builtIn is in the order in which models are told of them. Where a window is tight, the last go first.
-func builtIn() []agent.Tool {
+func builtIn(skills skill.Set) []agent.Tool {
+	// The bundled skills are too long for a small model, but the user's own are there to be used.
+	skillTool := useSkill
+	skillTool.Advanced = !slices.ContainsFunc(skills, func(s skill.Skill) bool { return s.Dir != "" })
 	return []agent.Tool{
 		querySQL,
 		queryRemote,
@@ -28,7 +33,7 @@ func builtIn() []agent.Tool {
 		getObject,
 		grepText,
 		getText,
-		useSkill,
+		skillTool,
 		delegate,
 		advanced(askUser),
 		advanced(proposeCell),
@@ -64,7 +69,7 @@ func Analysis() *Set { return &Set{} }
 
 // Tools implements agent.Toolset.
 func (s *Set) Tools(ctx context.Context, t *agent.Turn) (tools []agent.Tool, problems []error) {
-	tools = builtIn()
+	tools = builtIn(t.Skills)
 	for _, source := range s.sources {
 		more, moreProblems := source.Tools(ctx, t)
 		tools, problems = append(tools, more...), append(problems, moreProblems...)
