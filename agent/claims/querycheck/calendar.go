@@ -2,6 +2,7 @@ package querycheck
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -82,7 +83,7 @@ type coverage struct {
 	periods []period
 	// closed marks the weekdays that never have data, and so are never missing.
 	closed [7]bool
-	// spacing is the longest step between ticks that is no surprise, or 0 if no period has two.
+	// spacing is the longest step between ticks that is no surprise, or 0 if the ticks are too few to tell.
 	spacing float64
 }
 
@@ -97,22 +98,38 @@ func cover(u unit, ticks []time.Time) *coverage {
 		}
 	}
 	var steps []float64
-	for _, t := range ticks {
+	for i, t := range ticks {
+		if i > 0 {
+			steps = append(steps, c.between(ticks[i-1], t))
+		}
 		if n := len(c.periods); n > 0 && c.periods[n-1].start.Equal(u.start(t)) {
-			steps = append(steps, c.between(c.periods[n-1].last, t))
 			c.periods[n-1].last = t
 		} else {
 			c.periods = append(c.periods, period{u.start(t), t, t})
 		}
 	}
-	if len(steps) > 0 {
-		c.spacing = quantile(steps, 0.98)
-		// Dates that come at random leave longer gaps than any seen so far.
-		if c.spacing > 1.15*quantile(steps, 0.1) && c.spacing > 2 {
-			c.spacing *= 1.5
-		}
+	if len(steps) >= 4 && len(c.periods) < len(ticks) {
+		c.spacing = usualSpacing(steps)
 	}
 	return c
+}
+
+func usualSpacing(steps []float64) float64 {
+	longest := quantile(steps, 0.98)
+	if longest <= 1.15*quantile(steps, 0.02) {
+		return longest // As regular as months are.
+	}
+	// Dates that come at random leave longer gaps than any seen so far. This one comes once in 200 times.
+	span := 2.0
+	for _, step := range steps {
+		span += min(step, longest)
+	}
+	spacing := max(longest, math.Log(0.005)/math.Log(1-float64(len(steps))/span))
+	if len(steps) >= 20 {
+		// So many steps show it if the dates are steadier than chance.
+		return min(spacing, 1.5*slices.Max(steps))
+	}
+	return spacing
 }
 
 // wraps reports whether some time of the year occurs twice.
@@ -192,5 +209,5 @@ func (c *coverage) partial(atEnd bool) (period, bool) {
 		p = c.periods[len(c.periods)-1]
 	}
 	outside, _ := c.split(p, atEnd)
-	return p, outside >= c.spacing && c.shortfall(p, atEnd) >= 0.8*c.spacing
+	return p, outside >= c.spacing && c.shortfall(p, atEnd) >= 0.7*c.spacing
 }

@@ -12,11 +12,13 @@
 //   - A negative filter, such as <> or NOT IN, drops NULLs if they are at least 1% of the rows and would have
 //     counted. NOT IN over a subquery that yields a NULL always counts.
 //   - The first or last period is partial if it lacks at least 6% of what the others cover (a quarter, for a
-//     day), and more than the usual spacing of the dates explains. Only sums and counts are held to be spoiled.
+//     day), and more than the usual spacing of the dates explains. So are months of the year when some add up
+//     more years than others. Sums, counts and their changes are held to be spoiled, but no average or rate.
 //   - An average of averages or ratios counts if it is at least 2% off the weighted figure.
 //
-// No doubt is no proof. The check sees into no view or macro, skips correlated subqueries, and reads the names
-// of columns in English only. It gives up after two seconds, and does not run inside the user's transaction.
+// A query with no doubt may still be wrong. The check sees into no view, macro, PIVOT or recursive CTE, and
+// skips correlated subqueries. Where it needs a column's name to tell what was meant, it reads English only.
+// It gives up after two seconds, and does not run inside the user's transaction.
 package querycheck
 
 import (
@@ -97,7 +99,7 @@ func (c *checker) check(query string) []Doubt {
 	// The gravest faults come first, in case time runs out.
 	for _, find := range []func(*scope){findMultiplied, findDroppedNulls, findPartialPeriods, findAveragedAverages, findDroppedRows} {
 		for _, s := range c.scopes {
-			if c.ctx.Err() == nil {
+			if !c.late() {
 				find(s)
 			}
 		}
@@ -105,8 +107,14 @@ func (c *checker) check(query string) []Doubt {
 	return c.doubts
 }
 
+// late reports whether time has run out. Walks that follow names ask too, since they can branch at each CTE.
+func (c *checker) late() bool { return c.ctx.Err() != nil }
+
 // report adds a doubt, or widens the one that already says the same.
 func (c *checker) report(d Doubt) {
+	if c.late() {
+		return // What would have cleared the query may not have run.
+	}
 	d.Subject = unique(slices.DeleteFunc(d.Subject, func(name string) bool { return name == "" }))
 	i := slices.IndexFunc(c.doubts, func(old Doubt) bool { return old.Text == d.Text })
 	if i < 0 {

@@ -122,6 +122,7 @@ func TestJoinsThatMultiply(t *testing.T) {
 		`WITH t AS (SELECT sum(total) AS whole FROM orders) SELECT channel, sum(total) / max(whole), sum(total / whole), count(*) FROM orders CROSS JOIN t GROUP BY 1`,
 		`SELECT name, count(c.customer_id) FROM customers c JOIN orders USING (customer_id) GROUP BY 1`,
 		`SELECT category, count(p.product_id) AS sold, avg(price) FROM products p JOIN order_items USING (product_id) GROUP BY 1`,
+		`SELECT count(*) AS joined_rows, count(DISTINCT order_id) FROM orders JOIN tiers USING (customer_id)`,
 		`SELECT avg(total) FROM orders JOIN payments USING (order_id)`,
 		`SELECT count(o.order_id) AS payments FROM orders o JOIN payments USING (order_id)`,
 		`SELECT b.booked, sum(o.total), count(*) FROM budgets b JOIN orders o ON o.order_date BETWEEN b.booked - 90 AND b.booked GROUP BY 1`,
@@ -132,7 +133,7 @@ func TestJoinsThatMultiply(t *testing.T) {
 
 func TestJoinsThatDrop(t *testing.T) {
 	expect(t, JoinDrops, []fault{
-		{`SELECT rep, sum(total) FROM orders JOIN reps USING (rep_id) GROUP BY 1`, "212 of 2,116 rows (10%) of orders, whose rep_id is NULL", "[1] []"},
+		{`SELECT rep, sum(total) FROM orders JOIN reps USING (rep_id) GROUP BY 1 LIMIT 10`, "212 of 2,116 rows (10%) of orders, whose rep_id is NULL", "[1] []"},
 		{`SELECT s.city, count(*) FROM stores s, orders o WHERE s.store_id = o.store_id AND o.year = 2023 GROUP BY 1 ORDER BY 2 DESC LIMIT 3`, "of 1,460 rows (12%) of orders, whose store_id has no match", "[1] []"},
 		{`SELECT city, sum(quantity) FROM order_items JOIN orders USING (order_id) JOIN stores USING (store_id) GROUP BY 1`, "stores", "[1] []"},
 		{`WITH s AS (SELECT store_id, sum(total) AS revenue FROM orders GROUP BY 1) SELECT city, revenue FROM s JOIN stores USING (store_id)`, "1 of 8 rows", "[] []"},
@@ -166,6 +167,7 @@ func TestFiltersThatDropNulls(t *testing.T) {
 		{`SELECT count(*) FROM customers WHERE NOT (segment = 'trade' OR age > 100)`, "segment", "[0] []"},
 		{`SELECT count(*) FROM orders WHERE lower(status) != 'cancelled' AND lower(status) != 'void'`, "193", "[0] []"},
 		{`SELECT count(*), count(*) FILTER (status <> 'cancelled') FROM orders`, "193", "[1] []"},
+		{`SELECT sum(CASE WHEN status <> 'cancelled' THEN total ELSE 0 END) FROM orders`, "193", "[0] []"},
 		{`WITH kept AS (FROM orders WHERE status <> 'cancelled') SELECT channel, avg(total) FROM kept GROUP BY 1`, "193", "[1] []"},
 		{`SELECT count(*) FROM reps WHERE rep_id NOT IN (SELECT rep_id FROM orders)`, "gives NULL in 212 rows", "[] []"},
 	}, []string{
@@ -187,6 +189,7 @@ func TestFiltersThatDropNulls(t *testing.T) {
 }
 
 func TestPartialPeriods(t *testing.T) {
+	const byYear = `WITH y AS (SELECT channel, year(order_date) AS yr, sum(total) AS revenue FROM orders GROUP BY ALL) `
 	expect(t, PartialPeriod, []fault{
 		{`SELECT date_trunc('month', order_date) AS m, sum(total), avg(total) FROM orders GROUP BY m ORDER BY m`, "June 2024, is incomplete: order_date ends at 2024-06-12", "[1] [17]"},
 		{`SELECT year(order_date), count(*) FROM orders GROUP BY year(order_date) ORDER BY 1 DESC`, "last year, 2024", "[1] [0]"},
@@ -209,6 +212,8 @@ func TestPartialPeriods(t *testing.T) {
 		{`WITH a AS (SELECT channel, sum(total) AS revenue FROM orders WHERE year(order_date) = 2023 GROUP BY 1),
 			b AS (SELECT channel, sum(total) AS revenue FROM orders WHERE order_date >= '2024-01-01' GROUP BY 1)
 			SELECT channel, a.revenue, b.revenue, b.revenue / a.revenue FROM a JOIN b USING (channel)`, "2024", "[2 3] []"},
+		{byYear + `SELECT channel, b.revenue / a.revenue FROM y a JOIN y b USING (channel) WHERE b.yr - a.yr = 1 ORDER BY 1`, "2024", "[1] []"},
+		{byYear + `SELECT channel, max(revenue) FILTER (yr = 2024) / max(revenue) FILTER (yr = 2023) FROM y GROUP BY 1`, "2024", "[1] []"},
 		{`SELECT monthname(order_date), sum(total) FROM orders GROUP BY 1`, "some months add up 2 years and the others only 1", "[1] []"},
 	}, []string{
 		`SELECT date_trunc('month', order_date), sum(total) FROM orders WHERE order_date < '2024-06-01' GROUP BY 1`,
@@ -228,6 +233,9 @@ func TestPartialPeriods(t *testing.T) {
 		`SELECT month(booked), sum(amount) FROM budgets GROUP BY 1`,
 		`SELECT month(order_date), sum(total) FROM orders WHERE month(order_date) < 6 GROUP BY 1`,
 		`SELECT month(order_date), sum(total) FROM orders WHERE year = 2023 GROUP BY 1`,
+		`SELECT year(order_date), channel, count(*) / sum(count(*)) OVER (PARTITION BY year(order_date)) FROM orders GROUP BY 1, 2`,
+		byYear + `SELECT yr, channel, revenue / sum(revenue) OVER (PARTITION BY yr) FROM y`,
+		byYear + `SELECT a.channel, a.revenue - b.revenue FROM y a JOIN y b ON a.channel = b.channel AND a.yr = 2023 AND b.yr = 2023`,
 		`SELECT dayname(order_date), count(*) FROM orders GROUP BY 1`,
 		`SELECT order_date, count(*) FROM orders GROUP BY 1`,
 		`SELECT year(booked), sum(amount) FROM budgets GROUP BY 1`,
@@ -280,7 +288,12 @@ const multiplied = `SELECT sum(total) FROM orders JOIN payments USING (order_id)
 func TestWhatCannotBeProbedGivesNoDoubt(t *testing.T) {
 	db := shop(t)
 	exec(t, db, `CREATE SEQUENCE ids; CREATE VIEW endless AS SELECT i AS order_id FROM range(1000000000000) t(i)`)
+	doubling := "WITH c0 AS (SELECT order_id, total FROM orders)"
+	for i := range 40 {
+		doubling += fmt.Sprintf(", c%d AS (SELECT a.order_id, a.total + b.total AS total FROM c%d a JOIN c%[2]d b USING (order_id))", i+1, i)
+	}
 	for _, query := range []string{
+		doubling + " SELECT sum(total) FROM c40",
 		``, `SELEC`, `DELETE FROM orders WHERE status <> 'paid'`, `SELECT sum(a.x) FROM nowhere a JOIN orders USING (order_id) WHERE y <> 1`,
 		`SELECT count(*) FROM orders WHERE status <> nextval('ids')::TEXT`, `SELECT a AS b, b AS a, sum(), year() FROM orders, reps GROUP BY a, b, 9`,
 		`SELECT sum(total) FROM orders JOIN endless USING (order_id)`,

@@ -3,6 +3,7 @@ package querycheck
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"scaup/internal/sql"
@@ -86,9 +87,19 @@ func (s *scope) missesRows(l *link, found unmatched) bool {
 		return false // In a join of one to one, either side may be a subset by design.
 	}
 	// A row with no key belongs to no leader, so it takes nothing from a ranking by the lookup's rows.
-	ranking := s.Limit() != nil && len(sql.Own[*sql.Window](s.Select)) == 0 &&
+	ranking := s.limited() && len(sql.Own[*sql.Window](s.Select)) == 0 &&
 		slices.ContainsFunc(s.keys(), func(key sql.Expr) bool { return s.reads(key, []*relation{l.to}) })
 	return !ranking || found.null < found.dropped
+}
+
+// limited reports whether a LIMIT may have kept rows out.
+func (s *scope) limited() bool {
+	if s.Limit() == nil {
+		return false
+	}
+	result := s.c.result
+	count, _ := strconv.Atoi(literal(s.Limit().Count))
+	return result == nil || s.c.root != sql.Query(s.Select) || result.Rows >= int64(count)
 }
 
 func (s *scope) reads(e sql.Expr, tables []*relation) bool {
@@ -109,9 +120,14 @@ func (s *scope) readersFilter(tables []*relation) bool {
 	return s.filteredLater(dependenceOn(given...))
 }
 
+// filteredLater reports whether a query around this one filters on something dependent, other than to join.
 func (s *scope) filteredLater(d *dependence) bool {
-	return slices.ContainsFunc(s.readers, func(reader *scope) bool {
-		return d.reaches(reader, reader.Where) || reader.filteredLater(d)
+	return !s.c.late() && slices.ContainsFunc(s.readers, func(reader *scope) bool {
+		return slices.ContainsFunc(reader.joins().filters, func(condition sql.Expr) bool {
+			read := reader.tablesOf(condition)
+			selfJoin := len(read) == 2 && read[0] != nil && read[1] != nil && read[0].name() == read[1].name()
+			return !selfJoin && d.reaches(reader, condition)
+		}) || reader.filteredLater(d)
 	})
 }
 

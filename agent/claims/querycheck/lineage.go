@@ -75,29 +75,27 @@ func (s *scope) expand(star *sql.Star) []sql.Expr {
 
 // dependence tells which terms are computed from some chosen nodes.
 type dependence struct {
-	chosen func(sql.Node) bool
-	// windows, if set, makes a ratio of two dependent terms independent, unless it reaches across rows.
-	windows *dependence
-	known   map[sql.Node]bool
+	chosen func(*scope, sql.Node) bool
+	// across, if set, makes a ratio of two dependent terms independent, unless the ratio depends on across.
+	across *dependence
+	known  map[sql.Node]bool
 }
 
 func dependenceOn[T sql.Node](nodes ...T) *dependence {
-	return &dependence{known: map[sql.Node]bool{}, chosen: func(n sql.Node) bool {
+	return dependenceWhere(func(_ *scope, n sql.Node) bool {
 		return slices.ContainsFunc(nodes, func(node T) bool { return sql.Node(node) == n })
-	}}
+	})
+}
+
+func dependenceWhere(chosen func(*scope, sql.Node) bool) *dependence {
+	return &dependence{chosen: chosen, known: map[sql.Node]bool{}}
 }
 
 func dependenceOnWindows() *dependence {
-	return &dependence{known: map[sql.Node]bool{}, chosen: func(n sql.Node) bool {
+	return dependenceWhere(func(_ *scope, n sql.Node) bool {
 		_, ok := n.(*sql.Window)
 		return ok
-	}}
-}
-
-// exceptRatios leaves out the rates, in which what is missing from both sides cancels.
-func (d *dependence) exceptRatios() *dependence {
-	d.windows = dependenceOnWindows()
-	return d
+	})
 }
 
 func (d *dependence) holds(t term) bool { return d.reaches(t.scope, t.expr) }
@@ -108,7 +106,7 @@ func (d *dependence) reaches(s *scope, n sql.Node) bool {
 	}
 	found, ok := d.known[n]
 	if !ok {
-		found = d.chosen(n) || d.reachesBelow(s, n)
+		found = d.chosen(s, n) || d.reachesBelow(s, n)
 		d.known[n] = found
 	}
 	return found
@@ -121,8 +119,8 @@ func (d *dependence) reachesBelow(s *scope, n sql.Node) bool {
 	case *sql.Subquery:
 		return n.Kind == "SCALAR" && slices.ContainsFunc(slices.Concat(s.c.outputs(n.Query)...), d.holds)
 	case *sql.Call:
-		if above, below, ok := division(n); ok && d.windows != nil && d.reaches(s, above) && d.reaches(s, below) {
-			return d.windows.reaches(s, n)
+		if above, below, ok := division(n); ok && d.across != nil && d.reaches(s, above) && d.reaches(s, below) {
+			return d.across.reaches(s, n)
 		}
 	}
 	return slices.ContainsFunc(sql.Children(n), func(child sql.Node) bool { return d.reaches(s, child) })

@@ -4,103 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"scaup/internal/sql"
 )
 
 // leastRepeated is the share of extra rows that is worth a warning.
 const leastRepeated = 0.001
-
-// Structure cannot tell a product's price, which adds up over its sales, from an order's total, which does not
-// add up over its lines. The column's name has to.
-var (
-	priceWords   = strings.Fields("price cost")
-	perUnitWords = strings.Fields("rate unit seat capacity weight distance duration minute second millisecond calorie point credit")
-	wholeWords   = strings.Fields("total amount revenue shipping freight delivery order invoice limit budget")
-	countWords   = strings.Fields("n no num number of count cnt total")
-)
-
-// route leads from a scope to a table whose rows it reads, through the subqueries in which that table is joined.
-type route []*relation
-
-func (r route) table() *relation { return r[len(r)-1] }
-
-// joinsRows reports whether the scope, or a subquery whose rows it takes as they are, has a join.
-func (s *scope) joinsRows() bool {
-	return len(s.tables) > 1 || slices.ContainsFunc(s.tables, (*relation).holdsJoin)
-}
-
-func (r *relation) holdsJoin() bool {
-	return r.inner != nil && r.inner.passesRows() && r.inner.joinsRows()
-}
-
-// routes leads to each table that is joined into the scope's rows.
-func (s *scope) routes() []route {
-	var routes []route
-	for _, r := range s.tables {
-		switch {
-		case slices.Contains(s.joins().once, r):
-		case r.holdsJoin():
-			for _, rest := range r.inner.routes() {
-				routes = append(routes, append(route{r}, rest...))
-			}
-		default:
-			routes = append(routes, route{r})
-		}
-	}
-	return routes
-}
-
-// measured is what an aggregate takes its values from.
-type measured struct {
-	routes []route
-	names  []string
-	// unknown is set for a value, such as a window's, that may already allow for the repeats.
-	unknown bool
-}
-
-// add finds the values in an expression. A condition only picks rows, and gives none.
-func (m *measured) add(s *scope, through route, e sql.Node) {
-	sql.Walk(e, func(n sql.Node) bool {
-		switch n := n.(type) {
-		case *sql.Window, *sql.Subquery:
-			m.unknown = true
-		case *sql.When:
-			m.add(s, through, n.Then)
-		case *sql.Column:
-			m.addColumn(s, through, n)
-		case *sql.Comparison, *sql.Between, *sql.Conjunction:
-		case *sql.Operator:
-			return n.Op == "OPERATOR_COALESCE"
-		default:
-			return true
-		}
-		return false
-	})
-}
-
-func (m *measured) addColumn(s *scope, through route, column *sql.Column) {
-	r, aliased := s.resolve(column)
-	here := slices.Concat(through, route{r})
-	switch {
-	case aliased != nil:
-		m.add(s, through, aliased)
-	case r == nil:
-		m.unknown = true
-	case r.holdsJoin():
-		defined := s.definitions(column)
-		m.unknown = m.unknown || len(defined) == 0
-		for _, t := range defined {
-			m.add(t.scope, here, t.expr)
-		}
-	default:
-		m.names = append(m.names, column.Path.Name())
-		if !slices.ContainsFunc(m.routes, func(old route) bool { return slices.Equal(old, here) }) {
-			m.routes = append(m.routes, here)
-		}
-	}
-}
 
 func findMultiplied(s *scope) {
 	if !s.Groups() || !s.joinsRows() {
@@ -109,7 +18,7 @@ func findMultiplied(s *scope) {
 	for _, call := range filter(s.totals(), func(call *sql.Call) bool { return !call.Distinct }) {
 		var m measured
 		m.add(s, nil, argument(call))
-		if m.unknown || s.checkLookups(call, m) {
+		if m.unknown || isCount(call) && hasWord([]string{s.label(call)}, joinRowWords) || s.checkLookups(call, m) {
 			continue
 		}
 		if len(m.routes) == 0 {
@@ -118,25 +27,6 @@ func findMultiplied(s *scope) {
 			s.reportRepeats(call, m.routes, by, s.repeats(call, m.routes, s.groupItem()))
 		}
 	}
-}
-
-// repeater returns a joined table that may have several rows for one combination of the routes' rows, or nil.
-func repeater(routes []route) *relation {
-	steps := slices.Concat(routes...)
-	for _, step := range slices.Backward(steps) {
-		s := step.scope
-		g := s.joins()
-		single := slices.Clone(g.once)
-		for _, r := range filter(steps, func(r *relation) bool { return r.scope == s }) {
-			single = append(single, g.reach(r, (*link).toOne)...)
-		}
-		for _, r := range slices.Concat(g.reach(step, func(*link) bool { return true }), s.tables) {
-			if !slices.Contains(single, r) {
-				return r
-			}
-		}
-	}
-	return nil
 }
 
 // meansRepeats reports whether the query seems to want the value once for each row of the table by.
@@ -215,7 +105,7 @@ func (s *scope) checkRowCount(call *sql.Call) {
 		}
 		return
 	}
-	if hasWord([]string{s.label(call)}, []string{"pair", "combination", "row", "match"}) || slices.ContainsFunc(routes, func(r route) bool {
+	if slices.ContainsFunc(routes, func(r route) bool {
 		return len(r.table().scope.joins().links) == 0 || repeater([]route{r}) == nil
 	}) {
 		return
@@ -265,19 +155,6 @@ func (s *scope) repeats(call *sql.Call, routes []route, groupItem string) (found
 	return found
 }
 
-// counts writes the condition under which a row makes a difference to an aggregate.
-func (s *scope) counts(call *sql.Call) string {
-	condition := s.c.all(sql.Conjuncts(call.Filter))
-	if value := argument(call); value != nil {
-		text := s.c.sql(value)
-		condition += fmt.Sprintf(" AND (%s) IS NOT NULL", text)
-		if isAdditive(call) && call.Name() != "count" {
-			condition += fmt.Sprintf(" AND try_cast(%s AS DOUBLE) IS DISTINCT FROM 0", text)
-		}
-	}
-	return condition
-}
-
 func (s *scope) reportRepeats(call *sql.Call, routes []route, by *relation, found repeats) {
 	// With one such row in each group, a count can only mean the rows joined to it.
 	if !found.spoil(call) || isCount(call) && found.groups == found.distinct && len(s.keys()) > 0 {
@@ -302,28 +179,4 @@ func (s *scope) reportMultiplied(call *sql.Call, d Doubt) {
 		d.Kind, d.Columns = JoinMultiplies, columns
 		s.c.report(d)
 	}
-}
-
-// countsRowsOf reports whether a name such as late_orders or order_count says that it counts the table's rows.
-func countsRowsOf(label string, r *relation) bool {
-	said := labelWords(label)
-	name := words(r.name())
-	return len(said) > 0 && len(name) > 0 && said[len(said)-1] == name[len(name)-1]
-}
-
-func labelWords(label string) []string {
-	return filter(words(label), func(word string) bool { return !slices.Contains(countWords, word) })
-}
-
-// words splits a name into its words, in lower case and without a plural's s.
-func words(name string) []string {
-	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
-	for i, part := range parts {
-		parts[i] = strings.TrimSuffix(part, "s")
-	}
-	return parts
-}
-
-func hasWord(names, list []string) bool {
-	return slices.ContainsFunc(words(strings.Join(names, " ")), func(word string) bool { return slices.Contains(list, word) })
 }

@@ -22,11 +22,9 @@ func findDroppedNulls(s *scope) {
 		s.checkNegative(condition, where)
 	}
 	for _, call := range filter(sql.Aggregates(s.Select), isAdditive) {
-		conditions := sql.Conjuncts(call.Filter)
+		conditions := sql.Conjuncts(conditionOf(call))
 		for _, condition := range filter(conditions, s.forgetsNull) {
-			unfiltered := *call
-			unfiltered.Filter = nil
-			if d, ok := s.droppedNulls(condition, slices.Concat(where, conditions), []*sql.Call{&unfiltered}); ok {
+			if d, ok := s.droppedNulls(condition, slices.Concat(where, conditions), []*sql.Call{unconditional(call)}); ok {
 				d.Columns, _ = s.c.spoiled(dependenceOn(call))
 				s.c.report(d)
 			}

@@ -21,6 +21,7 @@ type comparison struct {
 	totals     []*sql.Call
 	conditions []sql.Expr
 	peers      []*comparison
+	tableName  string
 }
 
 func findPartialPeriods(s *scope) {
@@ -83,35 +84,20 @@ func finest(buckets []bucket) bucket {
 	return slices.MinFunc(buckets, func(a, b bucket) int { return int(a.unit - b.unit) })
 }
 
-// conditionOf returns an aggregate's FILTER, or the condition of the CASE or if() that it takes.
-func conditionOf(call *sql.Call) sql.Expr {
-	if call.Filter != nil {
-		return call.Filter
-	}
-	switch value := uncast(argument(call)).(type) {
-	case *sql.Case:
-		if len(value.Whens) == 1 {
-			return value.Whens[0].If
-		}
-	case *sql.Call:
-		if value.Name() == "if" {
-			return argument(value)
-		}
-	case *sql.Comparison, *sql.Conjunction, *sql.Between:
-		return value
-	}
-	return nil
-}
-
 func (p *comparison) check(buckets []bucket) {
 	p.bucket = finest(buckets)
 	names := namesIn(p.date.expr)
+	dated := p.table()
+	if dated == nil {
+		return
+	}
+	p.tableName = dated.name()
 	// Periods of two dates, as in a table of cohorts, are uneven by design.
 	if len(names) != 1 || slices.ContainsFunc(buckets, func(b bucket) bool { return !slices.Equal(namesIn(b.date.expr), names) }) || p.datesAreExtremes() {
 		return
 	}
 	covered := p.cover((*comparison).coveredTicks)
-	if dated := slices.ContainsFunc(buckets, func(b bucket) bool { return !b.cyclic }); !dated && covered.wraps() {
+	if !slices.ContainsFunc(buckets, func(b bucket) bool { return !b.cyclic }) && covered.wraps() {
 		if taken := p.cover((*comparison).usedTicks); taken.wraps() {
 			p.checkCycle(covered, taken)
 			return
@@ -150,7 +136,7 @@ func (p *comparison) checkCycle(covered, taken *coverage) {
 			p.unit.label(taken.periods[0].start), p.unit.label(taken.periods[len(taken.periods)-1].start), p.unit, years+1, years),
 		Advice:  fmt.Sprintf("Group by the year as well, or keep to whole years, or average each %s over its years.", p.unit),
 		Columns: columns,
-		Subject: []string{p.date.scope.tablesOf(p.date.expr)[0].name(), name},
+		Subject: []string{p.tableName, name},
 	})
 }
 
@@ -158,6 +144,14 @@ func (p *comparison) checkCycle(covered, taken *coverage) {
 func (p *comparison) datesAreExtremes() bool {
 	from, _ := term{p.date.scope, uncast(p.date.expr)}.origin()
 	return len(sql.Aggregates(from.expr))+len(sql.Own[*sql.Window](from.expr)) > 0
+}
+
+// table returns the relation that has the dates, or nil.
+func (p *comparison) table() *relation {
+	if tables := p.date.scope.tablesOf(p.date.expr); len(tables) == 1 {
+		return tables[0]
+	}
+	return nil
 }
 
 func (p *comparison) tick() string {
@@ -168,18 +162,17 @@ func (p *comparison) tick() string {
 // coveredTicks returns the dates of the whole table, less those that the query filters out by date.
 // Other filters do not count: a product that last sold on the 10th had the whole month to sell in.
 func (p *comparison) coveredTicks() ticks {
-	s := p.date.scope
-	tables := s.tablesOf(p.date.expr)
-	if len(tables) != 1 || tables[0] == nil {
+	s, dated := p.date.scope, p.table()
+	if dated == nil {
 		return ticks{}
 	}
 	byDate := filter(sql.Conjuncts(s.Where), func(condition sql.Expr) bool {
 		own := filter(sql.Own[*sql.Column](condition), func(column *sql.Column) bool { return !strings.HasPrefix(sql.Fold(column.Path.Name()), "current_") })
 		return len(own) > 0 && !slices.ContainsFunc(own, func(column *sql.Column) bool {
-			return !slices.Equal(namesIn(column), namesIn(p.date.expr)) || !slices.Equal(s.tablesOf(column), tables)
+			return !slices.Equal(namesIn(column), namesIn(p.date.expr)) || !slices.Equal(s.tablesOf(column), []*relation{dated})
 		})
 	})
-	rows := s.probe(fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %s", p.tick(), tables[0].sql(), s.c.all(byDate)))
+	rows := s.probe(fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %s", p.tick(), dated.sql(), s.c.all(byDate)))
 	return byTick(rows)
 }
 
@@ -257,110 +250,6 @@ func (p *comparison) confirm(edge period, atEnd bool) {
 			which, p.unit),
 		Columns: columns,
 		Rows:    rows,
-		Subject: []string{p.date.scope.tablesOf(p.date.expr)[0].name(), name},
+		Subject: []string{p.tableName, name},
 	})
-}
-
-// spoiledColumns takes the keys or conditions of the ticks inside the partial period.
-func (p *comparison) spoiledColumns(inside [][]table.Cell) ([]int, bool) {
-	var short, dayCounts []*sql.Call
-	for i, call := range p.totals {
-		if len(p.conditions) == 0 || slices.ContainsFunc(inside, func(row []table.Cell) bool { return row[i].Text == "true" }) {
-			short = append(short, call)
-			if call.Distinct && slices.Equal(namesIn(argument(call)), namesIn(p.date.expr)) {
-				dayCounts = append(dayCounts, call)
-			}
-		}
-	}
-	c := p.scope.c
-	columns, matters := c.spoiled(dependenceOn(short...).exceptRatios())
-	if columns == nil {
-		return nil, matters
-	}
-	// A count of the days is how a query shows its coverage.
-	shown, _ := c.spoiled(dependenceOn(dayCounts...))
-	columns = filter(columns, func(i int) bool { return !slices.Contains(shown, i) })
-	return columns, len(columns) > 0
-}
-
-// spoiledRows finds the partial period in the result. It reports false if the query has left it out.
-func (p *comparison) spoiledRows(inside [][]table.Cell, edge period) ([]int, bool) {
-	c := p.scope.c
-	if len(p.keys) == 0 {
-		return nil, true
-	}
-	var keys []sql.Expr
-	for _, key := range p.keys {
-		from, _ := term{p.scope, key}.origin()
-		keys = append(keys, key, from.expr, p.item(key))
-	}
-	onKeys := dependenceOn(keys...)
-	unfiltered := !p.scope.filteredLater(onKeys) && !onKeys.reaches(p.scope, p.scope.Having)
-	if c.result == nil {
-		return nil, unfiltered
-	}
-	holds := p.rowTest(inside, edge, onKeys)
-	if holds == nil {
-		return nil, unfiltered
-	}
-	var rows []int
-	for i, row := range c.result.Cells {
-		if holds(row) {
-			rows = append(rows, i)
-		}
-	}
-	cut := !c.result.Exact || c.result.Rows > int64(len(c.result.Cells))
-	return rows, rows != nil || cut && unfiltered
-}
-
-// item returns the item of the SELECT that shows a key, or else the key.
-func (p *comparison) item(key sql.Expr) sql.Expr {
-	s := p.scope
-	if column, ok := key.(*sql.Column); ok {
-		if _, aliased := s.resolve(column); aliased != nil {
-			return aliased
-		}
-	}
-	text := s.c.sql(key)
-	for _, item := range s.List {
-		if item == key || s.c.sql(item) == text {
-			return item
-		}
-	}
-	return key
-}
-
-// rowTest returns a test of whether a row of the result is of the partial period, or nil if the result does not tell.
-func (p *comparison) rowTest(inside [][]table.Cell, edge period, onKeys *dependence) func([]table.Cell) bool {
-	c := p.scope.c
-	outputs := c.resultOutputs()
-	var columns []int
-	for _, key := range p.keys {
-		shown, _ := term{p.scope, p.item(key)}.origin()
-		columns = append(columns, slices.IndexFunc(outputs, func(terms []term) bool {
-			return slices.ContainsFunc(terms, func(t term) bool {
-				from, _ := t.origin()
-				return from.expr == shown.expr
-			})
-		}))
-	}
-	if !slices.Contains(columns, -1) {
-		return func(row []table.Cell) bool {
-			return slices.ContainsFunc(inside, func(keys []table.Cell) bool {
-				return slices.EqualFunc(columns, keys, func(i int, key table.Cell) bool { return row[i] == key })
-			})
-		}
-	}
-	// The key may be shown in another form, such as 2024-06 for a timestamp.
-	for i, terms := range outputs {
-		if !slices.ContainsFunc(terms, onKeys.holds) || len(c.result.Cells) == 0 {
-			continue
-		}
-		for _, layout := range []string{time.DateOnly, "2006-01", "Jan 2006", "January 2006"} {
-			if _, err := time.Parse(layout, c.result.Cells[0][i].Text); err == nil {
-				return func(row []table.Cell) bool { return row[i].Text == edge.start.Format(layout) }
-			}
-		}
-	}
-	return nil
 }

@@ -151,6 +151,9 @@ func (r *relation) column(name string) *sql.Column {
 
 // resolve returns the relation that has the column, or else the item of the SELECT that it is an alias of.
 func (s *scope) resolve(column *sql.Column) (*relation, sql.Expr) {
+	if s.c.late() {
+		return nil, nil
+	}
 	if n := len(column.Path); n > 1 {
 		for _, r := range s.tables {
 			if sql.SameName(sql.Qualifier(r.from), column.Path[n-2]) {
@@ -235,50 +238,6 @@ func (t term) origin() (term, []*scope) {
 
 // passesRows reports whether each row of the SELECT is one row of its FROM.
 func (s *scope) passesRows() bool { return !s.Groups() && s.Distinct() == nil }
-
-// totals returns the sums, counts and averages that are taken over the scope's rows, here or by its readers.
-func (s *scope) totals() []*sql.Call {
-	if s.Groups() {
-		return filter(sql.Aggregates(s.Select), isTotal)
-	}
-	var calls []*sql.Call
-	for _, reader := range unique(s.readers) {
-		calls = append(calls, reader.totals()...)
-	}
-	return unique(calls)
-}
-
-func isSum(call *sql.Call) bool { return slices.Contains([]string{"sum", "fsum"}, call.Name()) }
-
-func isCount(call *sql.Call) bool {
-	return slices.Contains([]string{"count", "count_star", "count_if", "countif"}, call.Name())
-}
-
-func isAverage(call *sql.Call) bool {
-	return slices.Contains([]string{"avg", "mean", "favg"}, call.Name())
-}
-
-func isAdditive(call *sql.Call) bool { return isSum(call) || isCount(call) }
-
-func isTotal(call *sql.Call) bool { return isAdditive(call) || isAverage(call) }
-
-// argument returns a call's first argument, or nil for one such as count(*).
-func argument(call *sql.Call) sql.Expr {
-	if len(call.Args) == 0 || expands(call.Args[0].Expr) {
-		return nil
-	}
-	return call.Args[0].Expr
-}
-
-// label returns the alias of the item that holds the call, or "".
-func (s *scope) label(call *sql.Call) string {
-	for _, item := range s.List {
-		if slices.Contains(sql.Aggregates(item), call) {
-			return item.As()
-		}
-	}
-	return ""
-}
 
 func namesIn(e sql.Expr) []string {
 	var names []string
