@@ -92,7 +92,7 @@ var toolsMagic = Magic{
 	Name:    "tools",
 	Usage:   "%tools",
 	Summary: "List the agent's tools, each with its source and the verdict that a call would get.",
-	Help:    "A tool is not offered to the model if it is denied, has nothing to work on yet, or does not fit in a small window.",
+	Help:    "A tool is not offered to the model if it is denied, has nothing to work on yet, is too advanced for a small model, or does not fit in a small window.",
 	Flags:   []Flag{modelFlag, profileFlag, allowFlag},
 	Run:     runTools,
 }

@@ -1,6 +1,9 @@
 """`scaup llm`, `scaup eval`, llm() and doctor's report on models, through the real provider."""
 
 import json
+import threading
+from hashlib import sha256
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 import nbformat
@@ -134,3 +137,39 @@ def test_the_agent_asks_whoever_is_at_the_keyboard(kernel, model, answers, heard
     run = kernel.run("%agent What is the revenue?", answers=answers)
     assert ["2. net" in prompt for prompt in run.prompts] == [True] * len(answers or [])
     assert heard in model.requests[-1]["messages"][-1]["content"]
+
+
+class StrictClaude(BaseHTTPRequestHandler):
+    """Binds each signature to all that went before it, and calls a tool three times for each question."""
+
+    def do_POST(self) -> None:
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        messages = request["messages"]
+
+        def signature(count: int) -> str:
+            return sha256(json.dumps([request["system"], request["tools"], messages[:count]]).encode()).hexdigest()
+
+        sent = [(i, b["signature"]) for i, m in enumerate(messages) for b in m["content"] if b["type"] == "thinking"]
+        whole = sent == [(i, signature(i)) for i in range(1, len(messages), 2)]
+        kind = "answer" if len(messages) % 8 == 7 else "call"
+        stream = (ROOT / f"internal/llm/providers/testdata/streams/messages-{kind}.sse").read_text()
+        stream = stream.replace("@SIGNATURE@", signature(len(messages))).replace("@N@", str(len(messages)))
+        self.send_response(200 if whole and request["max_tokens"] > 16_000 else 400)
+        self.end_headers()
+        self.wfile.write(stream.replace(" 6.", " so.").encode())
+
+    def log_message(self, *_: Any) -> None:
+        pass
+
+
+def test_claudes_thinking_outlasts_changes_to_tables_and_memory(kernel, scaup_home):
+    with ThreadingHTTPServer(("127.0.0.1", 0), StrictClaude) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        (scaup_home / "config.toml").write_text(
+            f'[models.m]\nprovider = "anthropic"\nmodel = "claude-opus-5-5"\ntemperature = 0\n'
+            f'base_url = "http://127.0.0.1:{server.server_port}"\n[profiles.default]\nmodels = ["m"]\n'
+        )
+        for change in ("SELECT 1", "CREATE TABLE t AS SELECT 1 AS n", "%memory add Amounts are net.", "DROP TABLE t"):
+            kernel.run(change)
+            assert "It is so." in kernel.run("%agent How is it?").text
+        server.shutdown()

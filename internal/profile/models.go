@@ -49,13 +49,16 @@ func (p *Profile) Choices(ctx context.Context) ([]llm.Config, error) {
 // ChoicesWith is Choices, together with the vendor's model that has been chosen, if one has.
 func (p *Profile) ChoicesWith(ctx context.Context, chosen string) ([]llm.Config, error) {
 	choices, err := p.Choices(ctx)
-	// A model on this machine comes first: LM Studio has names such as openai/gpt-oss-20b.
-	listed := slices.ContainsFunc(choices, func(choice llm.Config) bool { return choice.Name == chosen })
-	if listed || !p.namesVendors() || !strings.Contains(chosen, "/") {
+	if !p.reachesVendor(chosen) || slices.ContainsFunc(choices, func(choice llm.Config) bool { return choice.Name == chosen }) {
 		return choices, err
 	}
 	cfg, err := p.Config.vendorModel(chosen)
 	return append(choices, cfg), err
+}
+
+func (p *Profile) reachesVendor(name string) bool {
+	_, _, ok := vendorOf(name)
+	return ok && p.namesVendors()
 }
 
 // namesVendors is true if VENDOR/NAME may be used. A list of models or SCAUP_BASE_URL says where data may go, and rules that out.
@@ -65,7 +68,17 @@ func (p *Profile) namesVendors() bool {
 
 // Model returns the named one of Choices, the default for "", or a vendor's for VENDOR/NAME, with its key filled in.
 func (p *Profile) Model(ctx context.Context, name string) (llm.Config, error) {
-	choices, err := p.ChoicesWith(ctx, name)
+	if p.reachesVendor(name) {
+		cfg, err := p.Config.vendorModel(name)
+		if err != nil {
+			return cfg, err
+		}
+		return p.Config.WithKey(cfg)
+	}
+	choices, err := p.Choices(ctx)
+	if errors.Is(err, ErrNoModel) && name != "" {
+		err = fmt.Errorf("%q names no hosted model (the vendor is %s, before a slash), and %w", name, vendorNames(), err)
+	}
 	if err != nil {
 		return llm.Config{}, err
 	}

@@ -121,6 +121,7 @@ func TestChoiceOfModel(t *testing.T) {
 		{"Ollama needs no key", "", nil, "ollama/hf.co/a/b:Q4", "ollama/hf.co/a/b:Q4 key="},
 		{"Azure needs its address", "", env{"AZURE_OPENAI_API_KEY": "z"}, "azure/prod", "AZURE_OPENAI_ENDPOINT, which is not set"},
 		{"an unknown vendor", "", nil, "antropic/c", "the vendor is anthropic, openai"},
+		{"an open model is not sent for at OpenAI", "", env{"OPENAI_API_KEY": "o"}, "openai/gpt-oss-20b", "no language model was found"},
 		{"the list rules vendors out", fixture(t), env{"OPENAI_API_KEY": "o"}, "openai/x", "define it in"},
 		{"so does the address", "", named, "openai/x", "unset it to reach a vendor"},
 		{"a gateway's name goes to the gateway", "", env{"SCAUP_BASE_URL": server.URL, "SCAUP_MODEL": "openai/x", "OPENAI_API_KEY": "o", "SCAUP_API_KEY": "k"}, "", "openai/x key=k"},

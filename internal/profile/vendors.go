@@ -31,7 +31,8 @@ const azureEndpoint = "AZURE_OPENAI_ENDPOINT"
 func vendorOf(name string) (v vendor, model string, ok bool) {
 	prefix, model, found := strings.Cut(name, "/")
 	i := slices.IndexFunc(vendors, func(v vendor) bool { return strings.EqualFold(v.provider, prefix) })
-	if !found || i < 0 {
+	// LM Studio calls these open models openai/gpt-oss-..., and data must not go to OpenAI because it has stopped.
+	if !found || i < 0 || vendors[i].provider == llm.OpenAI && strings.HasPrefix(model, "gpt-oss") {
 		return vendor{}, "", false
 	}
 	return vendors[i], model, true
@@ -41,7 +42,7 @@ func vendorOf(name string) (v vendor, model string, ok bool) {
 func (c *Config) vendorModel(name string) (llm.Config, error) {
 	v, model, ok := vendorOf(name)
 	if !ok || model == "" {
-		return llm.Config{}, fmt.Errorf("%q names no model. Write VENDOR/NAME, where the vendor is %s.\nFor another server, set SCAUP_BASE_URL", name, vendorNames())
+		return llm.Config{}, fmt.Errorf("%q names no hosted model. Write VENDOR/NAME, where the vendor is %s.\nFor another server, set SCAUP_BASE_URL", name, vendorNames())
 	}
 	cfg := llm.Config{Name: name, Provider: v.provider, Model: model}
 	if len(v.keys) > 0 {
