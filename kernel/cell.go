@@ -118,7 +118,7 @@ func (c *Cell) flush() {
 
 func (c *Cell) flushStream() {
 	if c.streamText.Len() > 0 && !c.muted {
-		c.kernel.announce(c.request, "stream", object{"name": c.streamName, "text": c.streamText.String()})
+		c.kernel.publishOwn(c.request, "stream", object{"name": c.streamName, "text": c.streamText.String()})
 	}
 	c.streamText.Reset()
 }

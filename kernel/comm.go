@@ -77,7 +77,7 @@ func (k *Kernel) commClose(_ context.Context, r *request) (object, error) {
 
 func (k *Kernel) closeComm(parent *request, id, reason string) {
 	delete(k.comms, id)
-	k.announce(parent, "comm_close", object{"comm_id": id, "data": object{"error": reason}})
+	k.publishOwn(parent, "comm_close", object{"comm_id": id, "data": object{"error": reason}})
 }
 
 func (k *Kernel) commInfo(_ context.Context, r *request) (object, error) {

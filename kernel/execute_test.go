@@ -127,8 +127,8 @@ func TestOnlyTheAskedClientsAnswerToThisQuestionCounts(t *testing.T) {
 	id := f.shell.send("execute_request", object{"code": "ask second?"})
 	second := f.stdin.expect(id, "input_request", nil)
 	stranger.stdin.send("input_reply", object{"value": "stranger"})
-	f.stdin.sendDraft(wire.Draft{Type: "input_reply", Parent: first.Header, Content: object{"value": "late"}})
-	f.stdin.sendDraft(wire.Draft{Type: "input_reply", Parent: second.Header, Content: object{"value": "meant"}})
+	f.stdin.sendMessage(wire.Outgoing{Type: "input_reply", Parent: first.Header, Content: object{"value": "late"}})
+	f.stdin.sendMessage(wire.Outgoing{Type: "input_reply", Parent: second.Header, Content: object{"value": "meant"}})
 	f.iopub.expect(id, "execute_result", plain("meant").content())
 }
 

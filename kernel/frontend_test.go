@@ -161,7 +161,7 @@ func (c channel) sendFrames(frames ...[]byte) {
 	must(c.t, c.conn.SendMsg(zmq4.NewMsgFrom(frames...)))
 }
 
-func (c channel) sendDraft(d wire.Draft) string {
+func (c channel) sendMessage(d wire.Outgoing) string {
 	c.t.Helper()
 	id, frames, err := c.codec.Encode(d)
 	must(c.t, err)
@@ -171,7 +171,7 @@ func (c channel) sendDraft(d wire.Draft) string {
 
 func (c channel) send(msgType string, content any) string {
 	c.t.Helper()
-	return c.sendDraft(wire.Draft{Type: msgType, Content: content})
+	return c.sendMessage(wire.Outgoing{Type: msgType, Content: content})
 }
 
 // received is a message with its content decoded.

@@ -81,7 +81,7 @@ func (k *Kernel) Serve(ctx context.Context, info Info, handler Handler) {
 	go k.heartbeat.Serve((*wire.Peer).Send)
 	go k.iopub.Serve(k.subscribe)
 	go k.stdin.Serve(k.verified(k.acceptInput))
-	go k.control.Serve(k.verified(func(r *request) { k.answer(ctx, r, controlRoutes) }))
+	go k.control.Serve(k.verified(func(r *request) { k.handle(ctx, r, controlRoutes) }))
 	go k.shell.Serve(k.verified(func(r *request) {
 		select {
 		case k.queue <- r:
@@ -132,7 +132,7 @@ func (k *Kernel) runShell(ctx context.Context) {
 		k.mu.Lock()
 		k.cancelRunning = cancel
 		k.mu.Unlock()
-		k.answer(running, r, shellRoutes)
+		k.handle(running, r, shellRoutes)
 		cancel()
 	}
 }
@@ -177,7 +177,7 @@ func (k *Kernel) subscribe(peer *wire.Peer, frames [][]byte) {
 	case 0:
 		peer.Unsubscribe(string(topic))
 	case 1:
-		welcome := wire.Draft{Route: [][]byte{topic}, Type: "iopub_welcome", Content: object{"subscription": string(topic)}}
+		welcome := wire.Outgoing{Route: [][]byte{topic}, Type: "iopub_welcome", Content: object{"subscription": string(topic)}}
 		if _, greeting, err := k.codec.Encode(welcome); err == nil {
 			peer.Subscribe(string(topic), greeting)
 		}
@@ -186,7 +186,7 @@ func (k *Kernel) subscribe(peer *wire.Peer, frames [][]byte) {
 
 // publish sends a message on iopub. It fails only on content that JSON cannot hold.
 func (k *Kernel) publish(parent *request, msgType string, content object, buffers ...[]byte) error {
-	_, frames, err := k.codec.Encode(wire.Draft{
+	_, frames, err := k.codec.Encode(wire.Outgoing{
 		Route: [][]byte{[]byte("kernel." + msgType)}, Type: msgType, Parent: parent.Header, Content: content, Buffers: buffers,
 	})
 	if err == nil {

@@ -44,7 +44,7 @@ func TestUnsignedAndMalformedMessagesAreIgnored(t *testing.T) {
 func TestAReplayIsIgnoredOnEveryChannel(t *testing.T) {
 	f := start(t)
 	sendOnce := func(on channel, msgType string, content object) (string, [][]byte) {
-		id, frames, err := on.codec.Encode(wire.Draft{Type: msgType, Content: content})
+		id, frames, err := on.codec.Encode(wire.Outgoing{Type: msgType, Content: content})
 		must(t, err)
 		on.sendFrames(frames...)
 		return id, frames

@@ -42,9 +42,9 @@ var shellRoutes = map[string]route{
 	"comm_close":          (*Kernel).commClose,
 }
 
-// answer brackets every request alike: busy, its outputs, its reply, idle.
-func (k *Kernel) answer(ctx context.Context, r *request, routes map[string]route) {
-	k.announce(r, "status", object{"execution_state": "busy"})
+// handle brackets every request alike: busy, its outputs, its reply, idle.
+func (k *Kernel) handle(ctx context.Context, r *request, routes map[string]route) {
+	k.publishOwn(r, "status", object{"execution_state": "busy"})
 	var reply object
 	failure := Attempt(func() (err error) {
 		handle, known := routes[r.Type]
@@ -58,17 +58,17 @@ func (k *Kernel) answer(ctx context.Context, r *request, routes map[string]route
 		k.stopAndAnswerAtClose(r, reply)
 		return
 	}
-	k.conclude(r, reply, failure)
+	k.replyAndIdle(r, reply, failure)
 }
 
-func (k *Kernel) conclude(r *request, reply object, failure *Failure) {
+func (k *Kernel) replyAndIdle(r *request, reply object, failure *Failure) {
 	// The protocol has a kernel without subshells leave requests about them unanswered.
 	if name, wantsReply := strings.CutSuffix(r.Type, "_request"); wantsReply && !strings.HasSuffix(name, "_subshell") {
 		k.reply(r, name+"_reply", reply, failure)
 	} else if failure != nil {
 		slog.Warn("ignored a message", "type", r.Type, "cause", failure.Message)
 	}
-	k.announce(r, "status", object{"execution_state": "idle"})
+	k.publishOwn(r, "status", object{"execution_state": "idle"})
 }
 
 func (k *Kernel) reply(r *request, msgType string, content object, failure *Failure) {
@@ -77,7 +77,7 @@ func (k *Kernel) reply(r *request, msgType string, content object, failure *Fail
 	} else if content["status"] == nil {
 		content["status"] = "ok"
 	}
-	_, frames, err := k.codec.Encode(wire.Draft{Route: r.Route, Type: msgType, Parent: r.Header, Content: content})
+	_, frames, err := k.codec.Encode(wire.Outgoing{Route: r.Route, Type: msgType, Parent: r.Header, Content: content})
 	if err != nil {
 		k.reply(r, msgType, nil, &Failure{"Error", err.Error()})
 		return
@@ -85,8 +85,8 @@ func (k *Kernel) reply(r *request, msgType string, content object, failure *Fail
 	r.peer.Send(frames)
 }
 
-// announce publishes content that the kernel made itself, which always encodes.
-func (k *Kernel) announce(parent *request, msgType string, content object) {
+// publishOwn publishes content that the kernel made itself, which always encodes.
+func (k *Kernel) publishOwn(parent *request, msgType string, content object) {
 	_ = k.publish(parent, msgType, content)
 }
 
@@ -127,8 +127,8 @@ func (k *Kernel) stopAndAnswerAtClose(r *request, reply object) {
 	defer k.mu.Unlock()
 	k.farewells = append(k.farewells, func() {
 		// The other clients learn of it on iopub.
-		k.announce(r, "shutdown_reply", reply)
-		k.conclude(r, reply, nil)
+		k.publishOwn(r, "shutdown_reply", reply)
+		k.replyAndIdle(r, reply, nil)
 	})
 	k.stop()
 }

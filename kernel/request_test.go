@@ -104,9 +104,9 @@ func TestHistoryIsBounded(t *testing.T) {
 
 func TestComms(t *testing.T) {
 	f := start(t)
-	exchange := func(d wire.Draft, answer string, want object) (got received) {
+	exchange := func(d wire.Outgoing, answer string, want object) (got received) {
 		t.Helper()
-		id := f.shell.sendDraft(d)
+		id := f.shell.sendMessage(d)
 		f.status(id, "busy")
 		if answer != "" {
 			got = f.iopub.expect(id, answer, want)
@@ -114,22 +114,22 @@ func TestComms(t *testing.T) {
 		f.status(id, "idle")
 		return got
 	}
-	open := func(id, target string) wire.Draft {
-		return wire.Draft{Type: "comm_open", Content: object{"comm_id": id, "target_name": target}}
+	open := func(id, target string) wire.Outgoing {
+		return wire.Outgoing{Type: "comm_open", Content: object{"comm_id": id, "target_name": target}}
 	}
 	exchange(open("x", "unknown"), "comm_close", object{"comm_id": "x"})
 	exchange(open("a", "echo"), "", nil)
 	exchange(open("b", "echo"), "", nil)
-	exchange(wire.Draft{Type: "comm_close", Content: object{"comm_id": "b"}}, "", nil)
+	exchange(wire.Outgoing{Type: "comm_close", Content: object{"comm_id": "b"}}, "", nil)
 	f.ask(f.shell, "comm_info", object{}, object{"comms": object{"a": object{"target_name": "echo"}}})
 	f.ask(f.shell, "comm_info", object{"target_name": "other"}, object{"comms": object{}})
 
 	content := object{"comm_id": "a", "data": object{"page": 2}}
 	buffers := [][]byte{{0, 255, 1}, {}}
-	if got := exchange(wire.Draft{Type: "comm_msg", Content: content, Buffers: buffers}, "comm_msg", content); !reflect.DeepEqual(got.Buffers, buffers) {
+	if got := exchange(wire.Outgoing{Type: "comm_msg", Content: content, Buffers: buffers}, "comm_msg", content); !reflect.DeepEqual(got.Buffers, buffers) {
 		t.Errorf("got the buffers %v", got.Buffers)
 	}
 	for _, reason := range []string{"no buffers", "The comm is not open."} {
-		exchange(wire.Draft{Type: "comm_msg", Content: content}, "comm_close", object{"data": object{"error": reason}})
+		exchange(wire.Outgoing{Type: "comm_msg", Content: content}, "comm_close", object{"data": object{"error": reason}})
 	}
 }

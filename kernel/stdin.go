@@ -34,7 +34,7 @@ func (c *Cell) Ask(ctx context.Context, prompt string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	id, frames, err := k.codec.Encode(wire.Draft{
+	id, frames, err := k.codec.Encode(wire.Outgoing{
 		Route: c.request.Route, Type: "input_request", Parent: c.request.Header,
 		Content: object{"prompt": prompt, "password": false},
 	})

@@ -60,7 +60,7 @@ func (b bubblewrap) launch(mounts []mount) (*launch, error) {
 	return &launch{cmd: cmd, check: func() error { return treeUsage(cmd.Process.Pid).check(b.settings) }}, nil
 }
 
-// ulimit holds each process at once. bubblewrap has no limit on their sum, which check measures.
+// ulimit limits each process by itself. bubblewrap has no limit on their sum, which check measures.
 func (b bubblewrap) ulimit() string {
 	command := fmt.Sprintf("ulimit -c 0 -d %d", b.settings.MemoryLimit>>10)
 	if countsProcessesByNamespace() {

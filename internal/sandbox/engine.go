@@ -97,11 +97,11 @@ func open(ctx context.Context, name string, settings profile.Sandbox) (e *Engine
 	if err != nil {
 		return nil, err
 	}
-	return e, e.try(ctx)
+	return e, e.probe(ctx)
 }
 
-// try runs a script, since an engine that is installed may still be forbidden to start one.
-func (e *Engine) try(ctx context.Context) error {
+// probe runs a script, since an engine that is installed may still be forbidden to start one.
+func (e *Engine) probe(ctx context.Context) error {
 	held, err := folder.Temp("", "probe")
 	if err != nil {
 		return err

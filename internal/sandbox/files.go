@@ -39,7 +39,7 @@ func (s *Sandbox) Write(path string, content io.Reader) error {
 // Export writes the rows of a query into the work folder. The caller guards a model's query.
 func (s *Sandbox) Export(ctx context.Context, query, path string) (exported export.Written, err error) {
 	_, err = withCopy(path, func(_, copied string) error {
-		// A program will read it, to which an apostrophe before a formula would be wrong data.
+		// A script reads this file, so text such as =1+1 gets no protecting apostrophe.
 		if exported, err = export.File(ctx, s.Session.DB, query, copied, export.Options{Formulas: true}); err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (s *Sandbox) Load(ctx context.Context, path string, options load.Options) (
 	return report, nil
 }
 
-// withCopy lends use a private path to stand for one in the work folder, since DuckDB takes paths and follows links.
+// withCopy calls use with a private path in place of one in the work folder, where DuckDB would follow a script's links.
 // It returns the path as a script knows it, which its errors name too.
 func withCopy(path string, use func(name, copied string) error) (inside string, err error) {
 	name, err := Local(path)

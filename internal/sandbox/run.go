@@ -64,7 +64,7 @@ func (e *Engine) run(ctx context.Context, job Job, mounts []mount, timeout time.
 	return l.supervise(ctx, timeout, commands.waitsForModel)
 }
 
-// supervise runs the command until it ends, ctx does, or it passes a limit. Its clock stands while paused is true.
+// supervise runs the command until it ends, ctx does, or it passes a limit. Time does not count while paused is true.
 func (l *launch) supervise(ctx context.Context, timeout time.Duration, paused func() bool) error {
 	// bubblewrap dies with the thread that started it.
 	runtime.LockOSThread()

@@ -16,7 +16,7 @@ import (
 
 const maxShownImages = 20
 
-// Sandbox is an engine at work on one session.
+// Sandbox runs scripts with an engine, in one session's work folder.
 type Sandbox struct {
 	*Engine
 	Session *session.Session

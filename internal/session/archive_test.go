@@ -73,12 +73,12 @@ func importAndOpen(t *testing.T, path string) (*Session, Imported) {
 }
 
 func TestExportAndImportKeepEverythingButTheProfile(t *testing.T) {
-	s := furnished(t, Home(t.TempDir()))
+	s := filled(t, Home(t.TempDir()))
 	check(t, s.MakePrivate())
 	check(t, s.BindProfile("strict"))
 	path := export(t, s)
 	s, _ = importAndOpen(t, path)
-	checkFurnished(t, s)
+	checkFilled(t, s)
 	if !s.Private() || s.Profile() != "" || s.Name() != "shop" {
 		t.Error(s.meta.Get())
 	}
@@ -88,12 +88,12 @@ func TestExportAndImportKeepEverythingButTheProfile(t *testing.T) {
 
 func TestVersion1StillOpens(t *testing.T) {
 	s, _ := importAndOpen(t, fixture)
-	checkFurnished(t, s)
+	checkFilled(t, s)
 
 	// An archive is a session's folder plus a manifest.
 	h := Home(t.TempDir())
 	check(t, os.CopyFS(filepath.Join(h.sessionsDir(), "old"), unzipped(t, fixture)))
-	checkFurnished(t, open(t, h, "old"))
+	checkFilled(t, open(t, h, "old"))
 }
 
 func TestAnArchiveHasNoSayOverProfilesOrGlobalMemory(t *testing.T) {

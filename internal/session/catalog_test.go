@@ -215,7 +215,7 @@ func TestUnsavedWorkOfEveryKindIsNamed(t *testing.T) {
 	} {
 		wantError(t, ephemeral(t, Home(t.TempDir()), create).CheckSaved(t.Context()), named)
 	}
-	wantError(t, furnished(t, Home(t.TempDir())).CheckSaved(t.Context()), "table sales, view total, 1 question, 1 fact, 1 finding, 1 object, 1 work file.")
+	wantError(t, filled(t, Home(t.TempDir())).CheckSaved(t.Context()), "table sales, view total, 1 question, 1 fact, 1 finding, 1 object, 1 work file.")
 
 	s := ephemeral(t, Home(t.TempDir()), "CREATE TEMP TABLE scratch (i INT); ATTACH ':memory:' AS m; CREATE TABLE m.t (i INT); FROM scaup.memory")
 	for _, notes := range [][]string{s.LeftBehind(t.Context()), s.DroppedOnClose(t.Context())} {
@@ -226,10 +226,10 @@ func TestUnsavedWorkOfEveryKindIsNamed(t *testing.T) {
 }
 
 func TestAnInterruptedSaveCanBeRepeated(t *testing.T) {
-	s := furnished(t, Home(t.TempDir()))
+	s := filled(t, Home(t.TempDir()))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	wantError(t, s.Save(ctx, "s"), "not saved")
 	check(t, s.Save(t.Context(), "s"))
-	checkFurnished(t, s)
+	checkFilled(t, s)
 }

@@ -19,7 +19,7 @@ const extension = ".scaup"
 
 const manifestFile = "manifest.json"
 
-// manifest opens an archive. The rest is a copy of the session's folder.
+// manifest is an archive's first file. The rest is a copy of the session's folder.
 type manifest struct {
 	Format   string    `json:"format"`
 	Name     string    `json:"name,omitempty"`
@@ -29,7 +29,7 @@ type manifest struct {
 // Export writes the session as one archive, all or nothing. It returns the size, and remarks for the user.
 func (s *Session) Export(ctx context.Context, path string) (size int64, notes []string, err error) {
 	if filepath.Ext(path) != extension {
-		// A slip must not replace a notebook or a data file.
+		// A mistyped name must not replace a notebook or a data file.
 		return 0, nil, fmt.Errorf("an archive's name ends in %s, as in %s", extension, path+extension)
 	}
 	if err := s.Memory.Wait(ctx); err != nil {

@@ -67,15 +67,15 @@ func (h Home) Find(name string) (string, error) {
 	return h.dirOf(name)
 }
 
-// vacant returns the folder for a session that does not exist yet.
-func (h Home) vacant(name string) (string, error) {
+// dirForNew returns the folder for a session that does not exist yet.
+func (h Home) dirForNew(name string) (string, error) {
 	if h.Has(name) {
 		return "", fmt.Errorf("session %s exists already. Choose another name, or delete that session first", name)
 	}
 	return h.dirOf(name)
 }
 
-func (h Home) claim(name string) (*folder.Held, error) {
+func (h Home) holdByName(name string) (*folder.Held, error) {
 	dir, err := h.Find(name)
 	if err != nil {
 		return nil, err
@@ -87,8 +87,8 @@ func (h Home) claim(name string) (*folder.Held, error) {
 	return held, err
 }
 
-// stage returns a hidden folder beside the sessions.
-func (h Home) stage() (*folder.Held, error) {
+// tempFolder returns a hidden folder beside the sessions.
+func (h Home) tempFolder() (*folder.Held, error) {
 	var held *folder.Held
 	err := os.MkdirAll(h.sessionsDir(), store.DirMode)
 	if err == nil {
@@ -102,17 +102,17 @@ func (h Home) stage() (*folder.Held, error) {
 
 // create has fill build a session out of sight, so that it appears whole or not at all.
 func (h Home) create(name string, fill func(dir string) error) (*folder.Held, error) {
-	dir, err := h.vacant(name)
+	dir, err := h.dirForNew(name)
 	if err != nil {
 		return nil, err
 	}
-	held, err := h.stage()
+	held, err := h.tempFolder()
 	if err != nil {
 		return nil, err
 	}
 	if err = fill(held.Dir); err == nil {
 		if err = held.MoveTo(dir); errors.Is(err, fs.ErrExist) {
-			_, err = h.vacant(name) // another kernel was quicker
+			_, err = h.dirForNew(name) // another kernel was quicker
 		}
 	}
 	if held.Dir != dir {
@@ -145,7 +145,7 @@ func (h Home) Open(ctx context.Context, name string, private bool) (*Session, er
 }
 
 func (s *Session) reopen(ctx context.Context, name string, private bool) error {
-	held, err := s.home.claim(name)
+	held, err := s.home.holdByName(name)
 	if err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func (s *Session) reopen(ctx context.Context, name string, private bool) error {
 		return errors.Join(err, held.Release())
 	}
 	s.home.auditSession(name, "opened")
-	return s.hold(name, held)
+	return s.switchFolder(name, held)
 }
 
 func (s *Session) mount(ctx context.Context, dir string) error {
@@ -216,7 +216,7 @@ func describeFolder(dir string) Info {
 
 // Delete removes a session that no kernel has open.
 func (h Home) Delete(name string) error {
-	held, err := h.claim(name)
+	held, err := h.holdByName(name)
 	if err != nil {
 		return err
 	}

@@ -53,15 +53,15 @@ func (h Home) importFile(ctx context.Context, path, name string) (Imported, erro
 	if err != nil {
 		return Imported{}, err
 	}
-	source, err := readManifest(z)
+	format, err := readManifest(z)
 	if err != nil {
 		return Imported{}, err
 	}
-	result := Imported{Name: cmp.Or(name, source.name, strings.TrimSuffix(info.Name(), filepath.Ext(path)))}
-	if _, err := h.vacant(result.Name); err != nil {
+	result := Imported{Name: cmp.Or(name, format.name, strings.TrimSuffix(info.Name(), filepath.Ext(path)))}
+	if _, err := h.dirForNew(result.Name); err != nil {
 		return result, fmt.Errorf("%w: %%session import FILE as NAME", err)
 	}
-	held, err := h.create(result.Name, func(dir string) error { return h.unpack(ctx, z, source, dir, &result) })
+	held, err := h.create(result.Name, func(dir string) error { return h.unpack(ctx, z, format, dir, &result) })
 	if err != nil {
 		return result, err
 	}
@@ -97,12 +97,12 @@ func readManifest(z *zip.Reader) (archiveFormat, error) {
 	return archiveFormat{m.Name, restoreScaup}, err
 }
 
-func (h Home) unpack(ctx context.Context, z *zip.Reader, source archiveFormat, dir string, result *Imported) error {
-	s, err := source.restore(h, z, dir)
+func (h Home) unpack(ctx context.Context, z *zip.Reader, format archiveFormat, dir string, result *Imported) error {
+	s, err := format.restore(h, z, dir)
 	if err != nil {
 		return err
 	}
-	// What the archive says about trust and profiles counts for nothing.
+	// Anyone may have written the archive, so its profile and its list of imported views are ignored.
 	m := s.meta.Get()
 	m.Profile, m.Title, result.Private = "", titleOf(m.Title), m.Private
 	if m.ImportedViews, result.Notes, err = vetDatabase(ctx, filepath.Join(dir, databaseFile)); err != nil {

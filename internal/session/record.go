@@ -25,7 +25,7 @@ type Turn struct {
 	Time     time.Time     `json:"time"`
 	Question string        `json:"question"`
 	Messages []llm.Message `json:"messages"`
-	// Answer is the JSON form of a answer.Answer. A turn that failed or was imported may have none.
+	// Answer is the JSON form of an answer.Answer. A turn that failed or was imported may have none.
 	Answer json.RawMessage `json:"answer,omitempty"`
 }
 

@@ -33,7 +33,7 @@ func (s *Session) continueIn(ctx context.Context, name string, held *folder.Held
 	if err := s.mount(ctx, held.Dir); err != nil {
 		return err
 	}
-	return errors.Join(s.Memory.MoveTo(held.Dir), s.loadStores(held.Dir), s.hold(name, held))
+	return errors.Join(s.Memory.MoveTo(held.Dir), s.loadStores(held.Dir), s.switchFolder(name, held))
 }
 
 // copyTo writes the whole session into an empty folder.
@@ -58,7 +58,7 @@ func (s *Session) copyTo(ctx context.Context, dir string, m meta) error {
 
 // Rename renames a durable session: this one, or one that no kernel has open.
 func (s *Session) Rename(ctx context.Context, old, name string) error {
-	dir, err := s.home.vacant(name)
+	dir, err := s.home.dirForNew(name)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *Session) Rename(ctx context.Context, old, name string) error {
 		err = s.move(context.WithoutCancel(ctx), dir)
 	} else {
 		var held *folder.Held
-		if held, err = s.home.claim(old); err == nil {
+		if held, err = s.home.holdByName(old); err == nil {
 			err = errors.Join(held.MoveTo(dir), held.Release())
 		}
 	}
@@ -88,7 +88,7 @@ func (s *Session) move(ctx context.Context, dir string) error {
 	}
 	err := s.held.MoveTo(dir)
 	if failure := s.continueIn(ctx, filepath.Base(s.held.Dir), s.held); failure != nil {
-		// Later cells must not seem durable while they write to the empty stand-in.
+		// Later cells must not seem durable while they write to the empty database in memory.
 		return errors.Join(err, fmt.Errorf("%w. Restart the kernel and open the session again", failure), s.DB.Close())
 	}
 	return err

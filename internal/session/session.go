@@ -66,7 +66,7 @@ func (s *Session) connect() (err error) {
 	if s.DB, err = duck.Open(duck.WithUntrustedViews(s.isImported), s.storeViewsOnDemand()); err != nil {
 		return err
 	}
-	if err := s.offerStores(); err != nil {
+	if err := s.registerStoresFunction(); err != nil {
 		return errors.Join(err, s.DB.Close())
 	}
 	return nil
@@ -179,11 +179,11 @@ func (s *Session) Close() error {
 	if name := s.Name(); name != "" {
 		s.home.auditSession(name, "closed")
 	}
-	return errors.Join(err, s.hold("", nil))
+	return errors.Join(err, s.switchFolder("", nil))
 }
 
-// hold gives up the session's folder for another.
-func (s *Session) hold(name string, next *folder.Held) (err error) {
+// switchFolder gives up the session's folder for another.
+func (s *Session) switchFolder(name string, next *folder.Held) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closeRoot()

@@ -66,8 +66,8 @@ func value(t *testing.T, s *Session, sql string) string {
 	return result.Cells[0][0].Text
 }
 
-// furnished returns a session with something in every store.
-func furnished(t *testing.T, h Home) *Session {
+// filled returns a session with something in every store.
+func filled(t *testing.T, h Home) *Session {
 	t.Helper()
 	s := ephemeral(t, h, "CREATE TABLE sales AS SELECT 7 AS amount; CREATE VIEW total AS SELECT sum(amount) FROM sales")
 	check(t, s.AppendTurn(Turn{Question: "What\nsold?", Answer: json.RawMessage(`{"text":"7"}`), Messages: []llm.Message{
@@ -87,7 +87,7 @@ func furnished(t *testing.T, h Home) *Session {
 	return s
 }
 
-func checkFurnished(t *testing.T, s *Session) {
+func checkFilled(t *testing.T, s *Session) {
 	t.Helper()
 	_, notes, err := s.ReadObject("notes.md")
 	check(t, err)
@@ -121,8 +121,8 @@ func snapshot(t testing.TB, dir string) map[string]string {
 func TestEphemeralSessionLeavesNothing(t *testing.T) {
 	home, temp := t.TempDir(), t.TempDir()
 	t.Setenv("TMPDIR", temp)
-	s := furnished(t, Home(home))
-	checkFurnished(t, s)
+	s := filled(t, Home(home))
+	checkFilled(t, s)
 	check(t, s.Close())
 	for _, dir := range []string{home, temp} {
 		if entries, _ := os.ReadDir(dir); len(entries) > 0 {
@@ -133,12 +133,12 @@ func TestEphemeralSessionLeavesNothing(t *testing.T) {
 
 func TestSaveRenameAndReopenKeepEverything(t *testing.T) {
 	h := Home(filepath.Join(t.TempDir(), "it's home"))
-	s := furnished(t, h)
+	s := filled(t, h)
 	check(t, s.BindProfile("strict"))
 	check(t, s.Save(t.Context(), "first"))
-	checkFurnished(t, s)
+	checkFilled(t, s)
 	check(t, s.Rename(t.Context(), "first", "Süd 2"))
-	checkFurnished(t, s)
+	checkFilled(t, s)
 	check(t, s.DB.Exec(t.Context(), "CREATE TABLE later AS SELECT 1"))
 	check(t, s.AppendTurn(Turn{Question: "And?", Answer: json.RawMessage(`{}`)}))
 	s.ProtectLog()
@@ -151,14 +151,14 @@ func TestSaveRenameAndReopenKeepEverything(t *testing.T) {
 	check(t, s.Close())
 
 	s = open(t, h, "Süd 2")
-	checkFurnished(t, s)
+	checkFilled(t, s)
 	if value(t, s, "FROM later") != "1" || len(s.Turns()) != 2 || s.Profile() != "strict" || h.Has("first") {
 		t.Error("changes after the rename were lost")
 	}
 }
 
 func TestSaveLeavesLinksBehind(t *testing.T) {
-	s := furnished(t, Home(t.TempDir()))
+	s := filled(t, Home(t.TempDir()))
 	outside := filepath.Join(t.TempDir(), "outside.txt")
 	check(t, os.WriteFile(outside, []byte("not the session's"), 0o600))
 	work, err := s.WorkDir()
@@ -198,7 +198,7 @@ func TestNamesCannotLeaveTheHome(t *testing.T) {
 
 func TestDamageIsNamedAndNothingIsOverwritten(t *testing.T) {
 	h := Home(t.TempDir())
-	s := furnished(t, h)
+	s := filled(t, h)
 	check(t, s.Save(t.Context(), "s"))
 	dir := s.Dir()
 	check(t, s.Close())
@@ -218,7 +218,7 @@ func TestDamageIsNamedAndNothingIsOverwritten(t *testing.T) {
 		check(t, os.WriteFile(path, good, 0o600))
 	}
 	s = open(t, h, "s")
-	checkFurnished(t, s)
+	checkFilled(t, s)
 	check(t, os.WriteFile(filepath.Join(dir, objectsDir, "o1"), []byte("# Motes\n"), 0o600))
 	_, _, err := s.ReadObject("o1")
 	wantError(t, err, "checksum")
@@ -226,7 +226,7 @@ func TestDamageIsNamedAndNothingIsOverwritten(t *testing.T) {
 
 func TestATornLastLineIsDropped(t *testing.T) {
 	h := Home(t.TempDir())
-	s := furnished(t, h)
+	s := filled(t, h)
 	check(t, s.Save(t.Context(), "s"))
 	path := filepath.Join(s.Dir(), recordFile)
 	check(t, s.Close())
@@ -262,7 +262,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		return
 	}
 	h, ctx := Home(t.TempDir()), t.Context()
-	s := furnished(t, h)
+	s := filled(t, h)
 	check(t, s.Save(ctx, "s"))
 	exported := filepath.Join(t.TempDir(), "s.scaup")
 	_, _, err := s.Export(ctx, exported)
@@ -281,10 +281,10 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	for _, err := range failures {
 		wantError(t, err, "ile too large")
 	}
-	checkFurnished(t, s)
+	checkFilled(t, s)
 	check(t, s.Close())
 	s = open(t, h, "s")
-	checkFurnished(t, s)
+	checkFilled(t, s)
 	names, _ := h.names()
 	if len(s.Findings())+len(s.Objects())+len(s.Turns())+len(names) != 4 || !maps.Equal(before, snapshot(t, filepath.Dir(exported))) {
 		t.Error("a failed write left a trace")

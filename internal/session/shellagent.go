@@ -19,7 +19,7 @@ import (
 	"scaup/internal/sys/folder"
 )
 
-// shellAgentManifest opens an archive of shell-agent-v2.
+// shellAgentManifest is the first file in an archive of shell-agent-v2.
 type shellAgentManifest struct {
 	SchemaVersion int `json:"schema_version"`
 	Session       struct {

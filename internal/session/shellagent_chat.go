@@ -48,14 +48,14 @@ func (c shellAgentChat) turns(newIDs map[string]string) []Turn {
 			}
 			turns = append(turns, Turn{Time: r.Time, Question: text, Messages: []llm.Message{message}})
 		case r.Role == "assistant" && last >= 0:
-			turns[last].Messages = append(turns[last].Messages, c.exchange(i, text)...)
+			turns[last].Messages = append(turns[last].Messages, c.withResults(i, text)...)
 		}
 	}
 	return turns
 }
 
-// exchange returns the assistant's message at position i, followed by the results of its calls.
-func (c shellAgentChat) exchange(i int, text string) []llm.Message {
+// withResults returns the assistant's message at position i, followed by the results of its calls.
+func (c shellAgentChat) withResults(i int, text string) []llm.Message {
 	results := map[string][]string{}
 	for _, r := range c.Records[i+1:] {
 		if r.Role == "user" || r.Role == "assistant" {

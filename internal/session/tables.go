@@ -39,8 +39,8 @@ func (s *Session) storeViewsOnDemand() duck.Option {
 	})
 }
 
-// offerStores adds the function that the views read.
-func (s *Session) offerStores() error {
+// registerStoresFunction adds the function that the views read.
+func (s *Session) registerStoresFunction() error {
 	return s.DB.RegisterLookup(storesFunction, func(ctx context.Context, names []string) ([]string, error) {
 		texts := make([]string, len(names))
 		for i, name := range names {

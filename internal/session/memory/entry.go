@@ -56,8 +56,8 @@ func (e Entry) Scope() string {
 
 func isGlobal(id string) bool { return strings.HasPrefix(id, globalPrefix) }
 
-// lasting reports whether the entry is of a kind that holds across sessions.
-func (e Entry) lasting() bool { return e.Category == Preference || e.Category == Decision }
+// outlivesSession reports whether the entry is of a kind that holds across sessions.
+func (e Entry) outlivesSession() bool { return e.Category == Preference || e.Category == Decision }
 
 // clean puts the text on one line, so that it cannot pose as further entries in a prompt, and checks the fields.
 func (e Entry) clean() (Entry, error) {

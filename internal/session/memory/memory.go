@@ -69,7 +69,7 @@ func (m *Memory) Entries() ([]Entry, error) {
 
 func (m *Memory) globalPath() string { return filepath.Join(m.home, File) }
 
-// update is the only way to either list, which makes it the one place that holds a private session back.
+// update makes every change to either list, so it is the one place that keeps a private session out of global memory.
 func (m *Memory) update(ctx context.Context, global bool, change func(list *entries, prefix string) error) error {
 	if !global {
 		return m.local.Update(func(list *entries) error { return change(list, sessionPrefix) })

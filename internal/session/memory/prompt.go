@@ -65,7 +65,7 @@ func byRelevance(all []Entry, question string) []int {
 	scores, order := make([]float64, len(all)), make([]int, len(all))
 	for i, e := range all {
 		order[i] = i
-		if e.lasting() {
+		if e.outlivesSession() {
 			scores[i] = standing
 		}
 		for _, word := range matches[i] {

@@ -21,7 +21,7 @@ type Proposal struct {
 // only then can a preference or a decision reach global memory.
 func (m *Memory) Remember(ctx context.Context, p Proposal, question string) (Change, error) {
 	e := p.entry(question)
-	global := e.Origin == UserStated && e.lasting() && !m.private.Load()
+	global := e.Origin == UserStated && e.outlivesSession() && !m.private.Load()
 	old, err := m.corrected(e.Text, p.Replaces)
 	if err != nil {
 		return Change{}, err
@@ -40,17 +40,17 @@ func (m *Memory) Remember(ctx context.Context, p Proposal, question string) (Cha
 
 func (p Proposal) entry(question string) Entry {
 	for _, claim := range []string{p.Quote, p.Fact} {
-		if sentence := statementOf(claim, question); sentence != "" {
+		if sentence := sentenceStating(claim, question); sentence != "" {
 			return Entry{Text: sentence, Category: p.Category, Origin: UserStated}
 		}
 	}
 	return Entry{Text: p.Fact, Category: p.Category, Origin: Derived}
 }
 
-// statementOf returns the user's sentence that holds every keyword of claim. A part of a sentence
+// sentenceStating returns the user's sentence that holds every keyword of claim. A part of a sentence
 // would not do: "use EUR" is a part of "never use EUR". Questions state nothing, and a sentence with
 // a {{variable}} means something else in the next session.
-func statementOf(claim, question string) string {
+func sentenceStating(claim, question string) string {
 	wanted := keywords(claim)
 	if len(wanted) == 0 {
 		return ""

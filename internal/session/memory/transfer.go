@@ -14,7 +14,7 @@ const maxImportMiB = 64
 // Export writes global memory to a file and returns the number of entries.
 func (m *Memory) Export(path string) (int, error) {
 	if filepath.Ext(path) != ".json" {
-		// A slip must not replace a notebook or a table.
+		// A mistyped name must not replace a notebook or a table.
 		return 0, fmt.Errorf("the name of a memory file ends in .json, as in %s.json", path)
 	}
 	if _, err := store.Read[entries](path); err != nil {

@@ -6,9 +6,9 @@ import (
 	"unicode"
 )
 
-// fillers say nothing about a statement's subject. They include the frame that models put around
+// stopWords say nothing about a statement's subject. They include the frame that models put around
 // a user's words, as in "the user prefers".
-const fillers = " a an the is are was were be been am of in on at to for from by with as and or that this it its" +
+const stopWords = " a an the is are was were be been am of in on at to for from by with as and or that this it its" +
 	" i we my our me us you your they their do does did have has had what which who how please" +
 	" user prefer want like decided remember should "
 
@@ -33,7 +33,7 @@ func keywords(text string) []string {
 	var found []string
 	for _, word := range words(text) {
 		stem := strings.TrimSuffix(word, "s")
-		if stem != "" && !strings.Contains(fillers, " "+word+" ") && !strings.Contains(fillers, " "+stem+" ") {
+		if stem != "" && !strings.Contains(stopWords, " "+word+" ") && !strings.Contains(stopWords, " "+stem+" ") {
 			found = append(found, stem)
 		}
 	}

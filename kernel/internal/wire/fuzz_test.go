@@ -30,7 +30,7 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			return
 		}
-		_, frames, err = keyed.Encode(Draft{Route: request.Route, Type: "reply", Parent: request.Header, Buffers: request.Buffers})
+		_, frames, err = keyed.Encode(Outgoing{Route: request.Route, Type: "reply", Parent: request.Header, Buffers: request.Buffers})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -57,7 +57,7 @@ func FuzzStream(f *testing.F) {
 			_ = client.Close()
 		}()
 		socket := NewSocket(zmq4.Router, unusedListener{})
-		socket.attend(newQueuedConn(server), func(_ *Peer, frames [][]byte) {
+		socket.servePeer(newQueuedConn(server), func(_ *Peer, frames [][]byte) {
 			if len(frames) == 0 || len(frames) > maxFrames {
 				t.Errorf("got a message of %d frames", len(frames))
 			}

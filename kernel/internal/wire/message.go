@@ -38,8 +38,8 @@ type Message struct {
 	Buffers  [][]byte
 }
 
-// Draft is a message to be sent.
-type Draft struct {
+// Outgoing is a message to be sent.
+type Outgoing struct {
 	Route   [][]byte
 	Type    string
 	Parent  json.RawMessage
@@ -47,15 +47,15 @@ type Draft struct {
 	Buffers [][]byte
 }
 
-// label is all that is read of a header, so that no other field can cost a client its message.
-type label struct {
+// headerFields is all that is read of a header, so that no other field can cost a client its message.
+type headerFields struct {
 	ID      string `json:"msg_id"`
 	Type    string `json:"msg_type"`
 	Session string `json:"session"`
 }
 
 type header struct {
-	label
+	headerFields
 	Username string `json:"username"`
 	Date     string `json:"date"`
 	Version  string `json:"version"`
@@ -84,7 +84,7 @@ func (c Codec) Decode(frames [][]byte) (*Message, error) {
 	if digest != nil && !hmac.Equal(signature, hex.AppendEncode(nil, digest)) {
 		return nil, errors.New("wrong signature")
 	}
-	var own, parent label
+	var own, parent headerFields
 	if err := errors.Join(json.Unmarshal(body[0], &own), json.Unmarshal(body[1], &parent)); err != nil {
 		return nil, fmt.Errorf("malformed header: %w", err)
 	}
@@ -101,11 +101,11 @@ func (c Codec) Decode(frames [][]byte) (*Message, error) {
 	}, nil
 }
 
-// Encode gives a draft its id and signs it. It fails only on content that JSON cannot hold.
-func (c Codec) Encode(d Draft) (id string, frames [][]byte, err error) {
+// Encode gives a message its id and signs it. It fails only on content that JSON cannot hold.
+func (c Codec) Encode(d Outgoing) (id string, frames [][]byte, err error) {
 	id = uuid.NewString()
 	head, headErr := marshal(header{
-		label: label{ID: id, Type: d.Type, Session: c.session}, Username: "kernel",
+		headerFields: headerFields{ID: id, Type: d.Type, Session: c.session}, Username: "kernel",
 		Date: time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"), Version: ProtocolVersion,
 	})
 	content, contentErr := marshal(d.Content)

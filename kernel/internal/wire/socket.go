@@ -65,11 +65,11 @@ func (s *Socket) Serve(receive func(*Peer, [][]byte)) {
 			time.Sleep(acceptRetryDelay)
 			continue
 		}
-		go s.attend(newQueuedConn(conn), receive)
+		go s.servePeer(newQueuedConn(conn), receive)
 	}
 }
 
-func (s *Socket) attend(conn *queuedConn, receive func(*Peer, [][]byte)) {
+func (s *Socket) servePeer(conn *queuedConn, receive func(*Peer, [][]byte)) {
 	defer s.remove(conn)
 	if !s.add(conn) {
 		return
@@ -133,7 +133,7 @@ func (s *Socket) connected() []*Peer {
 	return s.peers
 }
 
-// Find returns the newest peer with the identity, or nil. Peers that chose none are strangers to each other.
+// Find returns the newest peer with the identity, or nil. An empty identity matches no peer.
 func (s *Socket) Find(identity string) *Peer {
 	for _, peer := range slices.Backward(s.connected()) {
 		if identity != "" && peer.Identity == identity {
