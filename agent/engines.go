@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"scaup/internal/data/remote"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 )
@@ -28,14 +29,10 @@ func (t *Turn) engineList(ctx context.Context, budget int) string {
 func remoteTables(tables []duck.Relation, budget int) string {
 	var names, lines []string
 	for _, table := range tables {
-		var columns []string
-		for _, column := range table.Columns {
-			columns = append(columns, column.Name+" "+column.Type)
-		}
-		names, lines = append(names, table.SQL), append(lines, table.SQL+"("+strings.Join(columns, ", ")+")")
+		names, lines = append(names, table.SQL), append(lines, remote.Signature(table))
 	}
 	if whole := strings.Join(lines, "\n"); llm.EstimateTokens(whole) <= budget {
 		return whole
 	}
-	return "DESCRIBE gives a table's columns.\n" + clip(strings.Join(names, ", "), budget)
+	return "list_tables gives a table's columns.\n" + clip(strings.Join(names, ", "), budget)
 }

@@ -10,13 +10,17 @@ import (
 
 var describeMagic = Magic{
 	Name:    "describe",
-	Usage:   "%describe [RELATION]",
+	Usage:   "%describe [RELATION] [--on ENGINE]",
 	Summary: "Show each column's type, missing share, distinct count, range and distribution.",
 	Help:    "RELATION is a table, a view or a file. Without one it is _, the last result. A ~ marks an estimate.",
+	Flags:   []Flag{onFlag},
 	Run:     runDescribe,
 }
 
 func runDescribe(ctx context.Context, c *Call) error {
+	if c.Has("on") {
+		return describeRemote(ctx, c)
+	}
 	name := duck.LastResult
 	switch len(c.Args) {
 	case 0:

@@ -24,8 +24,8 @@ type Options struct {
 	Getenv func(string) string
 	// OpenModel connects to a model. The providers' SDKs stay out of this package.
 	OpenModel llm.Opener
-	// OpenEngine holds, by URL scheme, what connects to a remote engine.
-	OpenEngine map[string]remote.Opener
+	// Engines are the kinds of database that %connect reaches.
+	Engines []remote.Driver
 }
 
 // Interpreter runs the cells of one notebook, one at a time.
@@ -64,7 +64,7 @@ func New(options Options) (*Interpreter, error) {
 		return nil, err
 	}
 	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New(), colors: &plot.Colors{}}
-	in.engines = remote.New(options.OpenEngine, options.Getenv)
+	in.engines = remote.New(options.Engines, options.Home, options.Getenv)
 	in.agents = &agent.Builder{Engines: in.engines, Home: options.Home, Dir: ".", Getenv: options.Getenv, OpenModel: options.OpenModel, Tools: in.tools, Colors: in.colors}
 	if err := in.adopt(s); err != nil {
 		return nil, errors.Join(err, s.Close())

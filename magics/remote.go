@@ -2,10 +2,13 @@ package magics
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"scaup/display"
+	"scaup/internal/data/describe"
 	"scaup/internal/data/remote"
 	"scaup/magics/internal/complete"
 )
@@ -13,9 +16,9 @@ import (
 var connectMagic = Magic{
 	Name:    "connect",
 	Usage:   "%connect [NAME URL]",
-	Summary: "Connect to Spark or Trino for %%sql --on NAME, or list the connections.",
-	Help: "URL is sc://HOST:PORT for Spark Connect, or trino://USER@HOST:PORT/CATALOG/SCHEMA. Add ?tls=true for TLS.\n" +
-		"Credentials come from the environment: SCAUP_<NAME>_TOKEN, _USER, _PASSWORD and _CA_FILE.",
+	Summary: "Connect to a database or cluster for %%sql --on NAME, or list the connections.",
+	Help: "URL starts with postgresql://, mysql://, sqlite:///, sc:// for Spark Connect, or trino://. $VARIABLE takes it from the environment.\n" +
+		"Credentials come from SCAUP_<NAME>_PASSWORD, _TOKEN, _USER and _CA_FILE, or from the database's own variables and .pgpass.",
 	Run: runConnect,
 }
 
@@ -23,20 +26,79 @@ var onFlag = Flag{Name: "on", Value: "ENGINE", Help: "Run on an engine that %con
 
 func runConnect(ctx context.Context, c *Call) error {
 	if len(c.Args) == 2 {
-		engine, err := c.engines.Connect(ctx, c.Args[0], c.Args[1])
-		if err == nil {
-			c.notef("%s is %s at %s.", engine.Name, engine.Dialect.Name, engine.Host())
-		}
-		return err
+		return connect(ctx, c, c.Args[0], c.Args[1])
 	}
 	if len(c.Args) != 0 || len(c.engines.All()) == 0 {
-		return c.Misuse("it takes a name and a URL, such as: lake sc://localhost:15002")
+		return c.Misuse("it takes a name and a URL, such as: shop postgresql://ana@localhost/shop")
 	}
 	var rows [][]string
 	for _, engine := range c.engines.All() {
-		rows = append(rows, []string{engine.Name, engine.Dialect.Name, engine.Host()})
+		rows = append(rows, []string{engine.Name, engine.Dialect.Name, engine.Location})
 	}
 	c.ShowResult(display.Listing([]string{"name", "dialect", "server"}, rows))
+	return nil
+}
+
+func connect(ctx context.Context, c *Call, name, url string) error {
+	if err := refuseSecretInVariable(ctx, c, url); err != nil {
+		return err
+	}
+	engine, warning, err := c.engines.Connect(ctx, name, url)
+	if err != nil {
+		return err
+	}
+	if warning != "" {
+		c.Out.Show(display.Warning(warning))
+	}
+	c.notef("%s is %s at %s.", engine.Name, engine.Dialect.Name, engine.Location)
+	return nil
+}
+
+// refuseSecretInVariable fails if a variable of the notebook holds the URL's secret, or a part of it.
+func refuseSecretInVariable(ctx context.Context, c *Call, url string) error {
+	hidden := remote.HideSecrets(url)
+	if hidden == url {
+		return nil
+	}
+	variables, err := c.DB().Variables(ctx)
+	for name, v := range variables {
+		if v.Type == "VARCHAR" && len(v.Text) >= shortestSecret && strings.Contains(url, v.Text) && !strings.Contains(hidden, v.Text) {
+			return fmt.Errorf("the password in the variable %s would reach the agent and the saved session. "+
+				"RESET VARIABLE %[1]s, put the URL in the environment, and write $NAME in its place", name)
+		}
+	}
+	return err
+}
+
+// shortestSecret keeps a variable such as 'EU' from being taken for a part of the password.
+const shortestSecret = 5
+
+// describedRows bounds what %describe brings from an engine.
+const describedRows = 1_000_000
+
+func describeRemote(ctx context.Context, c *Call) (err error) {
+	engine, err := c.engines.Find(c.Flag("on"))
+	if err != nil {
+		return err
+	}
+	if len(c.Args) != 1 {
+		return c.Misuse("with --on it takes one of that engine's tables")
+	}
+	name := engine.Dialect.QuotePath(c.Args[0])
+	const copied = "temp.main.scaup_described"
+	if err := engine.Copy(ctx, c.DB(), fmt.Sprintf("SELECT * FROM %s LIMIT %d", name, describedRows), copied); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, c.DB().Exec(context.WithoutCancel(ctx), "DROP TABLE "+copied)) }()
+	profile, err := describe.Relation(ctx, c.DB(), "FROM "+copied)
+	if err != nil {
+		return err
+	}
+	if profile.Rows == describedRows {
+		c.Out.Show(display.Warning(fmt.Sprintf("Only the first %s are described. To describe all, store them with %%%%sql --on %s --save NAME.",
+			display.Count(describedRows, "row"), engine.Name)))
+	}
+	c.ShowResult(display.Profile(profile))
 	return nil
 }
 
@@ -48,7 +110,7 @@ func runRemoteSQL(ctx context.Context, c *Call) error {
 	return c.eachStatement(engine.Dialect.Split(c.Body), func(sql string) error {
 		name, query, stores := cutAssignment(sql)
 		if !stores {
-			table, err := engine.Page(ctx, c.DB(), remote.Statement{SQL: sql}, c.settings.maxRows, c.DB().ShowArrow)
+			table, err := engine.Show(ctx, c.DB(), sql, c.settings.maxRows)
 			if table != nil && err == nil {
 				c.ShowResult(display.Table(table, c.formats))
 			}

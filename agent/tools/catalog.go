@@ -27,20 +27,30 @@ type listTablesArgs struct {
 
 func runListTables(ctx context.Context, t *agent.Turn, a listTablesArgs) (agent.Result, error) {
 	relations, err := t.Catalog.Relations(ctx, a.Search)
-	switch {
-	case err != nil:
+	if err != nil {
 		return agent.Result{}, err
-	case len(relations) == 0 && a.Search != "":
+	}
+	remoteLines := remoteTableLines(ctx, t, a.Search)
+	total := len(relations) + len(remoteLines)
+	switch {
+	case total == 0 && a.Search != "":
 		return agent.Textf("No table, column or comment has such a word. Try others, or no search."), nil
-	case len(relations) == 0:
+	case total == 0:
 		return agent.Textf("There are no tables."), nil
+	}
+	lineAt := func(i int) string {
+		if i >= len(relations) {
+			return remoteLines[i-len(relations)]
+		}
+		r := relations[i]
+		return withComment(fmt.Sprintf("%s(%s)", r.SQL, columnNames(ctx, t, r)), r.Comment)
 	}
 	var lines []string
 	budget := t.ResultTokens() - footerTokens
-	for i, r := range relations {
-		line := withComment(fmt.Sprintf("%s(%s)", r.SQL, columnNames(ctx, t, r)), r.Comment)
+	for i := range total {
+		line := lineAt(i)
 		if budget -= llm.EstimateTokens(line) + 1; budget < 0 && i > 0 {
-			lines = append(lines, fmt.Sprintf("(%d more. Give search words to narrow the list.)", len(relations)-i))
+			lines = append(lines, fmt.Sprintf("(%d more. Give search words to narrow the list.)", total-i))
 			break
 		}
 		lines = append(lines, line)

@@ -9,7 +9,10 @@ import (
 
 	"scaup/display"
 	"scaup/internal/data/remote"
+	"scaup/internal/data/remote/mysql"
+	"scaup/internal/data/remote/postgres"
 	"scaup/internal/data/remote/spark"
+	"scaup/internal/data/remote/sqlite"
 	"scaup/internal/data/remote/trino"
 	"scaup/internal/duck"
 	"scaup/internal/llm/providers"
@@ -49,8 +52,8 @@ func (c kernelCommand) Run() error {
 
 func newInterpreter() (*magics.Interpreter, error) {
 	return magics.New(magics.Options{
-		OpenModel:  providers.Open,
-		OpenEngine: map[string]remote.Opener{"sc": spark.Open, "trino": trino.Open},
+		OpenModel: providers.Open,
+		Engines:   []remote.Driver{postgres.Driver, mysql.Driver, sqlite.Driver, spark.Driver, trino.Driver},
 	})
 }
 

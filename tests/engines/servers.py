@@ -25,15 +25,6 @@ def installed(path):
     return Path(os.environ["ENGINES"], path).resolve()
 
 
-def make_certificate(folder):
-    """Return one PEM file with a key and its certificate for 127.0.0.1."""
-    key, certificate, both = folder / "key.pem", folder / "certificate.pem", folder / "both.pem"
-    options = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(["openssl", *options.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    both.write_text(key.read_text() + certificate.read_text())
-    return both
-
-
 def get_json(url, **headers):
     with urllib.request.urlopen(urllib.request.Request(url, headers=headers), timeout=60) as response:
         return json.load(response)

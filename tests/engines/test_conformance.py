@@ -3,8 +3,9 @@
 import shutil
 
 import pytest
-from servers import SECRET, Link, Spark, Trino, make_certificate
+from servers import SECRET, Link, Spark, Trino
 
+from databases import make_certificate
 from harness import ROOT, call, free_port, plain_text, read_notebook, wait_until
 
 TABLE = "application/vnd.scaup.table+json"

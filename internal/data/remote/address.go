@@ -6,77 +6,166 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"os"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
-// Address is where an engine is and who the user is to it.
+const (
+	defaultRetryTime = 90 * time.Second
+	defaultTimeLimit = 2 * time.Minute
+)
+
+// Address is an engine's URL, together with the variables SCAUP_NAME_* of its connection.
 type Address struct {
 	Scheme string
-	// Host includes the port.
+	// Host is as it was written. It may be empty, lack a port, or list several hosts.
 	Host string
-	// Path is the default catalog and schema, as far as they were given.
-	Path                  []string
-	User, Password, Token string
-	// TLS is nil for a plain connection.
-	TLS *tls.Config
+	// Path is what follows the slash after the host.
+	Path                          string
+	Options                       url.Values
+	User, Password, Token, CAFile string
+	// RetryTime is how long a running query waits for a server that has stopped answering.
+	RetryTime time.Duration
+	Getenv    func(string) string
+
+	name string
+	// storedSecret names the variable from which the password or token came, if one did.
+	storedSecret string
+	secretInURL  bool
+	// timeLimit bounds a query of the agent or of a report.
+	timeLimit time.Duration
 }
 
-var defaultPorts = map[string]string{"sc": "15002", "trino": "8080"}
+// No error repeats a URL, which may hold a secret.
+var errMalformed = errors.New("the URL cannot be read. In a user's name or a password, write @ : / ? ; # and % as %40 %3A %2F %3F %3B %23 and %25")
 
-// parseAddress reads a URL, and its credentials from the variables SCAUP_NAME_*. No error repeats the URL,
-// which may hold a secret.
-func parseAddress(name, text string, getenv func(string) string) (Address, error) {
-	prefix := "SCAUP_" + strings.ToUpper(name) + "_"
-	// Spark's URLs put their options after semicolons.
-	if base, options, found := strings.Cut(text, ";"); found {
-		text = base + "?" + strings.ReplaceAll(options, ";", "&")
+// schemeOf returns a URL's scheme, without the library that SQLAlchemy names after a plus sign.
+func schemeOf(text string) string {
+	scheme, _, found := strings.Cut(text, "://")
+	if !found {
+		return ""
 	}
-	u, err := url.Parse(text)
-	if err != nil || defaultPorts[u.Scheme] == "" || u.Hostname() == "" {
-		return Address{}, errors.New("an engine's URL is sc://HOST:PORT for Spark Connect, or trino://USER@HOST:PORT/CATALOG/SCHEMA")
-	}
-	options := u.Query()
-	if _, hasPassword := u.User.Password(); hasPassword || options.Has("token") || options.Has("password") {
-		return Address{}, fmt.Errorf("a secret in the URL would be saved with the notebook. Remove it, and set %sPASSWORD or %sTOKEN before Jupyter starts", prefix, prefix)
-	}
-	a := Address{
-		Scheme:   u.Scheme,
-		Host:     net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPorts[u.Scheme])),
-		Path:     strings.FieldsFunc(u.Path, func(r rune) bool { return r == '/' }),
-		User:     cmp.Or(u.User.Username(), options.Get("user_id"), getenv(prefix+"USER"), getenv("USER"), "scaup"),
-		Password: getenv(prefix + "PASSWORD"),
-		Token:    getenv(prefix + "TOKEN"),
-	}
-	secure, err := wantsTLS(options, u.Port())
-	switch {
-	case err != nil:
-		return Address{}, err
-	case secure:
-		a.TLS, err = tlsConfig(getenv(prefix + "CA_FILE"))
-	case a.Password != "" || a.Token != "":
-		err = fmt.Errorf("%sPASSWORD and %sTOKEN are only sent over TLS. Add ?tls=true to the URL", prefix, prefix)
-	}
-	return a, err
+	scheme, _, _ = strings.Cut(scheme, "+")
+	return strings.ToLower(scheme)
 }
 
-func wantsTLS(options url.Values, port string) (bool, error) {
-	for option := range options {
-		if option != "tls" && option != "use_ssl" && option != "user_id" {
-			return false, fmt.Errorf("an engine's URL has no option %s. It takes tls=true, and Spark's use_ssl and user_id", option)
+// parseURL does not use url.Parse, which refuses PostgreSQL's sockets and Spark's options.
+func parseURL(text string) (a Address, err error) {
+	a.Scheme = schemeOf(text)
+	_, rest, _ := strings.Cut(text, "://")
+	var options, credentials string
+	if strings.HasPrefix(rest, "/") {
+		rest, options, _ = strings.Cut(rest, "?")
+	} else {
+		if at := strings.IndexAny(rest, "?;"); at >= 0 {
+			rest, options = rest[:at], strings.ReplaceAll(rest[at+1:], ";", "&")
+		}
+		if at := strings.LastIndex(rest, "@"); at >= 0 {
+			credentials, rest = rest[:at], rest[at+1:]
 		}
 	}
-	secure, err := strconv.ParseBool(cmp.Or(options.Get("tls"), options.Get("use_ssl"), strconv.FormatBool(port == "443")))
-	if err != nil {
-		return false, errors.New("the option tls is true or false")
+	a.User, a.Password, _ = strings.Cut(credentials, ":")
+	a.Host, a.Path, _ = strings.Cut(rest, "/")
+	a.Options, err = url.ParseQuery(options)
+	hosts := regexp.MustCompile(`^((\[[^]]+]|[^:,\[\]]*)(:\d*)?(,|$))*$`)
+	strayPassword := slices.ContainsFunc(slices.Collect(maps.Keys(a.Options)), func(key string) bool { return strings.Contains(key, "@") })
+	if err != nil || !hosts.MatchString(a.Host) || strayPassword {
+		return Address{}, errMalformed
 	}
-	return secure, nil
+	for _, part := range []*string{&a.User, &a.Password, &a.Host, &a.Path} {
+		// Like SQLAlchemy, take a % that escapes nothing as it stands.
+		if decoded, err := url.PathUnescape(*part); err == nil {
+			*part = decoded
+		}
+	}
+	a.User = cmp.Or(a.User, a.TakeOption("user", "user_id"))
+	a.Password, a.Token = cmp.Or(a.TakeOption("password", "passwd"), a.Password), a.TakeOption("token")
+	a.secretInURL = a.Password != "" || a.Token != "" || a.Options.Has("sslpassword")
+	return a, nil
 }
 
-func tlsConfig(caFile string) (*tls.Config, error) {
+// readVariables fills in what the URL left out.
+func (a *Address) readVariables(name string, getenv func(string) string) (err error) {
+	a.name, a.Getenv = name, getenv
+	a.User, a.CAFile = cmp.Or(a.User, getenv(a.Variable("USER"))), getenv(a.Variable("CA_FILE"))
+	if a.Password == "" && a.Token == "" {
+		a.Password, a.Token = getenv(a.Variable("PASSWORD")), getenv(a.Variable("TOKEN"))
+		if a.Token != "" {
+			a.storedSecret = a.Variable("TOKEN")
+		} else if a.Password != "" {
+			a.storedSecret = a.Variable("PASSWORD")
+		}
+	}
+	if a.RetryTime, err = a.duration("RETRY_TIME", defaultRetryTime); err != nil {
+		return err
+	}
+	a.timeLimit, err = a.duration("TIME_LIMIT", defaultTimeLimit)
+	return err
+}
+
+func (a Address) duration(suffix string, usual time.Duration) (time.Duration, error) {
+	d, err := time.ParseDuration(cmp.Or(a.Getenv(a.Variable(suffix)), usual.String()))
+	if err != nil || d <= 0 {
+		return 0, fmt.Errorf("%s must be a length of time, such as 30s or 10m", a.Variable(suffix))
+	}
+	return d, nil
+}
+
+// Variable names one of the connection's environment variables.
+func (a Address) Variable(suffix string) string {
+	return "SCAUP_" + strings.ToUpper(a.name) + "_" + suffix
+}
+
+// TakeOption removes an option, under each of its spellings, and returns its value or "".
+func (a Address) TakeOption(spellings ...string) (value string) {
+	for _, spelling := range spellings {
+		value = cmp.Or(value, a.Options.Get(spelling))
+		a.Options.Del(spelling)
+	}
+	return value
+}
+
+// RefuseOtherOptions fails if an option has not been taken. known lists those that are, for the message.
+func (a Address) RefuseOtherOptions(known string) error {
+	if left := slices.Sorted(maps.Keys(a.Options)); len(left) > 0 {
+		return fmt.Errorf("a %s:// URL has no option %s. It takes %s", a.Scheme, left[0], known)
+	}
+	return nil
+}
+
+// HostPort returns the host with its port, or else with the default.
+func (a Address) HostPort(defaultPort string) (string, error) {
+	u := url.URL{Host: a.Host}
+	if u.Hostname() == "" || strings.Contains(a.Host, ",") {
+		return "", fmt.Errorf("a %s:// URL needs one host", a.Scheme)
+	}
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPort)), nil
+}
+
+// TakeTLS serves an engine that sends its credentials as they are. It returns nil for a plain connection,
+// which may carry none.
+func (a Address) TakeTLS() (*tls.Config, error) {
+	secure, err := strconv.ParseBool(cmp.Or(a.TakeOption("tls", "use_ssl"), strconv.FormatBool(strings.HasSuffix(a.Host, ":443"))))
+	switch {
+	case err != nil:
+		return nil, errors.New("the option tls is true or false")
+	case secure:
+		return TLSConfig(a.CAFile)
+	case a.Password != "" || a.Token != "":
+		return nil, fmt.Errorf("%s and %s are only sent over TLS. Add ?tls=true to the URL", a.Variable("PASSWORD"), a.Variable("TOKEN"))
+	}
+	return nil, nil
+}
+
+// TLSConfig trusts the certificates in caFile, or the system's if that is empty.
+func TLSConfig(caFile string) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if caFile == "" {
 		return config, nil
@@ -89,14 +178,4 @@ func tlsConfig(caFile string) (*tls.Config, error) {
 		return nil, fmt.Errorf("%s holds no PEM certificate", caFile)
 	}
 	return config, nil
-}
-
-// withoutSecrets is for messages from a server, which may repeat what it was sent.
-func (a Address) withoutSecrets(text string) string {
-	for _, secret := range []string{a.Password, a.Token} {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
-		}
-	}
-	return text
 }

@@ -1,4 +1,5 @@
-// Package remote runs SQL on distributed engines and brings the results into the notebook's DuckDB.
+// Package remote runs SQL on other databases and engines, and brings the results into the notebook's DuckDB.
+// Each engine has a folder here, which declares its schemes, port and dialect in a Driver.
 package remote
 
 import (
@@ -9,31 +10,49 @@ import (
 	"scaup/internal/duck"
 )
 
+// Driver is one kind of engine.
+type Driver struct {
+	// Schemes are those of its URLs, without SQLAlchemy's +library.
+	Schemes []string
+	// Example shows the form of its URL.
+	Example string
+	// PasswordInURL is set where URLs commonly hold a password, which is then taken with a warning.
+	PasswordInURL bool
+	// Open makes an engine without contacting it.
+	Open func(Address) (Engine, error)
+}
+
 // Engine is one session on a server. Ping may be called while a query runs; other calls come one at a time.
 type Engine interface {
 	Dialect() Dialect
-	// Ping asks the server for any answer at all.
+	// Location is the host and port that Connect will contact, or the file that it will open.
+	Location() string
+	// Connect starts the session. It is called once.
+	Connect(ctx context.Context) error
+	// Ping fails if the server gives no answer at all.
 	Ping(ctx context.Context) error
-	// Query runs one statement. Its result is read as it arrives, never held whole. Releasing the reader
-	// early, or ending ctx, cancels the statement on the server. A statement with no result has no fields.
+	// Alive reports, without waiting for the server, whether the session can take another statement.
+	Alive() bool
+	// Query runs one statement. Its result is never held whole in memory. Ending ctx cancels the statement on
+	// the server. Releasing the reader early stops a query, and lets any other statement finish.
+	// A statement with no result has no fields.
 	Query(ctx context.Context, q Query) (array.RecordReader, error)
 	// Tables lists at most MaxTables tables. It sets SQL and Columns, with names quoted as the engine needs.
 	Tables(ctx context.Context) ([]duck.Relation, error)
 	Close() error
 }
 
-// Opener makes an engine without contacting it. The wiring hands in one for each URL scheme.
-type Opener func(Address) (Engine, error)
-
 // Dialect is what scaup must know of an engine's SQL.
 type Dialect struct {
-	Name string
-	// Backslash is set where it escapes a quote inside a string.
-	Backslash bool
-	// Timestamp names the type with microseconds and no time zone.
-	Timestamp string
+	Name   string
+	Syntax Syntax
 	// Marker spells the parameter at an index from 0.
 	Marker func(index int) string
+	// Casts lists the types, beside text, integers and booleans, that a variable may have. Its value is sent as
+	// text and cast to the type given here, or left as text if that is empty. DECIMAL keeps its width and scale.
+	Casts map[string]string
+	// UnsafeCalls are functions with effects that a read-only transaction does not stop. A final * matches any ending.
+	UnsafeCalls []string
 }
 
 // Query is a statement with the values of its parameters, each a bool, an int64 or a string.
@@ -42,7 +61,12 @@ type Query struct {
 	Args []any
 	// Limit, unless 0, is the most rows that will be read.
 	Limit int
+	// ReadOnly asks that the server refuse any write, if it can.
+	ReadOnly bool
 }
 
-// MaxTables bounds a listing.
-const MaxTables = 2000
+// MaxTables bounds a listing, and MaxColumns the columns of all its tables.
+const (
+	MaxTables  = 2000
+	MaxColumns = 50 * MaxTables
+)

@@ -3,13 +3,13 @@ package remote
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"scaup/internal/duck"
-	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 )
 
@@ -21,11 +21,26 @@ type Statement struct {
 	Values duck.Variables
 }
 
-// run lends consume the result of one statement.
-func (c *Connection) run(ctx context.Context, db *duck.DB, s Statement, limit int, consume func(context.Context, array.RecordReader) error) error {
-	statements := c.Dialect.Split(s.SQL)
-	if len(statements) != 1 {
+// CheckReadOnly gives the reason for which Fetch would refuse to send some SQL, or nil.
+func (c *Connection) CheckReadOnly(sql string) error {
+	if len(c.Dialect.Split(sql)) != 1 {
 		return errors.New("only one statement may run here")
+	}
+	if err := c.Dialect.checkQuery(sql); err != nil {
+		return fmt.Errorf("the agent and reports only read from %s, and %w", c.Name, err)
+	}
+	return nil
+}
+
+// consumer reads a result, which is only lent to it.
+type consumer func(context.Context, array.RecordReader) error
+
+// run runs one statement, with the Limit and ReadOnly of options.
+func (c *Connection) run(ctx context.Context, db *duck.DB, s Statement, options Query, consume consumer) error {
+	refusal := c.CheckReadOnly(s.SQL)
+	statements := c.Dialect.Split(s.SQL)
+	if refusal != nil && options.ReadOnly || len(statements) != 1 {
+		return refusal
 	}
 	variables, err := db.Variables(ctx)
 	if err != nil {
@@ -36,32 +51,57 @@ func (c *Connection) run(ctx context.Context, db *duck.DB, s Statement, limit in
 	if err != nil {
 		return err
 	}
-	if !sqltext.Next(sqltext.Trim(s.SQL), 0).Is("SELECT", "WITH") {
-		c.tables = nil
-	}
-	q.Limit = limit
+	q.Limit, q.ReadOnly = options.Limit, options.ReadOnly
 	return c.use(ctx, func(ctx context.Context) error {
+		if refusal != nil {
+			c.tables, c.hasState = nil, true
+		}
 		rows, err := c.engine.Query(ctx, q)
 		if err != nil {
 			return err
 		}
 		defer rows.Release()
-		return consume(ctx, rows)
+		if err := consume(ctx, rows); err != nil || refusal == nil {
+			return err
+		}
+		// A write that returns rows may yet fail, after those that were shown.
+		for rows.Next() {
+		}
+		return rows.Err()
 	})
 }
 
-// Pager is db.ShowArrow or db.PageArrow.
-type Pager func(ctx context.Context, rows array.RecordReader, limit int) (*table.Table, error)
+// Show runs one statement of the user's, and fetches one row more than limit, to learn whether there are more.
+// The table becomes _, and is nil if the statement has no result.
+func (c *Connection) Show(ctx context.Context, db *duck.DB, sql string, limit int) (*table.Table, error) {
+	return c.page(ctx, db, Statement{SQL: sql}, Query{Limit: limit + 1}, db.ShowArrow)
+}
 
-// Page runs one statement and fetches one row more than limit, to learn whether there are more.
-// The table is nil if the statement has no result.
-func (c *Connection) Page(ctx context.Context, db *duck.DB, s Statement, limit int, page Pager) (table *table.Table, err error) {
+// Fetch is Show for a query of the agent or of a report. It only reads, has a time limit, and leaves _ as it is.
+func (c *Connection) Fetch(ctx context.Context, db *duck.DB, s Statement, limit int) (*table.Table, error) {
+	limited, cancel := context.WithTimeout(ctx, c.address.timeLimit)
+	defer cancel()
+	table, err := c.page(limited, db, s, Query{Limit: limit + 1, ReadOnly: true}, db.PageArrow)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
+		err = fmt.Errorf("the query on %s was stopped after %s. Filter or aggregate earlier, or store its rows with %%%%sql --on %[1]s --save NAME. %[3]s sets the limit",
+			c.Name, c.address.timeLimit, c.address.Variable("TIME_LIMIT"))
+	case table == nil && err == nil:
+		err = errNoResult
+	}
+	return table, err
+}
+
+// pager is db.ShowArrow or db.PageArrow.
+type pager func(ctx context.Context, rows array.RecordReader, limit int) (*table.Table, error)
+
+func (c *Connection) page(ctx context.Context, db *duck.DB, s Statement, options Query, read pager) (table *table.Table, err error) {
 	began := time.Now()
-	err = c.run(ctx, db, s, limit+1, func(ctx context.Context, rows array.RecordReader) (err error) {
+	err = c.run(ctx, db, s, options, func(ctx context.Context, rows array.RecordReader) (err error) {
 		if rows.Schema().NumFields() == 0 {
 			return nil
 		}
-		if table, err = page(ctx, rows, limit); err == nil {
+		if table, err = read(ctx, rows, options.Limit-1); err == nil {
 			table.Elapsed = time.Since(began)
 		}
 		return err
@@ -69,18 +109,9 @@ func (c *Connection) Page(ctx context.Context, db *duck.DB, s Statement, limit i
 	return table, err
 }
 
-// Fetch is Page for a query that must have a result, and that leaves _ as it is.
-func (c *Connection) Fetch(ctx context.Context, db *duck.DB, s Statement, limit int) (*table.Table, error) {
-	table, err := c.Page(ctx, db, s, limit, db.PageArrow)
-	if table == nil && err == nil {
-		err = errNoResult
-	}
-	return table, err
-}
-
 // Save streams a whole result into a table of the session, or changes nothing. It returns SQL that names the table.
 func (c *Connection) Save(ctx context.Context, db *duck.DB, sql, name string) (table string, err error) {
-	err = c.run(ctx, db, Statement{SQL: sql}, 0, func(ctx context.Context, rows array.RecordReader) (err error) {
+	err = c.run(ctx, db, Statement{SQL: sql}, Query{}, func(ctx context.Context, rows array.RecordReader) (err error) {
 		if rows.Schema().NumFields() == 0 {
 			return errNoResult
 		}
@@ -88,6 +119,13 @@ func (c *Connection) Save(ctx context.Context, db *duck.DB, sql, name string) (t
 		return err
 	})
 	return table, err
+}
+
+// Copy streams a query's rows into a temporary table, for work that only DuckDB can do. The caller drops it.
+func (c *Connection) Copy(ctx context.Context, db *duck.DB, sql, table string) error {
+	return c.run(ctx, db, Statement{SQL: sql}, Query{}, func(ctx context.Context, rows array.RecordReader) error {
+		return db.ExecArrow(ctx, rows, func(from string) string { return "CREATE TEMP TABLE " + table + " AS FROM " + from })
+	})
 }
 
 // Tables lists the engine's tables. Unless fresh is set, an earlier listing will do.

@@ -2,10 +2,13 @@ package remote
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"scaup/internal/duck"
 )
 
 // NewReader makes an engine's result from next, which gives a batch or nil at the end, and end, which runs at
@@ -22,6 +25,7 @@ type reader struct {
 	end    func()
 	batch  arrow.RecordBatch
 	err    error
+	ended  bool
 	refs   atomic.Int64
 }
 
@@ -33,8 +37,9 @@ func (r *reader) Retain()                        { r.refs.Add(1) }
 
 func (r *reader) Next() bool {
 	r.dropBatch()
-	if r.err == nil {
+	if !r.ended {
 		r.batch, r.err = r.next()
+		r.ended = r.batch == nil
 	}
 	return r.batch != nil
 }
@@ -53,7 +58,7 @@ func (r *reader) dropBatch() {
 	}
 }
 
-// Texts runs a small query on an engine and returns its values as text.
+// Texts runs a small query on an engine and returns its values as text, with "" for NULL.
 func Texts(ctx context.Context, engine Engine, q Query) ([][]string, error) {
 	rows, err := engine.Query(ctx, q)
 	if err != nil {
@@ -65,10 +70,47 @@ func Texts(ctx context.Context, engine Engine, q Query) ([][]string, error) {
 		for i := range int(rows.RecordBatch().NumRows()) {
 			var row []string
 			for _, column := range rows.RecordBatch().Columns() {
-				row = append(row, column.ValueStr(i))
+				text := ""
+				if column.IsValid(i) {
+					text = strings.Clone(column.ValueStr(i))
+				}
+				row = append(row, text)
 			}
 			texts = append(texts, row)
 		}
 	}
 	return texts, rows.Err()
+}
+
+// GroupColumns makes a listing from one row for each column, in the order of their tables. A row holds the
+// parts of its table's name, then the column's name and its type.
+func GroupColumns(rows [][]string, quote string) []duck.Relation {
+	var tables []duck.Relation
+	for _, row := range rows {
+		names := make([]string, len(row)-1)
+		for i := range names {
+			names[i] = QuoteName(row[i], quote)
+		}
+		name := strings.Join(names[:len(names)-1], ".")
+		if len(tables) == 0 || tables[len(tables)-1].SQL != name {
+			tables = append(tables, duck.Relation{SQL: name})
+		}
+		last := &tables[len(tables)-1]
+		last.Columns = append(last.Columns, duck.RelationColumn{Name: names[len(names)-1], Type: row[len(row)-1]})
+	}
+	return tables[:min(len(tables), MaxTables)]
+}
+
+// NoResult is the reader for a statement that returns no table.
+func NoResult() array.RecordReader {
+	return NewReader(arrow.NewSchema(nil, nil), func() (arrow.RecordBatch, error) { return nil, nil }, func() {})
+}
+
+// Signature spells a listed table as name(column type, ...).
+func Signature(table duck.Relation) string {
+	columns := make([]string, len(table.Columns))
+	for i, column := range table.Columns {
+		columns[i] = column.Name + " " + column.Type
+	}
+	return table.SQL + "(" + strings.Join(columns, ", ") + ")"
 }

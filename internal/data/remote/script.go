@@ -2,94 +2,97 @@ package remote
 
 import (
 	"fmt"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"scaup/internal/duck"
-	"scaup/internal/sql/sqltext"
 )
 
-// lexemes finds quoted text, comments, words and semicolons. DuckDB's lexer would misread backticks and backslashes.
-var lexemes = sync.OnceValue(func() map[bool]*regexp.Regexp {
-	const rest = "|`[^`]*`" + `|--[^\n]*|/\*(?s:.*?)\*/|[$\w]+|;`
-	return map[bool]*regexp.Regexp{
-		false: regexp.MustCompile(`'[^']*'|"[^"]*"` + rest),
-		true:  regexp.MustCompile(`\b[rR]'[^']*'|'(?s:[^'\\]|\\.)*'|"(?s:[^"\\]|\\.)*"` + rest),
-	}
-})
-
-// Split parts a script into its statements.
+// Split parts a script into its statements. The body of a trigger or routine stays whole.
 func (d Dialect) Split(script string) []string {
 	var statements []string
-	start := 0
-	add := func(end int) {
-		if statement := strings.TrimSpace(script[start:end]); sqltext.Trim(statement) != "" {
-			statements = append(statements, statement)
+	for tokens := d.Syntax.tokens(script); len(tokens) > 0; {
+		length := statementLength(tokens)
+		if length > 0 {
+			statements = append(statements, script[tokens[0].start:tokens[length-1].end()])
 		}
-		start = end + 1
+		tokens = tokens[min(length+1, len(tokens)):]
 	}
-	for _, span := range lexemes()[d.Backslash].FindAllStringIndex(script, -1) {
-		if script[span[0]] == ';' {
-			add(span[0])
-		}
-	}
-	add(len(script))
 	return statements
+}
+
+// statementLength counts the tokens before the semicolon that ends the first statement.
+func statementLength(tokens []token) int {
+	routine, depth := false, 0
+	for i, t := range tokens {
+		switch {
+		case t.is(";") && depth <= 0:
+			return i
+		case !routine:
+			routine = tokens[0].is("CREATE") && t.is("TRIGGER", "PROCEDURE", "FUNCTION", "EVENT") &&
+				!slices.ContainsFunc(tokens[:i], func(t token) bool { return t.is("TABLE", "VIEW", "INDEX") })
+		case tokens[i-1].is(".", "END"):
+		case t.is("BEGIN", "CASE"):
+			depth++
+		case t.is("END") && !tokenAt(tokens, i+1).is("IF", "LOOP", "WHILE", "REPEAT", "FOR"):
+			depth--
+		}
+	}
+	return len(tokens)
 }
 
 // bind turns each $name into a parameter.
 func (d Dialect) bind(sql string, variables duck.Variables) (q Query, err error) {
-	q.SQL = lexemes()[d.Backslash].ReplaceAllStringFunc(sql, func(lexeme string) string {
-		token := sqltext.Next(lexeme, 0)
-		if token.Kind != sqltext.Variable || err != nil {
-			return lexeme
+	var out strings.Builder
+	copied := 0
+	for _, t := range d.Syntax.tokens(sql) {
+		name, isVariable := strings.CutPrefix(t.text, "$")
+		if t.kind != word || !isVariable || name == "" || name[0] <= '9' {
+			continue
 		}
-		var v duck.Variable
-		if v, err = variables.Lookup(token.Name()); err != nil || v.Null {
-			return "NULL"
+		v, err := variables.Lookup(name)
+		if err != nil {
+			return q, err
 		}
-		arg, cast, known := d.parameterOf(v)
-		if !known {
-			err = fmt.Errorf("%s is a %s, which cannot be sent to %s. Use text, a number, a boolean, a date or a timestamp", lexeme, v.Type, d.Name)
+		marker := "NULL"
+		if !v.Null {
+			arg, cast, known := d.parameterOf(v)
+			if !known {
+				return q, fmt.Errorf("%s is a %s, which cannot be sent to %s. Use text, a number, a boolean, a date or a timestamp", t.text, v.Type, d.Name)
+			}
+			if marker = d.Marker(len(q.Args)); cast != "" {
+				marker = "CAST(" + marker + " AS " + cast + ")"
+			}
+			q.Args = append(q.Args, arg)
 		}
-		marker := d.Marker(len(q.Args))
-		q.Args = append(q.Args, arg)
-		if cast != "" {
-			return "CAST(" + marker + " AS " + cast + ")"
-		}
-		return marker
-	})
-	return q, err
+		out.WriteString(sql[copied:t.start] + marker)
+		copied = t.end()
+	}
+	q.SQL = out.String() + sql[copied:]
+	return q, nil
 }
 
-// parameterOf sends what is not a bool or an integer as its text, with a cast that both dialects know.
 func (d Dialect) parameterOf(v duck.Variable) (arg any, cast string, known bool) {
 	switch {
 	case v.Type == "VARCHAR":
 		return v.Text, "", true
 	case v.Type == "BOOLEAN":
 		return v.Text == "true", "", true
+	case v.Type == "FLOAT":
+		v.Type = "DOUBLE"
 	case strings.HasSuffix(v.Type, "INT") || strings.HasSuffix(v.Type, "INTEGER"):
 		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
 			return n, "", true
 		}
-		return v.Text, "DECIMAL(38, 0)", true
-	case v.Type == "TIMESTAMP":
-		return v.Text, d.Timestamp, true
-	case v.Type == "FLOAT":
-		return v.Text, "DOUBLE", true
-	default:
-		return v.Text, v.Type, v.Type == "DOUBLE" || v.Type == "DATE" ||
-			strings.HasPrefix(v.Type, "DECIMAL") && strings.HasSuffix(v.Type, ")")
+		v.Type = "DECIMAL(38,0)"
 	}
-}
-
-// QuoteName quotes a name unless it is a plain word.
-func QuoteName(name, quote string) string {
-	if word := sqltext.Next(name, 0); word.Kind == sqltext.Word && word.Text == name && !strings.ContainsFunc(name, func(r rune) bool { return r > 'z' || r == '$' }) {
-		return name
+	if strings.HasPrefix(v.Type, "DECIMAL(") && strings.HasSuffix(v.Type, ")") {
+		if cast, known = d.Casts["DECIMAL"]; cast == "DECIMAL" {
+			cast = v.Type
+		}
+		return v.Text, cast, known
 	}
-	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
+	cast, known = d.Casts[v.Type]
+	return v.Text, cast, known
 }

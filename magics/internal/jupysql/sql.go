@@ -15,7 +15,7 @@ import (
 // maxFileMiB is what a cell holds.
 const maxFileMiB = 16
 
-const useAttach = "scaup has one DuckDB connection. Reach other databases with ATTACH, or Spark and Trino with %connect"
+const useAttach = "scaup has one DuckDB connection. Reach other databases with ATTACH, or with %connect NAME URL and %%sql --on NAME"
 
 // refusedFlags maps the flags of %sql that have no counterpart to what to do instead.
 var refusedFlags = map[string]string{

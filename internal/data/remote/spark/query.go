@@ -5,12 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"google.golang.org/grpc"
 
 	"scaup/internal/data/remote"
 )
@@ -22,10 +20,7 @@ func (e *engine) Query(ctx context.Context, q remote.Query) (array.RecordReader,
 	if err != nil {
 		return nil, err
 	}
-	x, err := e.execute(ctx, e.request().readRelation(relation, q.Limit))
-	if err != nil {
-		return nil, err
-	}
+	x := e.execute(ctx, readRelation(relation, q.Limit))
 	// Spark sends at least one batch, if only for its schema.
 	if err := x.nextStream(); err != nil || x.batches == nil {
 		x.close()
@@ -35,10 +30,7 @@ func (e *engine) Query(ctx context.Context, q remote.Query) (array.RecordReader,
 }
 
 func (e *engine) command(ctx context.Context, q remote.Query) (relation message, err error) {
-	x, err := e.execute(ctx, e.request().runCommand(q))
-	if err != nil {
-		return nil, err
-	}
+	x := e.execute(ctx, runCommand(q))
 	defer x.close()
 	for !x.ended {
 		response, err := x.receive()
@@ -56,44 +48,6 @@ func (e *engine) command(ctx context.Context, q remote.Query) (relation message,
 }
 
 var errNoResult = errors.New("the server ended the call without a result")
-
-// execution is one ExecutePlan call.
-type execution struct {
-	stream  grpc.ClientStream
-	batches *ipc.Reader
-	// ended is set once the server has ended the call.
-	ended bool
-	close func()
-}
-
-func (e *engine) execute(ctx context.Context, request message) (*execution, error) {
-	streaming, cancel := context.WithCancel(e.authorize(ctx))
-	x := &execution{}
-	x.close = func() {
-		cancel()
-		// Dropping the call does not reliably stop the job.
-		if !x.ended {
-			_ = e.farewell(ctx, "Interrupt", e.request().interruptAll())
-		}
-	}
-	var err error
-	x.stream, err = e.conn.NewStream(streaming, &grpc.StreamDesc{ServerStreams: true}, service+"ExecutePlan")
-	if err != nil {
-		cancel()
-		return nil, plainError(err)
-	}
-	// If sending fails, receiving gives the reason.
-	_, _ = x.stream.SendMsg(request), x.stream.CloseSend()
-	return x, nil
-}
-
-func (x *execution) receive() (response message, err error) {
-	err = x.stream.RecvMsg(&response)
-	if x.ended = errors.Is(err, io.EOF); x.ended {
-		return nil, nil
-	}
-	return response, plainError(err)
-}
 
 // nextStream waits for the next response with rows. At the end it leaves batches nil.
 func (x *execution) nextStream() error {

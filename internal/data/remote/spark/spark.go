@@ -2,13 +2,19 @@
 package spark
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
@@ -18,68 +24,112 @@ import (
 	"scaup/internal/duck"
 )
 
+// Driver opens sc:// URLs, which may carry the options that Databricks adds.
+var Driver = remote.Driver{Schemes: []string{"sc"}, Example: "sc://HOST:PORT", Open: open}
+
 const (
-	service = "/spark.connect.SparkConnectService/"
+	defaultPort = "15002"
+	service     = "/spark.connect.SparkConnectService/"
 	// maxMessageBytes is twice Spark's own default for a batch.
 	maxMessageBytes = 256 << 20
+	// maxRetryDelay replaces gRPC's two minutes between attempts to reach the server.
+	maxRetryDelay = 2 * time.Second
 )
 
 type engine struct {
-	conn    *grpc.ClientConn
-	address remote.Address
-	session string
+	conn                  *grpc.ClientConn
+	host, user, userAgent string
+	headers               metadata.MD
+	retryTime             time.Duration
+	// session is our name for the session. serverSession is the server's, which changes if it makes it anew.
+	session, serverSession string
+	// used is set once the server may hold the session, and lost once it has said that it does not.
+	used, lost bool
+	releases   sync.WaitGroup
 }
 
-// Open is a remote.Opener.
-func Open(a remote.Address) (remote.Engine, error) {
-	if a.Password != "" || len(a.Path) > 0 {
+func open(a remote.Address) (remote.Engine, error) {
+	if a.Password != "" || a.Path != "" {
 		return nil, errors.New("an sc:// engine takes a token, and no password or path. Choose a schema with USE")
 	}
-	security := insecure.NewCredentials()
-	if a.TLS != nil {
-		security = credentials.NewTLS(a.TLS)
+	e := &engine{
+		user: cmp.Or(a.User, a.Getenv("USER"), "scaup"), userAgent: cmp.Or(a.TakeOption("user_agent"), "scaup"),
+		headers: metadata.MD{}, retryTime: a.RetryTime, session: uuid.NewString(),
 	}
-	conn, err := grpc.NewClient("passthrough:///"+a.Host, grpc.WithTransportCredentials(security), grpc.WithUserAgent("scaup"),
-		grpc.WithDefaultCallOptions(grpc.ForceCodec(codec{}), grpc.MaxCallRecvMsgSize(maxMessageBytes)))
-	if err != nil {
+	for option := range a.Options {
+		if strings.HasPrefix(strings.ToLower(option), "x-") {
+			e.headers.Set(option, a.TakeOption(option))
+		}
+	}
+	if a.Token != "" {
+		e.headers.Set("authorization", "Bearer "+a.Token)
+	}
+	tls, err := a.TakeTLS()
+	if err = cmp.Or(err, a.RefuseOtherOptions("use_ssl, user_id, user_agent, and headers such as x-databricks-cluster-id")); err != nil {
 		return nil, err
 	}
-	return &engine{conn: conn, address: a, session: uuid.NewString()}, nil
+	security := insecure.NewCredentials()
+	if tls != nil {
+		security = credentials.NewTLS(tls)
+	}
+	if e.host, err = a.HostPort(defaultPort); err != nil {
+		return nil, err
+	}
+	delays := backoff.DefaultConfig
+	delays.BaseDelay, delays.MaxDelay = maxRetryDelay/10, maxRetryDelay
+	e.conn, err = grpc.NewClient("passthrough:///"+e.host, grpc.WithTransportCredentials(security), grpc.WithUserAgent(e.userAgent),
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: delays, MinConnectTimeout: 20 * time.Second}),
+		grpc.WithDefaultCallOptions(grpc.ForceCodec(codec{}), grpc.MaxCallRecvMsgSize(maxMessageBytes)))
+	return e, err
 }
 
 func parameterName(index int) string { return "scaup" + strconv.Itoa(index) }
 
 func (*engine) Dialect() remote.Dialect {
-	return remote.Dialect{Name: "Spark SQL", Backslash: true, Timestamp: "TIMESTAMP_NTZ",
-		Marker: func(index int) string { return ":" + parameterName(index) }}
-}
-
-func (e *engine) request() message { return request(e.session, e.address.User) }
-
-func (e *engine) authorize(ctx context.Context) context.Context {
-	if e.address.Token == "" {
-		return ctx
+	return remote.Dialect{
+		Name:        "Spark SQL",
+		Syntax:      remote.Syntax{Backslash: true, RawStrings: true, Backticks: true, NestedComments: true, ReturnEndsComment: true},
+		Marker:      func(index int) string { return ":" + parameterName(index) },
+		Casts:       map[string]string{"DOUBLE": "DOUBLE", "DECIMAL": "DECIMAL", "DATE": "DATE", "TIMESTAMP": "TIMESTAMP_NTZ"},
+		UnsafeCalls: []string{"reflect", "try_reflect", "java_method", "http_request"},
 	}
-	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+e.address.Token)
 }
+
+func (e *engine) Location() string { return e.host }
+
+func (e *engine) request() message { return request(e.session, e.user) }
 
 func (e *engine) call(ctx context.Context, method string, request message) error {
-	return plainError(e.conn.Invoke(e.authorize(ctx), service+method, request, new(message)))
+	return e.conn.Invoke(metadata.NewOutgoingContext(ctx, e.headers), service+method, request, new(message))
 }
 
-// farewell makes a call that must go out although its context has ended.
-func (e *engine) farewell(ctx context.Context, method string, request message) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), remote.FarewellTimeout)
+// callBriefly makes a call that must go out although the statement's context has ended.
+func (e *engine) callBriefly(method string, request message) error {
+	ctx, cancel := context.WithTimeout(context.Background(), remote.CancelTimeout)
 	defer cancel()
 	return e.call(ctx, method, request)
 }
 
-func (e *engine) Ping(ctx context.Context) error {
-	return e.call(ctx, "AnalyzePlan", e.request().askVersion())
+func (e *engine) Connect(ctx context.Context) error {
+	err := e.Ping(ctx)
+	if e.used = err == nil; status.Code(err) == codes.Unavailable {
+		return fmt.Errorf("%w\nCheck the address, whether the server runs, and whether it wants ?tls=true", plainError(err))
+	}
+	return plainError(err)
 }
 
-func (e *engine) Close() error {
-	return errors.Join(e.farewell(context.Background(), "ReleaseSession", e.request()), e.conn.Close())
+func (e *engine) Ping(ctx context.Context) error {
+	return e.call(ctx, "AnalyzePlan", e.request().askVersion(e.userAgent))
+}
+
+func (e *engine) Alive() bool { return !e.lost }
+
+func (e *engine) Close() (err error) {
+	e.releases.Wait()
+	if e.used {
+		err = e.callBriefly("ReleaseSession", e.request())
+	}
+	return errors.Join(err, e.conn.Close())
 }
 
 // plainError leaves out gRPC's wrapping, and the plan that Spark prints after an analysis error.

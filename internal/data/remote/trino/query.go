@@ -16,12 +16,20 @@ import (
 const batchRows = 2048
 
 func (e *engine) Query(ctx context.Context, q remote.Query) (array.RecordReader, error) {
+	endTransaction := func() {}
+	if q.ReadOnly {
+		endTransaction = e.beginReadOnly(ctx)
+	}
 	rows, err := e.session.QueryContext(ctx, q.SQL, q.Args...)
 	if err != nil {
+		endTransaction()
 		return nil, plainError(err)
 	}
-	// Closing early cancels the query.
-	end := func() { _ = rows.Close() }
+	end := func() {
+		// Closing early cancels the query.
+		_ = rows.Close()
+		endTransaction()
+	}
 	schema, err := schemaOf(rows)
 	if err != nil {
 		end()

@@ -1,0 +1,134 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/google/uuid"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+)
+
+// execution is one operation on the server. It outlives its stream: when that is cut, or the server ends it,
+// as it does every two minutes, another is attached after the last response.
+type execution struct {
+	engine *engine
+	ctx    context.Context
+	cancel context.CancelFunc
+	plan   message
+	id     string
+
+	stream grpc.ClientStream
+	// sent is set while the server may have the plan, and answered once it is known to.
+	sent, answered bool
+	lastResponse   string
+	ended          bool
+	batches        *ipc.Reader
+}
+
+func (e *engine) execute(ctx context.Context, plan message) *execution {
+	x := &execution{engine: e, plan: plan, id: uuid.NewString()}
+	x.ctx, x.cancel = context.WithCancel(metadata.NewOutgoingContext(ctx, e.headers))
+	return x
+}
+
+func (x *execution) close() {
+	x.cancel()
+	e := x.engine
+	// Dropping the stream does not stop the job.
+	if !x.ended {
+		_ = e.callBriefly("Interrupt", e.request().interruptAll())
+	}
+	e.releases.Go(func() { _ = e.callBriefly("ReleaseExecute", e.request().releaseAll(x.id)) })
+}
+
+// receive returns the next response. It gives up once no stream has held for the retry time.
+func (x *execution) receive() (message, error) {
+	var failingSince time.Time
+	for delay := time.Duration(0); ; delay = min(2*delay+50*time.Millisecond, maxRetryDelay) {
+		began := time.Now()
+		response, err := x.receiveOnce()
+		if err == nil {
+			return response, nil
+		}
+		x.stream = nil
+		if !x.mayRetry(err) {
+			return nil, plainError(err)
+		}
+		// A balancer may cut a quiet stream again and again while the query gets on.
+		if failingSince.IsZero() || time.Since(began) > maxRetryDelay {
+			failingSince, delay = time.Now(), 0
+		}
+		if time.Since(failingSince) > x.engine.retryTime {
+			return nil, fmt.Errorf("the result was cut off, and could not be resumed in %s: %w", x.engine.retryTime, plainError(err))
+		}
+		select {
+		case <-x.ctx.Done():
+			return nil, x.ctx.Err()
+		case <-time.After(delay):
+		}
+	}
+}
+
+func (x *execution) receiveOnce() (response message, err error) {
+	if x.stream == nil {
+		if err := x.attach(); err != nil {
+			return nil, err
+		}
+	}
+	err = x.stream.RecvMsg(&response)
+	switch {
+	case err == nil:
+		x.answered, x.lastResponse, x.ended = true, response.responseID(), response.isLast()
+		if session := response.serverSession(); session != "" {
+			x.engine.serverSession = session
+		}
+	case errors.Is(err, io.EOF) && x.predatesReattach():
+		x.ended, err = true, nil
+	}
+	return response, err
+}
+
+// predatesReattach recognises Spark 3.4, which does not number its responses.
+func (x *execution) predatesReattach() bool { return x.answered && x.lastResponse == "" }
+
+func (x *execution) attach() (err error) {
+	e := x.engine
+	method, request := "ExecutePlan", e.request().executePlan(x.plan, e.userAgent, x.id, e.serverSession)
+	if x.sent {
+		method, request = "ReattachExecute", e.request().reattach(e.userAgent, x.id, x.lastResponse, e.serverSession)
+	}
+	if x.stream, err = e.conn.NewStream(x.ctx, &grpc.StreamDesc{ServerStreams: true}, service+method); err != nil {
+		return err
+	}
+	x.sent = true
+	// If sending fails, receiving gives the reason.
+	_, _ = x.stream.SendMsg(request), x.stream.CloseSend()
+	return nil
+}
+
+// mayRetry sorts an error into a cut stream, a plan that never arrived, a lost session and the statement's own.
+func (x *execution) mayRetry(err error) bool {
+	code, text := status.Code(err), status.Convert(err).Message()
+	switch {
+	case x.ctx.Err() != nil || x.predatesReattach():
+		return false
+	case strings.HasPrefix(text, "[INVALID_HANDLE.OPERATION_NOT_FOUND]") && !x.answered,
+		strings.HasPrefix(text, "[INVALID_HANDLE.SESSION_NOT_FOUND]") && x.engine.serverSession == "":
+		x.sent = false
+		return true
+	case strings.HasPrefix(text, "[INVALID_HANDLE.SESSION_"):
+		x.engine.lost = true
+		return false
+	}
+	return errors.Is(err, io.EOF) || code == codes.Unavailable || strings.HasPrefix(text, "[INVALID_CURSOR.DISCONNECTED]") ||
+		strings.HasPrefix(text, "stream terminated by RST_STREAM") || strings.HasPrefix(text, "server closed the stream") ||
+		code == codes.Internal && text == io.ErrUnexpectedEOF.Error()
+}
