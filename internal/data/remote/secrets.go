@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"scaup/internal/sys/folder"
 )
 
 // hostFile holds, on one line, the host that first accepted the secret of a connection's name.
@@ -47,7 +47,7 @@ func (e *Engines) recordHost(a Address, location string) error {
 	if err := os.MkdirAll(filepath.Dir(e.hostFile(a)), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(e.hostFile(a), []byte(location+"\n"), 0o600)
+	return folder.WriteFile(e.hostFile(a), []byte(location+"\n"), 0o600)
 }
 
 // SameHost compares two hosts without ports. A socket and each loopback name all mean this machine.
