@@ -173,3 +173,8 @@ def test_claudes_thinking_outlasts_changes_to_tables_and_memory(kernel, scaup_ho
             kernel.run(change)
             assert "It is so." in kernel.run("%agent How is it?").text
         server.shutdown()
+
+
+def test_a_report_may_use_a_distribution(kernel):
+    report = "%%report\n```sql test\nSELECT 2 * normal_sf(1.96) AS p\n```\n```text\nThe p-value is {{test.p:.3f}}.\n```"
+    assert "The p-value is 0.050." in kernel.run(report).text

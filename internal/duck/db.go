@@ -74,6 +74,7 @@ func Open(options ...Option) (*DB, error) {
 		return nil, errors.Join(err, db.removeSpill())
 	}
 	db.registerFeeds()
+	db.registerDistributions()
 	if err := db.Exec(context.Background(), connectionSettings); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

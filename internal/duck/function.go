@@ -10,6 +10,11 @@ import (
 	"scaup/internal/duck/guard"
 )
 
+// scalarFunction is a SQL function written in Go. It fills out with a value for each row of in.
+type scalarFunction interface {
+	apply(in capi.DataChunk, out capi.Vector) error
+}
+
 type textFunction struct {
 	db *DB
 	fn func(context.Context, []string) ([]string, error)
@@ -50,7 +55,7 @@ func (db *DB) register(name string, f textFunction) error {
 }
 
 func callTextFunction(info capi.FunctionInfo, in capi.DataChunk, out capi.Vector) {
-	function := borrow[textFunction](capi.ScalarFunctionGetExtraInfo(info))
+	function := borrow[scalarFunction](capi.ScalarFunctionGetExtraInfo(info))
 	if err := contain(func() error { return function.apply(in, out) }); err != nil {
 		capi.ScalarFunctionSetError(info, err.Error())
 	}
