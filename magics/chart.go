@@ -34,7 +34,9 @@ func runChart(ctx context.Context, c *Call) error {
 	words := slices.Clone(c.Args)
 	for _, flag := range chart.Flags {
 		for _, value := range c.Flags(flag.Name) {
-			words = append(words, "--"+flag.Name, value)
+			if words = append(words, "--"+flag.Name); flag.Value != "" {
+				words = append(words, value)
+			}
 		}
 	}
 	spec, err := chart.Parse(words)
@@ -51,6 +53,9 @@ func runChart(ctx context.Context, c *Call) error {
 	bundle, err := chart.Draw(ctx, c.DB(), "FROM "+relation, spec, chart.Options{Formats: c.formats, Colors: c.colors, MaySave: true})
 	if err != nil {
 		return err
+	}
+	if spec.Save != "" {
+		c.notef("Saved the chart to %s.", spec.Save)
 	}
 	c.ShowResult(bundle)
 	return nil

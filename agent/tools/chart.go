@@ -24,10 +24,33 @@ type chartArgs struct {
 	Color string `json:"color,omitempty" jsonschema:"column of series; a heatmap's value"`
 	Facet string `json:"facet,omitempty"`
 	Title string `json:"title,omitempty"`
+
+	Line   string `json:"line,omitempty" jsonschema:"column over the bars"`
+	Size   string `json:"size,omitempty" jsonschema:"column"`
+	Band   string `json:"band,omitempty" jsonschema:"low,high columns"`
+	Rule   string `json:"rule,omitempty" jsonschema:"reference value"`
+	Trend  bool   `json:"trend,omitempty"`
+	Labels bool   `json:"labels,omitempty"`
+	Log    string `json:"log,omitempty" enum:"x,y,xy"`
+	Stack  string `json:"stack,omitempty" enum:"percent,total,none"`
+	XTitle string `json:"x_title,omitempty"`
+	YTitle string `json:"y_title,omitempty"`
+}
+
+// spec has no file to save to: a model's chart is only shown.
+func (a chartArgs) spec() chart.Spec {
+	spec := chart.Spec{
+		Kind: plot.Kind(a.Kind), X: a.X, Y: a.Y, Color: a.Color, Facet: a.Facet, Title: a.Title, XTitle: a.XTitle, YTitle: a.YTitle,
+		Line: a.Line, Size: a.Size, Band: a.Band, Trend: a.Trend, Labels: a.Labels, Log: a.Log, Stack: a.Stack,
+	}
+	if a.Rule != "" {
+		spec.Rules = []string{a.Rule}
+	}
+	return spec
 }
 
 func runCreateChart(ctx context.Context, t *agent.Turn, a chartArgs) (agent.Result, error) {
-	spec := chart.Spec{Kind: plot.Kind(a.Kind), X: a.X, Y: a.Y, Color: a.Color, Facet: a.Facet, Title: a.Title}
+	spec := a.spec()
 	bundle, err := chart.DrawGuarded(ctx, t.DB, a.SQL, spec, chart.Options{Formats: t.Formats, Colors: t.Colors})
 	if err != nil {
 		return agent.Result{}, withColumns(ctx, t, a.SQL, err)

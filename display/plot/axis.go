@@ -1,7 +1,9 @@
 package plot
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"scaup/display/scale"
@@ -25,13 +27,27 @@ type axis struct {
 	gridded bool
 }
 
+func (a axis) title() string {
+	if a.Log && a.AxisTitle == "" {
+		return a.Title + " (log scale)"
+	}
+	return cmp.Or(a.AxisTitle, a.Title)
+}
+
 // ticked reports whether short marks tie the labels to their places.
 func (a axis) ticked() bool {
 	return !a.gridded && (a.Scale != Category || len(a.ticks) < len(a.Levels))
 }
 
 // share returns how far along the axis v lies, from 0 to 1.
-func (a axis) share(v float64) float64 { return (v - a.lo) / (a.hi - a.lo) }
+func (a axis) share(v float64) float64 {
+	if a.Log {
+		return (math.Log(v) - math.Log(a.lo)) / (math.Log(a.hi) - math.Log(a.lo))
+	}
+	return (v - a.lo) / (a.hi - a.lo)
+}
+
+func (a axis) clamp(v float64) float64 { return min(max(v, a.lo), a.hi) }
 
 // centre returns where a point with the value v goes.
 func (a axis) centre(v float64) float64 {
@@ -72,11 +88,20 @@ func (e *extent) add(values ...float64) {
 	}
 }
 
+// grown returns e with shares of its length, as f's axis measures it, added below and above.
+func (e extent) grown(f Field, below, above float64) extent {
+	if f.Log {
+		return extent{e.lo / math.Pow(e.hi/e.lo, below), e.hi * math.Pow(e.hi/e.lo, above), true}
+	}
+	return extent{e.lo - (e.hi-e.lo)*below, e.hi + (e.hi-e.lo)*above, true}
+}
+
 // padded returns e with a share of its length added at each end, or some room if it has no length.
 func (e extent) padded(f Field, share float64) extent {
-	room := (e.hi - e.lo) * share
+	var room float64
 	switch {
 	case !scale.Flat(e.lo, e.hi):
+		return e.grown(f, share, share)
 	case f.Scale == Time:
 		room = oneDay
 	case e.lo == 0:
@@ -110,32 +135,75 @@ func (l *layout) categoryAxis(f Field, length float64, across bool) axis {
 func (l *layout) continuousAxis(f Field, e extent, length float64, across, rounded bool) axis {
 	e = e.padded(f, 0)
 	for room := 32.0; ; room *= 1.2 {
-		a := tickedAxis(f, e, (e.hi-e.lo)*room/length, rounded)
-		if !across || len(a.ticks) <= 2 {
+		a := l.tickedAxis(f, e, room/length, rounded)
+		a.ticks = scale.Relabel(a.ticks, f.Format, f.Scale == Time)
+		if !across || len(a.ticks) <= 2 || room > length {
 			return a
 		}
-		if gap := length * a.share(a.lo+a.ticks[1].At-a.ticks[0].At); gap >= max(l.fonts.widest(a.labels(), labelStyle)+18, 44) {
+		if gap := length * (a.share(a.ticks[1].At) - a.share(a.ticks[0].At)); gap >= max(l.fonts.widest(a.labels(), labelStyle)+18, 44) {
 			return a
 		}
 	}
 }
 
-func tickedAxis(f Field, e extent, size float64, rounded bool) axis {
-	a := axis{Field: f, lo: e.lo, hi: e.hi}
+// tickedAxis sets its ticks at least a share of its length apart.
+func (l *layout) tickedAxis(f Field, e extent, share float64, rounded bool) axis {
+	a, size := axis{Field: f, lo: e.lo, hi: e.hi}, (e.hi-e.lo)*share
 	if f.Scale == Time {
-		if f.Whole {
-			size = max(size, oneDay)
-		}
-		a.ticks = scale.TimeTicks(scale.Calendar(size), a.lo, a.hi)
+		a.ticks = scale.TimeTicks(l.timeStep(f, size), a.lo, a.hi)
 		return a
+	}
+	if f.Log {
+		if rounded && e.hi > 3*e.lo {
+			a.lo, a.hi = scale.LogBounds(e.lo, e.hi)
+		}
+		if a.ticks = scale.LogTicks(a.lo, a.hi, 1/share); a.ticks != nil {
+			return a
+		}
+		size *= 2 // even steps crowd together at the top
 	}
 	if f.Whole {
 		size = max(size, 1)
 	}
 	step := scale.Round(size)
-	if rounded {
+	if rounded && !f.Log {
 		a.lo, a.hi = step.At(step.Index(e.lo)), step.At(-step.Index(-e.hi))
 	}
 	a.ticks = scale.NumberTicks(step, a.lo, a.hi, f.Years)
 	return a
+}
+
+// timeStep keeps the ticks of a monthly series on its own dates, so that January's last day does not stand over "Feb".
+func (l *layout) timeStep(f Field, size float64) scale.Step {
+	if f.Whole {
+		size = max(size, oneDay)
+	}
+	if f.Name == l.X.Name && !f.Binned {
+		var times []float64
+		for _, m := range l.Marks {
+			times = append(times, m.X)
+		}
+		slices.Sort(times)
+		if series, ok := scale.Through(slices.Compact(times), true); ok && series.Months > 0 {
+			return series.Multiple(size)
+		}
+	}
+	return scale.Calendar(size)
+}
+
+// alignedAxis covers e with as many round steps as beside has, so that both share their grid lines.
+func alignedAxis(f Field, e extent, beside axis) axis {
+	e = e.padded(f, 0)
+	steps := float64(max(len(beside.ticks)-1, 2))
+	size := (e.hi - e.lo) / steps
+	if f.Whole {
+		size = max(size, 1)
+	}
+	for step := scale.Round(size); ; step = scale.Round(step.Size * 1.5) {
+		first := step.Index(e.lo)
+		if a := (axis{Field: f, lo: step.At(first), hi: step.At(first + steps)}); a.hi >= e.hi {
+			a.ticks = scale.Relabel(scale.NumberTicks(step, a.lo, a.hi, f.Years), f.Format, false)
+			return a
+		}
+	}
 }

@@ -1,38 +1,116 @@
 package plot
 
 import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
+	"html"
+	"image/png"
+	"math"
+	"strings"
 
 	"scaup/display"
 )
 
-// maxBytes is what the specification and the PNG, in base64, may take together.
-const maxBytes = 270_000
+const (
+	// PictureMIME is the type under which an output holds its Picture.
+	PictureMIME    = "application/vnd.scaup.chart+json"
+	pictureVersion = 1
+	// maxBytes is what all the forms of a chart may take together in a notebook.
+	maxBytes = 280_000
+	// slideWidth is the least width of a saved PNG, in pixels.
+	slideWidth = 1920
+)
 
-// Bundle draws the figure as Vega-Lite, as a PNG with alternative text, and as plain text.
-func (f Figure) Bundle(colors *Colors) (display.Bundle, error) {
+// Picture is a chart for a page that runs no script. It holds nothing that the chart does not show.
+type Picture struct {
+	Version int `json:"version"`
+	// SVG is empty if it would have made the output too large. The PNG then serves.
+	SVG string `json:"svg,omitempty"`
+	Alt string `json:"alt"`
+}
+
+// PictureOf returns the picture in an output's data, fresh or read from a notebook, and reports whether it has one.
+// A notebook may come from anyone, so show the SVG in an img element, where no script in it can run.
+func PictureOf(data map[string]any) (Picture, bool) {
+	var p Picture
+	err := json.Unmarshal([]byte(literal(data[PictureMIME])), &p)
+	return p, err == nil && p.Version == pictureVersion
+}
+
+// Drawing is a figure that has been laid out, ready to be drawn in any form.
+type Drawing struct{ layout *layout }
+
+// Draw lays the figure out, with the colours that its categories have had before.
+func (f Figure) Draw(colors *Colors) (Drawing, error) {
 	fonts, err := loadFonts()
 	if err != nil {
-		return display.Bundle{}, fmt.Errorf("loading the chart's font: %w", err)
+		return Drawing{}, fmt.Errorf("loading the chart's font: %w", err)
 	}
-	fonts.Lock()
-	defer fonts.Unlock()
+	defer fonts.use()()
+	return Drawing{arrange(f, fonts, colors)}, nil
+}
 
-	l := arrange(f, fonts, colors)
-	spec, picture := l.vegaLite(), l.paint()
-	png, err := encodePNG(picture, (maxBytes-len(literal(spec)))*3/4)
+// SVG draws the chart as a file that keeps its text as text.
+func (d Drawing) SVG() string {
+	defer d.layout.fonts.use()()
+	return d.layout.svg(d.layout.frame())
+}
+
+func (l *layout) svg(f frame) string {
+	s := newSVG(f.size, l.Title, l.alt())
+	l.paint(s, f)
+	return s.finish()
+}
+
+// SlidePNG draws the chart in full colour, large enough to fill a slide.
+func (d Drawing) SlidePNG() ([]byte, error) {
+	l := d.layout
+	defer l.fonts.use()()
+	f := l.frame()
+	c := newCanvas(f.size, int(min(max(math.Ceil(slideWidth/math.Floor(f.size.x)), 3), 8)), l.fonts)
+	l.paint(c, f)
+	var out bytes.Buffer
+	err := png.Encode(&out, c.RGBA)
+	return out.Bytes(), err
+}
+
+// Bundle draws the chart in each form that an output holds.
+func (d Drawing) Bundle() (display.Bundle, error) {
+	l := d.layout
+	defer l.fonts.use()()
+	f, spec, alt := l.frame(), l.vegaLite(), l.alt()
+	c := newCanvas(f.size, screenDensity, l.fonts)
+	l.paint(c, f)
+	room := maxBytes - len(literal(spec))
+	// The PNG is there twice, in base64.
+	encoded, err := encodePNG(c.RGBA, room*3/8)
 	if err != nil {
 		return display.Bundle{}, fmt.Errorf("encoding the chart: %w", err)
 	}
-	size := picture.Bounds().Size().Div(density)
+	width, height := int(f.size.x), int(f.size.y)
+	data := map[string]any{"application/vnd.vegalite.v5+json": spec, "image/png": encoded, "text/plain": l.plain()}
+	room -= base64.StdEncoding.EncodedLen(len(encoded))
+
+	// nbconvert's HTML drops a PNG's alternative text, and prefers Markdown. JupyterLab still prefers Vega-Lite.
+	image := fmt.Sprintf(`<img class="scaup-chart" width="%d" alt="%s" src="data:image/png;base64,%s">`,
+		width, inertText(alt), base64.StdEncoding.EncodeToString(encoded))
+	if len(image) <= room {
+		data["text/markdown"], room = image, room-len(image)
+	}
+	picture := Picture{Version: pictureVersion, SVG: l.svg(f), Alt: alt}
+	if len(literal(picture)) > room {
+		picture.SVG = ""
+	}
+	data[PictureMIME] = picture
 	return display.Bundle{
-		Data: map[string]any{
-			"application/vnd.vegalite.v5+json": spec,
-			"image/png":                        png,
-			"text/plain":                       l.plain(),
-		},
-		Metadata: map[string]any{
-			"image/png": map[string]any{"width": size.X, "height": size.Y, "alt": l.alt()},
-		},
+		Data:     data,
+		Metadata: map[string]any{"image/png": map[string]any{"width": width, "height": height, "alt": alt}},
 	}, nil
+}
+
+// inertText escapes text for an attribute in Markdown, where JupyterLab would take $ and \ for mathematics.
+func inertText(text string) string {
+	return strings.NewReplacer("$", "&#36;", `\`, "&#92;", "`", "&#96;", "@", "&#64;").Replace(html.EscapeString(text))
 }

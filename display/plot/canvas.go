@@ -10,60 +10,41 @@ import (
 	"golang.org/x/image/vector"
 )
 
-// density is the number of the PNG's pixels to a CSS pixel, which keeps it sharp on dense screens and on paper.
-const density = 2
+// screenDensity is the number of the PNG's pixels to a CSS pixel, which keeps it sharp on dense screens and on paper.
+const screenDensity = 2
 
-// point is in CSS pixels, with y growing downwards.
-type point struct{ x, y float64 }
-
-func (p point) plus(dx, dy float64) point { return point{p.x + dx, p.y + dy} }
-
-func (p point) pixel() image.Point {
-	return image.Pt(int(math.Round(p.x*density)), int(math.Round(p.y*density)))
-}
-
-// How text lies against its anchor.
-const (
-	alignStart  = 0
-	alignMiddle = 0.5
-	alignEnd    = 1
-)
-
+// canvas is a surface of pixels.
 type canvas struct {
 	*image.RGBA
-	fonts  *typesetter
-	raster vector.Rasterizer
+	density float64
+	fonts   *typesetter
+	raster  vector.Rasterizer
 }
 
-func newCanvas(size point, fonts *typesetter) *canvas {
-	c := &canvas{RGBA: image.NewRGBA(image.Rect(0, 0, int(size.x)*density, int(size.y)*density)), fonts: fonts}
+func newCanvas(size point, density int, fonts *typesetter) *canvas {
+	c := &canvas{RGBA: image.NewRGBA(image.Rect(0, 0, int(size.x)*density, int(size.y)*density)), density: float64(density), fonts: fonts}
 	draw.Draw(c.RGBA, c.Rect, image.NewUniform(paper.at(1)), image.Point{}, draw.Src)
 	return c
 }
 
-// box fills the rectangle with corners a and b, on whole pixels and at least one pixel thick.
-func (c *canvas) box(a, b point, fill color.Color) {
-	r := image.Rectangle{Min: a.pixel(), Max: b.pixel()}.Canon()
+// pixels returns the rectangle with corners a and b, on whole pixels and at least one pixel thick.
+func pixels(a, b point, density float64) image.Rectangle {
+	round := func(v float64) int { return int(math.Round(v * density)) }
+	r := image.Rect(round(a.x), round(a.y), round(b.x), round(b.y))
 	r.Max = image.Pt(max(r.Max.X, r.Min.X+1), max(r.Max.Y, r.Min.Y+1))
-	draw.Draw(c.RGBA, r, image.NewUniform(fill), image.Point{}, draw.Over)
+	return r
 }
 
-// rule draws a level or upright line.
-func (c *canvas) rule(a, b point, width float64, fill color.Color) {
-	if a.x == b.x {
-		c.box(a.plus(-width/2, 0), b.plus(width/2, 0), fill)
-	} else {
-		c.box(a.plus(0, -width/2), b.plus(0, width/2), fill)
-	}
+func (c *canvas) box(a, b point, fill color.NRGBA) {
+	draw.Draw(c.RGBA, pixels(a, b, c.density), image.NewUniform(fill), image.Point{}, draw.Over)
 }
 
-// polygons fills several outlines as one shape. Where two overlap, opposite windings make a hole.
-func (c *canvas) polygons(fill color.Color, polygons ...[]point) {
+func (c *canvas) polygons(fill color.NRGBA, polygons ...[]point) {
 	var xs, ys extent
 	for _, polygon := range polygons {
 		for _, p := range polygon {
-			xs.add(p.x * density)
-			ys.add(p.y * density)
+			xs.add(p.x * c.density)
+			ys.add(p.y * c.density)
 		}
 	}
 	// The rasteriser's cost is the area that it covers.
@@ -75,7 +56,7 @@ func (c *canvas) polygons(fill color.Color, polygons ...[]point) {
 	for _, polygon := range polygons {
 		to := c.raster.MoveTo
 		for _, p := range polygon {
-			to(float32(p.x*density-float64(bounds.Min.X)), float32(p.y*density-float64(bounds.Min.Y)))
+			to(float32(p.x*c.density-float64(bounds.Min.X)), float32(p.y*c.density-float64(bounds.Min.Y)))
 			to = c.raster.LineTo
 		}
 		c.raster.ClosePath()
@@ -85,7 +66,7 @@ func (c *canvas) polygons(fill color.Color, polygons ...[]point) {
 
 // arc returns points on a circle, clockwise from the top; from and to are shares of a turn.
 func arc(centre point, radius, from, to float64) []point {
-	n := int((to-from)*(10+2*radius)) + 1
+	n := int((to-from)*(16+3*radius)) + 1
 	points := make([]point, n+1)
 	for i := range points {
 		sin, cos := math.Sincos(2 * math.Pi * (from + (to-from)*float64(i)/float64(n)))
@@ -94,12 +75,11 @@ func arc(centre point, radius, from, to float64) []point {
 	return points
 }
 
-func (c *canvas) dot(centre point, radius float64, fill color.Color) {
+func (c *canvas) dot(centre point, radius float64, fill color.NRGBA) {
 	c.polygons(fill, arc(centre, radius, 0, 1))
 }
 
-// stroke draws a line through points, with round joins.
-func (c *canvas) stroke(points []point, width float64, fill color.Color) {
+func (c *canvas) stroke(points []point, width float64, fill color.NRGBA) {
 	for i, b := range points[1:] {
 		a := points[i]
 		turn := math.Atan2(b.y-a.y, b.x-a.x) / (2 * math.Pi)
@@ -107,10 +87,9 @@ func (c *canvas) stroke(points []point, width float64, fill color.Color) {
 	}
 }
 
-// text draws one line whose middle height is at anchor, turned anticlockwise by degrees.
 func (c *canvas) text(text string, anchor point, style textStyle, align, degrees float64) {
 	sin, cos := math.Sincos(degrees * math.Pi / 180)
-	pen := point{-align * c.fonts.width(text, style), math.Round(style.size*0.35*density) / density}
+	pen := point{-align * c.fonts.width(text, style), style.baseline()}
 	var outlines [][]point
 	for _, run := range c.fonts.shape(text, style) {
 		unit := style.size / float64(run.Face.Upem())

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/display/scale"
 )
 
 // Sizes are in CSS pixels.
@@ -24,7 +23,7 @@ const (
 	bandFill = 0.76
 )
 
-// layout holds every decision about a figure's look, so that its two drawings agree.
+// layout holds every decision about a figure's look, so that its drawings agree.
 type layout struct {
 	Figure
 	fonts *typesetter
@@ -41,8 +40,17 @@ type layout struct {
 	turned bool
 	// Colours that share an X are stacked or side by side.
 	stacked, sideBySide bool
-	// bases holds the value at which each mark starts.
-	bases []float64
+	// bases and tops hold the places on the Y axis at which each mark starts and ends.
+	bases, tops []float64
+	// second is the axis on the right, if the line over the bars needs one.
+	second axis
+	// keys name the bars and the line over them, and sizes shows what a bubble's area means.
+	keys  []key
+	sizes axis
+	// segments holds the indexes of the marks of each unbroken stretch of a line or area.
+	segments [][]int
+	// labels and lineLabels are by mark, and ruleLabels by rule.
+	labels, lineLabels, ruleLabels []label
 	// clipped says that a bar runs past the end of the axis.
 	clipped bool
 }
@@ -50,7 +58,7 @@ type layout struct {
 func arrange(f Figure, fonts *typesetter, colors *Colors) *layout {
 	f.Marks, f.Notes = slices.Clone(f.Marks), slices.Clone(f.Notes)
 	if len(f.Marks) == 0 {
-		f.X, f.Y, f.Color, f.Facet = Field{}, Field{}, Field{}, Field{}
+		f = Figure{Kind: f.Kind, Title: f.Title, Notes: f.Notes}
 	} else if f.Kind == Pie {
 		f.Color = f.X
 		for i, m := range f.Marks {
@@ -62,11 +70,13 @@ func arrange(f Figure, fonts *typesetter, colors *Colors) *layout {
 		l.hues = colors.assign(f.Color)
 	}
 	l.stack()
+	l.chooseSecondAxis()
 	l.size()
 	if l.Kind != Pie {
 		l.placeAxes()
 	}
 	l.placeLegend()
+	l.placeLabels()
 	return l
 }
 
@@ -76,10 +86,13 @@ func (l *layout) size() {
 	l.width, l.height, l.columns = plotWidth, plotHeight, 1
 	if n := l.panels(); n > 1 {
 		l.columns = 3
-		if n == 2 || n == 4 {
+		if n == 2 || n == 4 || l.second.used() {
 			l.columns = 2
 		}
 		l.width, l.height = math.Floor(float64(plotWidth+80)/float64(l.columns))-facetGap, facetHeight
+		if l.second.used() {
+			l.width -= 40 // each panel has both its axes
+		}
 	}
 	switch levels := float64(max(len(l.X.Levels), 1)); {
 	case len(l.Marks) == 0:
@@ -102,7 +115,7 @@ func (l *layout) sizeBands(levels float64) {
 		slots = float64(len(l.Color.Levels))
 	}
 	band, label := l.width/levels, l.fonts.widest(l.X.Levels, labelStyle)+8
-	l.turned = band < 4*slots || label > band && !l.X.Sequence
+	l.turned = l.Line == nil && (band < 4*slots || label > band && !l.X.Sequence)
 	if !l.turned {
 		l.width = min(l.width, math.Ceil(levels*max(maxBarWidth*slots, label, 180/levels)))
 		return
@@ -119,16 +132,32 @@ func (l *layout) placeAxes() {
 		xLength, yLength = yLength, xLength
 	}
 	var xs extent
-	for _, m := range l.Marks {
+	for _, m := range slices.Concat(l.Marks, l.Line, l.Band) {
 		if xs.add(m.X); l.X.Binned {
 			xs.add(m.XEnd)
+		}
+	}
+	for _, r := range l.Rules {
+		if r.OnX {
+			xs.add(r.From, r.To)
 		}
 	}
 	if l.X.Binned && l.Marks[0].X == xs.lo && l.Marks[0].XEnd == xs.hi {
 		xs = xs.padded(l.X, 3) // A lone bin would fill the panel.
 	}
+	if l.Size.used() {
+		xs = xs.padded(l.X, l.largestRadius()/xLength)
+	}
 	l.x = l.axisFor(l.X, xs, xLength, !l.turned, l.Kind == Scatter)
-	l.y = l.axisFor(l.Y, l.valueExtent(), yLength, l.turned, !l.Y.Binned)
+	if l.Stack == StackPercent {
+		shares := Field{Name: l.Y.Name, Title: "Share", AxisTitle: l.Y.AxisTitle, Scale: Number, Format: shareFormat}
+		l.y = l.continuousAxis(shares, extent{0, 1, true}, yLength, l.turned, true)
+	} else {
+		l.y = l.axisFor(l.Y, l.withHeadroom(l.valueExtent(), yLength), yLength, l.turned, !l.Y.Binned)
+	}
+	if l.second.used() {
+		l.second = alignedAxis(l.LineField, l.lineExtent(), l.y)
+	}
 	l.x.gridded = l.Kind == Scatter && l.X.Scale != Category
 	l.y.gridded = l.Kind != Heatmap && l.Y.Scale != Category
 }
@@ -148,7 +177,7 @@ func (l *layout) valueExtent() extent {
 	var all, named extent
 	var folded float64
 	for i, m := range l.Marks {
-		values := []float64{l.bases[i] + m.Y}
+		values := []float64{l.tops[i]}
 		if l.Y.Binned {
 			values = append(values, m.YEnd)
 		}
@@ -161,18 +190,52 @@ func (l *layout) valueExtent() extent {
 			named.add(values...)
 		}
 	}
-	if l.Kind == Bar || l.Kind == Area || l.Kind == Histogram || l.Kind == Line && all.lo < all.hi/3 {
+	all.add(l.layerValues()...)
+	named.add(l.layerValues()...)
+	switch filled := l.Kind == Bar || l.Kind == Area || l.Kind == Histogram; {
+	case l.Y.Log && filled:
+		all.add(all.lo / 2) // or the lowest bar would have no height
+	case l.Y.Log:
+	case filled, l.Kind == Line && all.lo < all.hi/3:
 		all.add(0)
 		named.add(0)
 	}
-	if l.clipped = l.Kind == Bar && l.Additive && named.hi > named.lo && all.hi-all.lo > 2*(named.hi-named.lo); !l.clipped {
+	if l.clipped = l.Kind == Bar && l.Additive && !l.Y.Log && named.hi > named.lo && all.hi-all.lo > 2*(named.hi-named.lo); !l.clipped {
 		return all
 	}
-	l.Notes = append(l.Notes, fmt.Sprintf("Other comes to %s and runs off the scale.", scale.Number(folded)))
+	l.Notes = append(l.Notes, fmt.Sprintf("Other comes to %s and runs off the scale.", l.Y.number(folded)))
 	return extent{max(all.lo, named.lo*1.1), min(all.hi, named.hi*1.1), true}
 }
 
+// withHeadroom leaves room at the ends of the Y axis for value labels and bubbles.
+func (l *layout) withHeadroom(e extent, length float64) extent {
+	var room float64
+	switch {
+	case l.Y.Scale != Number || l.Kind == Heatmap:
+		return e
+	case l.Labels && l.turned && !l.stacked:
+		write := l.labelWriter(l.Y, l.Marks)
+		room = l.fonts.widest([]string{write(e.lo), write(e.hi)}, valueStyle) + 12
+	case l.Labels && !l.stacked:
+		room = lineHeight
+	}
+	if l.Size.used() {
+		room += l.largestRadius()
+	}
+	share := room / max(length-room, length/2)
+	grown := e.grown(l.Y, share, share)
+	if !l.Size.used() && e.lo >= 0 {
+		grown.lo = e.lo
+	}
+	if !l.Size.used() && e.hi <= 0 {
+		grown.hi = e.hi
+	}
+	return grown
+}
+
 func (l *layout) placeLegend() {
+	l.placeKeys()
+	l.placeSizes()
 	switch {
 	case l.Color.Scale == Category && (l.Kind == Pie || l.Color.Name != l.X.Name || l.X.Scale != Category):
 		for i, level := range l.Color.Levels {
@@ -225,7 +288,7 @@ func (l *layout) heading() (title, notes []string) {
 
 // axisTitle cuts a title to the length of its axis.
 func (l *layout) axisTitle(a axis, length float64) string {
-	return l.fonts.fit(a.Title, headingStyle, max(length, 150))
+	return l.fonts.fit(a.title(), headingStyle, max(length, 150))
 }
 
 // sides returns the axes along the bottom and down the left.
@@ -238,19 +301,19 @@ func (l *layout) sides() (bottom, left axis) {
 
 // binGap is the space between neighbouring bins, if they are wide enough to spare it.
 func (l *layout) binGap() float64 {
-	if m := l.Marks[0]; l.X.Binned && l.width*l.x.share(l.x.lo+m.XEnd-m.X) < 5 {
+	if m := l.Marks[0]; l.X.Binned && l.width*(l.x.share(m.XEnd)-l.x.share(m.X)) < 5 {
 		return 0
 	}
 	return 1
 }
 
-// dotted reports whether a line's points are marked: when they are few, or one would have no line to show it.
+// dotted reports whether a line has so few points that each is marked.
 func (l *layout) dotted() bool {
-	shortest, longest := len(l.Marks), 0
-	for _, series := range l.series() {
-		shortest, longest = min(shortest, len(series)), max(longest, len(series))
+	longest := 0
+	for _, series := range l.series(l.Marks) {
+		longest = max(longest, len(series))
 	}
-	return shortest == 1 || l.Kind == Line && float64(longest) <= l.width/20
+	return l.Kind == Line && float64(longest) <= l.width/20
 }
 
 func (l *layout) dotRadius() float64 {

@@ -1,7 +1,7 @@
 package plot
 
 import (
-	"image"
+	"image/color"
 	"math"
 	"strings"
 )
@@ -12,52 +12,99 @@ const (
 	labelGap    = 7
 	titleHeight = 19
 	headingRoom = 22
-	legendGap   = 20
-	legendRow   = 17
-	rampWidth   = 12
 )
 
-// panel is one facet's place on the canvas.
-type panel struct {
-	*layout
-	*canvas
-	corner point
-	facet  int
+// How text lies against its anchor.
+const (
+	alignStart  = 0
+	alignMiddle = 0.5
+	alignEnd    = 1
+)
+
+// surface is what a chart is painted on.
+type surface interface {
+	// box fills the rectangle with corners a and b, with sharp edges.
+	box(a, b point, fill color.NRGBA)
+	dot(centre point, radius float64, fill color.NRGBA)
+	// polygons fills several outlines as one shape. Where two overlap, opposite windings make a hole.
+	polygons(fill color.NRGBA, outlines ...[]point)
+	// stroke draws a line through points, with round joins.
+	stroke(points []point, width float64, fill color.NRGBA)
+	// text draws one line whose middle height is at anchor, turned anticlockwise by degrees.
+	text(text string, anchor point, style textStyle, align, degrees float64)
 }
 
-// paint draws the PNG's picture: the heading, then the panels in rows, and the legend to their right.
-func (l *layout) paint() *image.RGBA {
-	title, notes := l.heading()
-	top := margin + float64(len(title)*titleHeight+len(notes)*lineHeight) + 14
+// frame places the parts of a picture: the heading, then the panels in rows, and the legend to their right.
+type frame struct {
+	title, notes []string
+	// corner is that of the first panel, and step the distance to the next column and row.
+	corner, step, legend, size point
+}
+
+func (l *layout) frame() frame {
+	var f frame
+	f.title, f.notes = l.heading()
+	top := margin + float64(len(f.title)*titleHeight+len(f.notes)*lineHeight) + 14
 	header := 0.0
 	if l.Facet.used() {
 		header = headingRoom
 	}
-	left, below := l.leftRoom(), l.bottomRoom()
-	step := point{l.width + facetGap, l.height + header + facetGap/2}
-	rows := (l.panels() + l.columns - 1) / l.columns
-	legend := point{margin + left + float64(l.columns)*step.x - facetGap + legendGap, top + header}
-	legendSize := l.legendSize()
-	c := newCanvas(point{
-		max(legend.x+legendSize.x, margin+l.fonts.widest(title, titleStyle), margin+l.fonts.widest(notes, noteStyle)) + margin,
-		max(top+float64(rows)*step.y-facetGap/2+below, legend.y+legendSize.y) + margin,
-	}, l.fonts)
-
-	for i, line := range title {
-		c.text(line, point{margin, margin + float64(i*titleHeight) + 8}, titleStyle, alignStart, 0)
+	left, right := l.leftRoom(), l.rightRoom()
+	f.corner, f.step = point{margin + left, top + header}, point{l.width + facetGap, l.height + header + facetGap/2}
+	if l.second.used() {
+		f.step.x += left + right
 	}
-	for i, line := range notes {
-		c.text(line, point{margin, margin + float64(len(title)*titleHeight+i*lineHeight) + 7}, noteStyle, alignStart, 0)
+	rows := (l.panels() + l.columns - 1) / l.columns
+	f.legend = f.corner.plus(float64(l.columns-1)*f.step.x+l.width+right+legendGap, 0)
+	legend := l.legendSize()
+	f.size = point{
+		max(f.legend.x+legend.x, margin+l.fonts.widest(f.title, titleStyle), margin+l.fonts.widest(f.notes, noteStyle)) + margin,
+		max(top+float64(rows)*f.step.y-facetGap/2+l.bottomRoom(), f.legend.y+legend.y) + margin,
+	}
+	return f
+}
+
+// panel is one facet's place on the surface.
+type panel struct {
+	*layout
+	surface
+	corner point
+	facet  int
+}
+
+func (l *layout) paint(s surface, f frame) {
+	for i, line := range f.title {
+		s.text(line, point{margin, margin + float64(i*titleHeight) + 8}, titleStyle, alignStart, 0)
+	}
+	for i, line := range f.notes {
+		s.text(line, point{margin, margin + float64(len(f.title)*titleHeight+i*lineHeight) + 7}, noteStyle, alignStart, 0)
 	}
 	if len(l.Marks) == 0 {
-		return c.RGBA
+		return
 	}
 	for i := range l.panels() {
-		corner := point{margin + left + float64(i%l.columns)*step.x, top + header + float64(i/l.columns)*step.y}
-		panel{l, c, corner, i}.paint()
+		panel{l, s, f.corner.plus(float64(i%l.columns)*f.step.x, float64(i/l.columns)*f.step.y), i}.paint()
 	}
-	l.paintLegend(c, legend)
-	return c.RGBA
+	l.paintLegends(s, f.legend)
+}
+
+// on returns where on the surface a place in the panel is.
+func (p panel) on(place point) point { return p.corner.plus(place.x, place.y) }
+
+// rule draws a level or upright line.
+func (p panel) rule(a, b point, width float64, fill color.NRGBA) {
+	if a.x == b.x {
+		p.box(a.plus(-width/2, 0), b.plus(width/2, 0), fill)
+	} else {
+		p.box(a.plus(0, -width/2), b.plus(0, width/2), fill)
+	}
+}
+
+func (l *layout) rightRoom() float64 {
+	if !l.second.used() {
+		return 0
+	}
+	return labelGap + math.Ceil(l.fonts.widest(l.second.labels(), labelStyle)) + headingRoom
 }
 
 func (l *layout) leftLabelWidth() float64 {
@@ -106,17 +153,21 @@ func oneLine(label, context string) string { return strings.TrimSpace(label + " 
 
 func (p panel) paint() {
 	if p.Facet.used() {
-		name := p.layout.fonts.fit(p.Facet.Levels[p.facet], facetStyle, p.width)
+		name := p.fonts.fit(p.Facet.Levels[p.facet], facetStyle, p.width)
 		p.text(name, p.corner.plus(0, -12), facetStyle, alignStart, 0)
 	}
 	if p.Kind == Pie {
 		p.paintPie()
-		return
+	} else {
+		bottom, left := p.sides()
+		p.paintBottom(bottom)
+		p.paintLeft(left)
+		p.paintRight()
+		p.paintUnderlays()
+		p.paintMarks()
+		p.paintOverlays()
 	}
-	bottom, left := p.sides()
-	p.paintBottom(bottom)
-	p.paintLeft(left)
-	p.paintMarks()
+	p.paintLabels()
 }
 
 func (p panel) paintBottom(a axis) {
@@ -147,7 +198,7 @@ func (p panel) paintBottom(a axis) {
 }
 
 func (p panel) paintLeft(a axis) {
-	labelled := p.facet%p.columns == 0
+	labelled := p.facet%p.columns == 0 || p.second.used()
 	if !a.gridded && p.Kind != Heatmap {
 		p.rule(p.corner, p.corner.plus(0, p.height), 1, ruleInk.at(1))
 	}
@@ -163,59 +214,16 @@ func (p panel) paintLeft(a axis) {
 		}
 	}
 	if labelled {
-		p.text(p.axisTitle(a, p.height), point{margin + 7, p.corner.y + p.height/2}, headingStyle, alignMiddle, 90)
+		p.text(p.axisTitle(a, p.height), p.corner.plus(7-p.leftRoom(), p.height/2), headingStyle, alignMiddle, 90)
 	}
 }
 
-// down returns how far below the panel's top v lies. Categories run downwards and quantities upwards.
-func (p panel) down(a axis, v float64) float64 {
-	if a.Scale == Category {
-		return p.height * a.share(v)
-	}
-	return p.height * (1 - a.share(v))
-}
-
-func (l *layout) legendTitle() string {
-	return l.fonts.fit(l.Color.Title, headingStyle, maxLegendWidth)
-}
-
-func (l *layout) legendSize() point {
-	size := point{l.fonts.widest(l.legend, labelStyle) + 16, float64(len(l.legend) * legendRow)}
-	if l.ramp != nil {
-		size = point{rampWidth + labelGap + l.fonts.widest(l.rampLabels(), labelStyle), rampLength + lineHeight}
-	} else if l.legend == nil {
-		return point{}
-	}
-	return point{max(size.x, l.fonts.width(l.legendTitle(), headingStyle)), size.y + headingRoom}
-}
-
-func (l *layout) rampLabels() []string {
-	var labels []string
-	for _, tick := range l.color.ticks {
-		labels = append(labels, oneLine(tick.Label, tick.Context))
-	}
-	return labels
-}
-
-func (l *layout) paintLegend(c *canvas, corner point) {
-	if l.legend == nil && l.ramp == nil {
+func (p panel) paintRight() {
+	if !p.second.used() {
 		return
 	}
-	c.text(l.legendTitle(), corner.plus(0, 5), headingStyle, alignStart, 0)
-	corner = corner.plus(0, headingRoom)
-	for i, label := range l.legend {
-		at := corner.plus(5, float64(i*legendRow)+2)
-		c.dot(at, 5, l.fill(float64(i)).at(1))
-		c.text(label, at.plus(11, 0), labelStyle, alignStart, 0)
+	for _, tick := range p.second.ticks {
+		p.text(tick.Label, p.corner.plus(p.width+labelGap, p.down(p.second, tick.At)), labelStyle, alignStart, 0)
 	}
-	if l.ramp == nil {
-		return
-	}
-	for y := 0.0; y < rampLength; y++ {
-		c.box(corner.plus(0, y), corner.plus(rampWidth, y+1), blend(l.ramp, 1-y/rampLength).at(1))
-	}
-	for i, label := range l.rampLabels() {
-		at := corner.plus(rampWidth+labelGap, rampLength*(1-l.color.share(l.color.ticks[i].At)))
-		c.text(label, at, labelStyle, alignStart, 0)
-	}
+	p.text(p.axisTitle(p.second, p.height), p.corner.plus(p.width+p.rightRoom()-7, p.height/2), headingStyle, alignMiddle, -90)
 }

@@ -10,14 +10,8 @@ const (
 	outlierRadius  = 2
 )
 
-// at returns the place of a pair of values on the X and Y axes, held within the panel.
-func (p panel) at(x, y float64) point {
-	y = min(max(y, p.y.lo), p.y.hi)
-	if p.turned {
-		return p.corner.plus(p.width*p.y.share(y), p.down(p.x, x))
-	}
-	return p.corner.plus(p.width*p.x.share(x), p.down(p.y, y))
-}
+// spot returns where on the surface a pair of values on the X and Y axes goes.
+func (p panel) spot(x, y float64) point { return p.on(p.at(x, y)) }
 
 func (p panel) paintMarks() {
 	if p.Kind == Line || p.Kind == Area {
@@ -28,68 +22,39 @@ func (p panel) paintMarks() {
 		if int(m.Facet) != p.facet {
 			continue
 		}
-		switch p.Kind {
-		case Scatter:
-			p.dot(p.at(p.x.centre(m.X), p.y.centre(m.Y)), p.dotRadius(), p.fill(m.Color).at(p.opacity()))
-		case Heatmap:
-			p.paintCell(m)
-		case Box:
+		bounds, gap := p.bounds(i), p.binGap()
+		a, b := p.on(bounds.min), p.on(bounds.max)
+		switch {
+		case p.Kind == Scatter:
+			p.dot(p.on(bounds.centre()), p.radius(m), p.fill(m.Color).at(p.opacity()))
+		case p.Kind == Heatmap:
+			p.box(a.plus(gap/2, gap/2), b.plus(-gap/2, -gap/2), p.fill(m.Color).at(1))
+		case p.Kind == Box:
 			p.paintBox(m)
+		case m.Y == 0:
+		case p.X.Binned:
+			p.box(a.plus(gap, 0), b, p.markColor(m).at(1))
 		default:
-			p.paintBar(m, p.bases[i])
+			p.box(a, b, p.markColor(m).at(1))
 		}
 	}
-}
-
-// slot returns the part of the X axis that a bar or box fills.
-func (p panel) slot(m Mark) (from, to float64) {
-	if p.X.Binned {
-		return m.X, m.XEnd
-	}
-	centre, width := p.x.centre(m.X), bandFill
-	if p.sideBySide {
-		step := bandFill / float64(len(p.Color.Levels))
-		centre += step*(m.Color+0.5) - bandFill/2
-		width = step * slotFill
-	}
-	return centre - width/2, centre + width/2
-}
-
-func (p panel) paintBar(m Mark, base float64) {
-	if m.Y == 0 {
-		return
-	}
-	from, to := p.slot(m)
-	a, b := p.at(from, base), p.at(to, base+m.Y)
-	if p.X.Binned {
-		a.x += p.binGap()
-	}
-	p.box(a, b, p.markColor(m).at(1))
-}
-
-func (p panel) paintCell(m Mark) {
-	left, right := p.x.span(m.X, m.XEnd)
-	from, to := p.y.span(m.Y, m.YEnd)
-	a, b := p.at(left, from), p.at(right, to)
-	gap := p.binGap() / 2
-	p.box(point{a.x + gap, min(a.y, b.y) + gap}, point{b.x - gap, max(a.y, b.y) - gap}, p.fill(m.Color).at(1))
 }
 
 func (p panel) paintBox(m Mark) {
 	from, to := p.slot(m)
 	middle, s, color := (from+to)/2, m.Spread, p.markColor(m)
-	p.rule(p.at(middle, s.Low), p.at(middle, s.Q1), 1, color.at(1))
-	p.rule(p.at(middle, s.Q3), p.at(middle, s.High), 1, color.at(1))
-	p.box(p.at(from, s.Q1), p.at(to, s.Q3), color.at(boxOpacity))
-	p.rule(p.at(from, m.Y), p.at(to, m.Y), 2, color.at(1))
+	p.rule(p.spot(middle, s.Low), p.spot(middle, s.Q1), 1, color.at(1))
+	p.rule(p.spot(middle, s.Q3), p.spot(middle, s.High), 1, color.at(1))
+	p.box(p.spot(from, s.Q1), p.spot(to, s.Q3), color.at(boxOpacity))
+	p.rule(p.spot(from, m.Y), p.spot(to, m.Y), 2, color.at(1))
 	for _, v := range s.Outliers {
-		p.dot(p.at(middle, v), outlierRadius, color.at(outlierOpacity))
+		p.dot(p.spot(middle, v), outlierRadius, color.at(outlierOpacity))
 	}
 }
 
 func (p panel) paintSeries() {
 	dotted := p.dotted()
-	for _, series := range p.series() {
+	for _, series := range p.segments {
 		first := p.Marks[series[0]]
 		if int(first.Facet) != p.facet {
 			continue
@@ -97,8 +62,8 @@ func (p panel) paintSeries() {
 		var tops, bases []point
 		for _, i := range series {
 			x := p.x.centre(p.Marks[i].X)
-			tops = append(tops, p.at(x, p.bases[i]+p.Marks[i].Y))
-			bases = append(bases, p.at(x, p.bases[i]))
+			tops = append(tops, p.spot(x, p.tops[i]))
+			bases = append(bases, p.spot(x, p.bases[i]))
 		}
 		color := p.fill(first.Color)
 		if p.Kind == Area {
@@ -108,7 +73,7 @@ func (p panel) paintSeries() {
 			p.stroke(tops, p.lineWidth(), color.at(1))
 		}
 		for _, top := range tops {
-			if dotted {
+			if dotted || len(tops) == 1 {
 				p.dot(top, p.dotRadius(), color.at(1))
 			}
 		}
@@ -116,19 +81,16 @@ func (p panel) paintSeries() {
 }
 
 func (p panel) paintPie() {
-	parts := slices.DeleteFunc(slices.Clone(p.Marks), func(m Mark) bool { return int(m.Facet) != p.facet || m.Y == 0 })
-	var total, done float64
-	for _, m := range parts {
-		total += m.Y
-	}
 	radius := p.width / 2
 	centre := p.corner.plus(radius, radius)
 	var edges []point
-	for _, m := range parts {
-		rim := arc(centre, radius, done/total, (done+m.Y)/total)
-		edges = append(edges, rim[0])
-		p.polygons(p.fill(m.Color).at(1), append(rim, centre))
-		done += m.Y
+	for i, m := range p.Marks {
+		if int(m.Facet) == p.facet && m.Y > 0 {
+			from, to := p.sweep(i)
+			rim := arc(centre, radius, from, to)
+			edges = append(edges, rim[0])
+			p.polygons(p.fill(m.Color).at(1), append(rim, centre))
+		}
 	}
 	for _, edge := range edges {
 		if len(edges) > 1 {

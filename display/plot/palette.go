@@ -13,7 +13,7 @@ const (
 	paper      rgb = 0xffffff
 	ink        rgb = 0x1f2328
 	labelInk   rgb = 0x44494f
-	noteInk    rgb = 0x7a8088 // also legible on a dark page
+	noteInk    rgb = 0x676e76
 	ruleInk    rgb = 0x8c9299
 	otherColor rgb = 0xb4b9bf
 
@@ -34,6 +34,9 @@ func (c rgb) String() string { return fmt.Sprintf("#%06x", uint32(c)) }
 func (c rgb) at(opacity float64) color.NRGBA {
 	return color.NRGBA{R: uint8(c >> 16), G: uint8(c >> 8), B: uint8(c), A: uint8(math.Round(255 * opacity))}
 }
+
+// light reports whether dark text reads better on c than white does.
+func (c rgb) light() bool { return 299*(c>>16)+587*(c>>8&0xff)+114*(c&0xff) > 150_000 }
 
 // blend returns the colour a share t of the way along evenly spaced stops.
 func blend(stops []rgb, t float64) rgb {
@@ -73,7 +76,7 @@ func (l *layout) markColor(m Mark) rgb {
 
 func (l *layout) opacity() float64 {
 	switch {
-	case l.Kind == Scatter && len(l.Marks) > 300:
+	case l.Kind == Scatter && (len(l.Marks) > 300 || l.Size.used()):
 		return 0.55
 	case l.Kind == Area && l.Color.used() && !l.stacked:
 		return 0.45

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"log"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,14 +40,29 @@ var (
 	facetStyle   = textStyle{size: 12, bold: true, color: ink}
 	headingStyle = textStyle{size: 12, color: ink}
 	labelStyle   = textStyle{size: 11, color: labelInk}
+	valueStyle   = textStyle{size: 11, color: ink}
 )
 
-// typesetter shapes and measures text. Its faces keep caches, so its user holds the lock.
+// typesetter shapes and measures text. Its faces keep caches, so one caller uses it at a time.
 type typesetter struct {
-	sync.Mutex
+	mu            sync.Mutex
 	regular, bold *font.Face
 	segmenter     shaping.Segmenter
 	shaper        shaping.HarfbuzzShaper
+	// widths spares shaping a label each time that it is measured.
+	widths map[styledText]float64
+}
+
+type styledText struct {
+	text  string
+	style textStyle
+}
+
+// use takes the lock, and returns what gives it back.
+func (t *typesetter) use() (done func()) {
+	t.mu.Lock()
+	t.widths = map[styledText]float64{}
+	return t.mu.Unlock
 }
 
 var loadFonts = sync.OnceValues(func() (*typesetter, error) {
@@ -120,12 +136,19 @@ func (t *typesetter) shape(text string, style textStyle) []shaping.Output {
 }
 
 func (t *typesetter) width(text string, style textStyle) float64 {
+	if width, known := t.widths[styledText{text, style}]; known {
+		return width
+	}
 	var total fixed.Int26_6
 	for _, run := range t.shape(text, style) {
 		total += run.Advance
 	}
+	t.widths[styledText{text, style}] = style.pixels(total)
 	return style.pixels(total)
 }
+
+// baseline is how far the foot of the letters lies below a line's middle height.
+func (s textStyle) baseline() float64 { return math.Round(s.size*0.35*screenDensity) / screenDensity }
 
 func (s textStyle) pixels(v fixed.Int26_6) float64 { return float64(v) / 64 * s.size / shapingSize }
 

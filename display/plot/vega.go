@@ -9,7 +9,7 @@ import (
 // vegaLite returns the chart as a Vega-Lite 5 specification.
 func (l *layout) vegaLite() object {
 	d := l.dataset()
-	view := l.view(d)
+	view := l.withLayers(d, l.markLayers(d))
 	view["width"], view["height"] = l.width, l.height
 	spec := view
 	if l.Facet.used() {
@@ -18,6 +18,9 @@ func (l *layout) vegaLite() object {
 			"columns": l.columns,
 			"spacing": object{"column": facetGap, "row": facetGap / 2},
 			"spec":    view,
+		}
+		if l.second.used() {
+			spec["resolve"] = view["resolve"]
 		}
 	}
 	title, notes := l.heading()
@@ -57,7 +60,7 @@ func vegaConfig() object {
 		"view": object{"stroke": nil},
 		"title": object{
 			"anchor": "start", "offset": 14, "fontSize": titleStyle.size, "lineHeight": titleHeight,
-			"subtitleFontSize": noteStyle.size, "subtitleColor": noteInk.String(), "subtitleLineHeight": lineHeight, "subtitlePadding": 5,
+			"subtitleFontSize": noteStyle.size, "subtitleColor": themed(noteInk), "subtitleLineHeight": lineHeight, "subtitlePadding": 5,
 		},
 		"axis": merge(guide, object{
 			"domainColor": ruleInk.String(), "tickColor": ruleInk.String(), "tickSize": tickLength,
@@ -65,7 +68,7 @@ func vegaConfig() object {
 			"maxExtent": 2 * maxLabelWidth,
 		}),
 		"legend": merge(guide, object{
-			"offset": legendGap, "symbolType": "circle", "symbolOpacity": 1, "symbolStrokeWidth": 0, "rowPadding": 4,
+			"offset": legendGap, "symbolType": "circle", "symbolOpacity": 1, "symbolSize": 81, "symbolStrokeWidth": 1, "rowPadding": 4,
 			"gradientLength": rampLength, "gradientThickness": rampWidth,
 		}),
 		"header": object{"labelFontSize": facetStyle.size, "labelFontWeight": "bold", "labelAnchor": "start", "labelPadding": 6},
@@ -80,10 +83,10 @@ func merge(objects ...object) object {
 	return merged
 }
 
-// view returns the mark and encoding of one panel, or its layers.
-func (l *layout) view(d *dataset) object {
+// markLayers returns the layers that draw the marks of one panel.
+func (l *layout) markLayers(d *dataset) []object {
 	if len(l.Marks) == 0 {
-		return object{"mark": object{"type": l.markType()}, "encoding": object{}}
+		return []object{{"mark": object{"type": l.markType()}, "encoding": object{}}}
 	}
 	encoding := object{"tooltip": l.tooltip(d)}
 	mark := object{"type": l.markType(), "opacity": l.opacity()}
@@ -98,13 +101,22 @@ func (l *layout) view(d *dataset) object {
 	}
 	if l.Kind == Pie {
 		encoding["theta"] = object{"field": d.y.key, "type": "quantitative", "stack": "normalize"}
-		return object{"mark": merge(mark, object{"stroke": paper.String(), "strokeWidth": min(len(l.Marks)-1, 1)}), "encoding": encoding}
+		return []object{{"mark": merge(mark, object{"stroke": expr("background"), "strokeWidth": min(len(l.Marks)-1, 1)}), "encoding": encoding}}
 	}
 	l.encodePositions(d, encoding)
-	if l.Kind == Box {
-		return l.boxLayers(mark, encoding)
+	switch l.Kind {
+	case Box:
+		return []object{l.boxLayers(mark, encoding)}
+	case Line, Area:
+		return l.seriesLayers(mark, encoding)
+	case Scatter:
+		if l.Size.used() {
+			encoding["size"] = l.sizeChannel(d.size)
+		}
+		return []object{{"mark": merge(mark, object{"filled": true, "strokeWidth": 0, "size": symbolSize(l.dotRadius())}), "encoding": encoding}}
+	default:
+		return []object{{"mark": merge(mark, object{"binSpacing": l.binGap(), "clip": l.clipped}), "encoding": encoding}}
 	}
-	return object{"mark": merge(mark, l.markStyle()), "encoding": encoding}
 }
 
 func (l *layout) markType() string {
@@ -116,22 +128,27 @@ func (l *layout) markType() string {
 // symbolSize is Vega's measure of a dot: the area of the square around it.
 func symbolSize(radius float64) float64 { return 4 * radius * radius }
 
-func (l *layout) markStyle() object {
-	switch l.Kind {
-	case Scatter:
-		return object{"filled": true, "size": symbolSize(l.dotRadius())}
-	case Line, Area:
-		style := object{"strokeWidth": l.lineWidth(), "strokeJoin": "round", "strokeCap": "round"}
-		if l.dotted() {
-			dot := object{"size": symbolSize(l.dotRadius())}
-			if !l.Color.used() {
-				dot["color"] = categorical[0].String()
-			}
-			style["point"] = dot
-		}
-		return style
-	default:
-		return object{"binSpacing": l.binGap(), "clip": l.clipped}
+// seriesLayers draws lines or areas, and over them their dots. The dot nearest to the pointer shows, with its tooltip.
+func (l *layout) seriesLayers(mark, encoding object) []object {
+	path := merge(encoding)
+	delete(path, "tooltip")
+	if l.broken() {
+		path["detail"] = bySegment
+	}
+	const hover = "hover"
+	hovered := func(on, off any) object {
+		return object{"condition": object{"param": hover, "empty": false, "value": on}, "value": off}
+	}
+	dots := merge(encoding, object{"size": hovered(symbolSize(4.5), symbolSize(l.dotRadius()))})
+	if !l.dotted() {
+		dots["opacity"] = hovered(1, expr(datum("_alone")+" ? 1 : 0"))
+	}
+	return []object{
+		{"mark": merge(mark, object{"strokeWidth": l.lineWidth(), "strokeJoin": "round", "strokeCap": "round"}), "encoding": path},
+		{
+			"mark": merge(mark, object{"type": "circle", "opacity": 1}), "encoding": dots,
+			"params": []object{{"name": hover, "select": object{"type": "point", "nearest": true, "on": "mouseover", "clear": "mouseout"}}},
+		},
 	}
 }
 
@@ -149,20 +166,30 @@ func (l *layout) encodePositions(d *dataset, encoding object) {
 		l.encodePosition(encoding, x, d.x, l.x)
 	}
 	value := l.encodePosition(encoding, y, d.y, l.y)
-	if l.stacked {
+	switch {
+	case l.Stack == StackPercent:
+		value["stack"] = "normalize"
+	case l.stacked:
 		value["stack"] = "zero"
-	} else if l.Y.Scale == Number && !l.Y.Binned {
+	case l.Y.Scale == Number && !l.Y.Binned:
 		value["stack"] = nil
 	}
-	if l.sideBySide {
+	if l.stacked && l.Kind == Area {
+		value["impute"] = nil // or Vega-Lite would fill the gaps with zeros
+	}
+	l.encodeOffset(d, encoding)
+	if !l.Color.used() && l.X.Folded && (l.Kind == Bar || l.Kind == Box) {
+		other := object{"test": datum(d.x.key) + " === " + literal(l.X.Levels[len(l.X.Levels)-1]), "value": otherColor.String()}
+		encoding["color"] = object{"condition": other, "value": categorical[0].String()}
+	}
+}
+
+func (l *layout) encodeOffset(d *dataset, encoding object) {
+	if x, _ := l.channels(); l.sideBySide {
 		encoding[x+"Offset"] = object{
 			"field": d.color.key, "type": "nominal",
 			"scale": object{"domain": l.Color.Levels, "paddingInner": 1 - slotFill, "paddingOuter": (1 - slotFill) / 2},
 		}
-	}
-	if !l.Color.used() && l.X.Folded && (l.Kind == Bar || l.Kind == Box) {
-		other := object{"test": datum(d.x.key) + " === " + literal(l.X.Levels[len(l.X.Levels)-1]), "value": otherColor.String()}
-		encoding["color"] = object{"condition": other, "value": categorical[0].String()}
 	}
 }
 
@@ -198,16 +225,30 @@ func (l *layout) boxLayers(mark, encoding object) object {
 
 func (l *layout) tooltip(d *dataset) []object {
 	var tips []object
-	for _, c := range slices.CompactFunc([]column{d.facet, d.x, d.color, d.y}, func(a, b column) bool { return a.key == b.key }) {
+	for _, c := range slices.CompactFunc([]column{d.facet, d.x, d.color, d.y, d.size}, func(a, b column) bool { return a.key == b.key }) {
 		if c.used() {
 			tips = append(tips, d.tip(c))
 		}
 	}
 	if l.Kind == Box {
 		tips[len(tips)-1]["title"] = "Median"
-		for _, part := range [][2]string{{"_low", "Lower whisker"}, {"_q1", "Lower quartile"}, {"_q3", "Upper quartile"}, {"_high", "Upper whisker"}} {
-			tips = append(tips, d.tip(column{Field{Title: part[1], Scale: Number}, part[0]}))
+		for _, part := range l.boxParts() {
+			tips = append(tips, d.tip(part))
 		}
 	}
+	if l.Stack == StackPercent {
+		tips = append(tips, object{"field": "_share", "type": "nominal", "title": "Share"})
+	}
+	if len(l.Band) > 0 {
+		tips = append(tips, object{"field": "_band", "type": "nominal", "title": "Interval"})
+	}
 	return tips
+}
+
+// boxParts are the columns of a box's whiskers and quartiles, from the lowest up.
+func (l *layout) boxParts() []column {
+	part := func(key, title string) column {
+		return column{Field{Title: title, Scale: Number, Format: l.Y.Format, Years: l.Y.Years}, key}
+	}
+	return []column{part("_low", "Lower whisker"), part("_q1", "Lower quartile"), part("_q3", "Upper quartile"), part("_high", "Upper whisker")}
 }

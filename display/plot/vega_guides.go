@@ -8,6 +8,19 @@ import (
 
 // encodePosition sets a position channel, with the layout's own domain and ticks, and returns it.
 func (l *layout) encodePosition(encoding object, channel string, c column, a axis) object {
+	def := object{"field": c.key, "type": c.vegaType(), "scale": a.vegaScale(), "axis": l.vegaAxis(a, channel)}
+	switch {
+	case a.Scale == Category:
+		def["scale"], def["sort"] = l.bandScale(a), nil
+	case a.Binned:
+		def["bin"] = "binned"
+		encoding[channel+"2"] = object{"field": c.end()}
+	}
+	encoding[channel] = def
+	return def
+}
+
+func (l *layout) vegaAxis(a axis, channel string) object {
 	length := l.width
 	if channel == "y" {
 		length = l.height
@@ -22,16 +35,7 @@ func (l *layout) encodePosition(encoding object, channel string, c column, a axi
 	if a.slanted {
 		guide["labelAngle"] = -45
 	}
-	def := object{"field": c.key, "type": c.vegaType(), "scale": a.vegaScale(), "axis": merge(guide, a.vegaTicks(channel == "x"))}
-	switch {
-	case a.Scale == Category:
-		def["scale"], def["sort"] = l.bandScale(a), nil
-	case a.Binned:
-		def["bin"] = "binned"
-		encoding[channel+"2"] = object{"field": c.end()}
-	}
-	encoding[channel] = def
-	return def
+	return merge(guide, a.vegaTicks(channel == "x"))
 }
 
 func (f Field) vegaType() string {
@@ -48,6 +52,9 @@ func (f Field) vegaType() string {
 func (a axis) vegaScale() object {
 	if a.vegaType() == "temporal" {
 		return object{"type": "utc", "domain": []float64{a.lo, a.hi}}
+	}
+	if a.Log {
+		return object{"type": "log", "domain": []float64{a.lo, a.hi}, "nice": false}
 	}
 	return object{"domain": []float64{a.lo, a.hi}, "nice": false, "zero": false}
 }
@@ -87,7 +94,8 @@ func (a axis) vegaTicks(twoLines bool) object {
 	if a.Scale == Category {
 		value = "datum.value"
 	}
-	return object{"values": values, "labelExpr": relabel(value, values, labels)}
+	// Vega thins out values that outnumber tickCount.
+	return object{"values": values, "tickCount": max(len(values), 1), "labelExpr": relabel(value, values, labels)}
 }
 
 // relabel returns an expression for the label that stands where value stands among values.
@@ -104,7 +112,7 @@ func (l *layout) colorChannel(c column) object {
 		}
 		stops := []float64{l.color.lo, (l.color.lo + l.color.hi) / 2, l.color.hi}
 		def["scale"] = merge(l.color.vegaScale(), object{"domain": stops, "range": colors, "interpolate": "rgb", "clamp": true})
-		def["legend"] = merge(l.color.vegaTicks(false), object{"title": l.legendTitle()})
+		def["legend"] = merge(l.color.vegaTicks(false), object{"title": l.legendTitle(l.Color)})
 		return def
 	}
 	for i := range c.Levels {
@@ -112,7 +120,7 @@ func (l *layout) colorChannel(c column) object {
 	}
 	def["scale"] = object{"domain": c.Levels, "range": colors}
 	if l.legend != nil {
-		legend := object{"title": l.legendTitle()}
+		legend := object{"title": l.legendTitle(l.Color)}
 		if !slices.Equal(l.legend, c.Levels) {
 			legend["labelExpr"] = relabel("datum.value", c.Levels, l.legend)
 		}
@@ -121,10 +129,21 @@ func (l *layout) colorChannel(c column) object {
 	return def
 }
 
+func (l *layout) sizeChannel(c column) object {
+	return object{
+		"field": c.key, "type": "quantitative",
+		"scale":  merge(l.sizes.vegaScale(), object{"range": []float64{symbolSize(smallestRadius), symbolSize(l.largestRadius())}}),
+		"legend": merge(l.sizes.vegaTicks(false), object{"title": l.legendTitle(l.Size), "symbolFillColor": otherColor.String(), "symbolStrokeWidth": 0}),
+	}
+}
+
 // tip returns one line of the tooltip.
 func (d *dataset) tip(c column) object {
 	// Vega-Lite pastes this title into an expression without escaping all of it.
 	title := strings.NewReplacer(`"`, "”", `\`, "∖").Replace(c.Title)
+	if c.formatted() {
+		return object{"field": c.tipKey(), "type": "nominal", "title": title}
+	}
 	format := ",.12~r"
 	if c.Years {
 		format = ".12~r"
@@ -139,9 +158,9 @@ func (d *dataset) tip(c column) object {
 	}
 	switch {
 	case c.Binned:
-		return object{"field": d.calculate("_tip_"+c.key, write(c.key)+" + ' to ' + "+write(c.end())), "type": "nominal", "title": title}
+		return object{"field": d.calculate(c.tipKey(), write(c.key)+" + ' to ' + "+write(c.end())), "type": "nominal", "title": title}
 	case c.Scale == Time:
-		return object{"field": d.calculate("_tip_"+c.key, write(c.key)), "type": "nominal", "title": title}
+		return object{"field": d.calculate(c.tipKey(), write(c.key)), "type": "nominal", "title": title}
 	case c.Scale == Number:
 		return object{"field": c.key, "type": "quantitative", "title": title, "format": format}
 	default:

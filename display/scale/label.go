@@ -57,6 +57,45 @@ func tickLabel(v, size, largest float64) string {
 	return fixed(v, decimals(size))
 }
 
+// LogTicks labels round numbers from lo to hi, which are positive: at most about n powers of ten, with
+// their doubles and fives if there is room. It returns nil if that gives too few.
+func LogTicks(lo, hi, n float64) []Tick {
+	first, last := math.Floor(math.Log10(lo)), math.Ceil(math.Log10(hi))
+	factors, decades := []float64{1}, math.Log10(hi/lo)
+	if 3*decades <= n || decades < 2 {
+		factors = []float64{1, 2, 5}
+	}
+	var ticks []Tick
+	for power := first; power <= last; power += math.Ceil(decades / max(n, 2)) {
+		for _, factor := range factors {
+			if v := roundNumber(factor, power); v >= lo && v <= hi {
+				ticks = append(ticks, Tick{At: v, Label: tickLabel(v, v, v)})
+			}
+		}
+	}
+	if len(ticks) < 3 && decades < 2 {
+		return nil
+	}
+	return ticks
+}
+
+// LogBounds widens lo and hi, which are positive, to 1, 2 or 5 times a power of ten.
+func LogBounds(lo, hi float64) (from, to float64) {
+	power := math.Floor(math.Log10(lo) + Slack)
+	for _, factor := range []float64{1, 2, 5} {
+		if v := roundNumber(factor, power); v <= lo || factor == 1 {
+			from = min(v, lo)
+		}
+	}
+	return from, max(hi, Round(hi).Size)
+}
+
+// roundNumber is factor × 10^power without the error of a multiplication.
+func roundNumber(factor, power float64) float64 {
+	v, _ := strconv.ParseFloat(strconv.Itoa(int(factor))+"e"+strconv.Itoa(int(power)), 64)
+	return v
+}
+
 // TimeTicks labels the calendar step's starts from lo to hi.
 func TimeTicks(step Step, lo, hi float64) []Tick {
 	label, context := "15:04:05.000", "Jan 2, 2006"
@@ -84,12 +123,13 @@ func TimeTicks(step Step, lo, hi float64) []Tick {
 	return ticks
 }
 
-// TimeLayout returns the shortest layout for time.Format that loses nothing of these times.
+// TimeLayout returns the shortest layout for time.Format that tells these times apart.
+// The first or last days of several months stand for their months.
 func TimeLayout(values []float64) string {
 	switch several := len(values) > 1; {
 	case several && allStart(Step{Months: 12}, values):
 		return "2006"
-	case several && allStart(Step{Months: 1}, values):
+	case several && (allStart(Step{Months: 1}, values) || allStart(Step{Months: 1, Day: 31}, values)):
 		return "Jan 2006"
 	case allStart(Step{Size: day}, values):
 		return "2006-01-02"

@@ -28,6 +28,8 @@ type Step struct {
 	Origin, Size float64
 	// Months, if not 0, makes the intervals that many calendar months, counted from year 0.
 	Months int
+	// Such an interval starts Phase months late, on that Day of the month or else its last, and Origin after midnight.
+	Phase, Day int
 }
 
 // Round returns the least step of 1, 2 or 5 times a power of ten that is at least size.
@@ -92,8 +94,11 @@ func Bins(span float64, n int, dates bool) Step {
 // Index returns the number of the interval that holds v.
 func (s Step) Index(v float64) float64 {
 	if s.Months > 0 {
-		t := Time(v)
-		return math.Floor(float64(12*t.Year()+int(t.Month())-1) / float64(s.Months))
+		i := math.Floor(float64(monthNumber(v)-s.Phase) / float64(s.Months))
+		if s.At(i) > v {
+			i--
+		}
+		return i
 	}
 	return math.Floor((v-s.Origin)/s.Size + Slack)
 }
@@ -101,11 +106,18 @@ func (s Step) Index(v float64) float64 {
 // At returns the start of interval i.
 func (s Step) At(i float64) float64 {
 	if s.Months > 0 {
-		return float64(time.Date(0, time.Month(1+int(i)*s.Months), 1, 0, 0, 0, 0, time.UTC).UnixMilli())
+		first := time.Date(0, time.Month(1+int(i)*s.Months+s.Phase), 1, 0, 0, 0, 0, time.UTC)
+		days := min(max(s.Day, 1), first.AddDate(0, 1, -1).Day()) - 1
+		return float64(first.UnixMilli()) + float64(days)*day + s.Origin
 	}
 	// Rounding turns 3 × 0.1 back into 0.3, and adding zero turns -0 into 0.
 	v, _ := strconv.ParseFloat(strconv.FormatFloat(s.Origin+i*s.Size, 'f', decimals(s.Size/1e9), 64), 64)
 	return v + 0
+}
+
+func monthNumber(v float64) int {
+	t := Time(v)
+	return 12*t.Year() + int(t.Month()) - 1
 }
 
 // Period names a step of time, as in "week" or "15 minutes".
@@ -149,38 +161,4 @@ func Flat(lo, hi float64) bool {
 // decimals returns the number of digits after the point that a round step needs.
 func decimals(size float64) int {
 	return max(0, -int(math.Floor(math.Log10(size)+Slack)))
-}
-
-// Through returns the longest step that lands on every one of values, which ascend.
-// It reports false unless there are several and all are whole.
-func Through(values []float64, times bool) (Step, bool) {
-	step := Step{Size: 1}
-	if times && allStart(Step{Months: 1}, values) {
-		step = Step{Months: 1}
-	}
-	if len(values) < 2 || !allStart(step, values) || math.Abs(values[0]) > 1e14 || math.Abs(values[len(values)-1]) > 1e14 {
-		return Step{}, false
-	}
-	var gap int
-	for _, v := range values {
-		for rest := int(step.Index(v) - step.Index(values[0])); rest != 0; {
-			gap, rest = rest, gap%rest
-		}
-	}
-	if step.Months == 0 {
-		return Step{Origin: values[0], Size: float64(gap)}, gap > 0
-	}
-	if longer := (Step{Months: gap}); gap > 0 && allStart(longer, values) {
-		return longer, true
-	}
-	return step, true
-}
-
-func allStart(s Step, values []float64) bool {
-	for _, v := range values {
-		if s.At(s.Index(v)) != v {
-			return false
-		}
-	}
-	return true
 }

@@ -40,8 +40,8 @@ func (j *job) bars(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	limit, bins := g.categoryLimit(!m.additive()), min(maxBinnedBars, g.share()/2)
-	if !m.additive() && j.color != nil {
+	limit, bins := g.categoryLimit(!j.stacks(m)), min(maxBinnedBars, g.share()/2)
+	if !j.stacks(m) && j.color != nil {
 		bins = limit
 	}
 	if g.x, err = j.position(ctx, j.x, m, limit, bins); err != nil {
@@ -59,10 +59,23 @@ func (j *job) histogram(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if g.x, err = j.binned(ctx, j.x, min(histogramBins, g.share())); err != nil {
+	bin := func(c *column) error {
+		if g.x, err = j.binned(ctx, c, min(histogramBins, g.share())); err != nil {
+			return err
+		}
+		j.forgetMarks()
+		return j.aggregateAll(ctx, g, m)
+	}
+	if err := bin(j.x); err != nil {
 		return err
 	}
-	return j.summarize(ctx, g, m)
+	// The bins themselves show whether a far tail squeezes the rest, so other data pays nothing for this.
+	if j.spec.Bins == 0 && !j.x.log && j.y == nil && squeezed(j.figure.Marks) {
+		if err := j.cutTails(ctx, bin); err != nil {
+			return err
+		}
+	}
+	return j.conclude(ctx, g, m)
 }
 
 func (j *job) pie(ctx context.Context) error {

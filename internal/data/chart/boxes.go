@@ -51,9 +51,9 @@ func (j *job) boxes(ctx context.Context) error {
 	if err := j.readBoxes(g, table.Cells); err != nil {
 		return err
 	}
-	g.x.nameBins(j.figure.Marks)
+	g.x.nameBins(j.allMarks())
 	g.y = exact(j.y)
-	j.settle(g)
+	j.setFields(g)
 	return nil
 }
 
@@ -78,7 +78,7 @@ func (j *job) readBoxes(g grouping, rows [][]table.Cell) error {
 		j.leftOut, j.combined = j.leftOut+int64(row[9]-row[10]), j.combined || row[9] > 1
 		beyond, drawn = beyond+int64(row[11]), drawn+int64(len(mark.Spread.Outliers))
 	}
-	if drawn < beyond {
+	if !j.hideFarOutliers(beyond) && drawn < beyond {
 		j.notef("Sampled: the %s furthest of %s.", display.Thousands(drawn), display.Count(beyond, "outlier"))
 	}
 	return nil

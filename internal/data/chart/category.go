@@ -12,6 +12,7 @@ import (
 	"scaup/display/plot"
 	"scaup/display/scale"
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 const (
@@ -69,7 +70,7 @@ func (j *job) categories(ctx context.Context, c *column, m measure, limit int) (
 	if total > limit {
 		levels = levels[:min(limit-1, maxKept, len(levels))]
 		j.notef("%s has %s values: the %d largest are shown and %s are folded into Other.",
-			label(c.Name), display.Thousands(int64(total)), len(levels), display.Thousands(int64(total-len(levels))))
+			label(c.heading), display.Thousands(int64(total)), len(levels), display.Thousands(int64(total-len(levels))))
 	}
 	return categoriesOf(c, levels, total > limit), nil
 }
@@ -77,6 +78,9 @@ func (j *job) categories(ctx context.Context, c *column, m measure, limit int) (
 func categoriesOf(c *column, levels []level, folded bool) *dimension {
 	d := &dimension{Field: c.field(), column: c, levels: levels}
 	d.Scale, d.Folded = plot.Category, folded
+	if c.scale == plot.Category && !c.enum() && !c.listed {
+		d.calendar = readCalendar(levels)
+	}
 	hashes := make([]string, len(levels))
 	for i, l := range levels {
 		hashes[i] = l.hash
@@ -103,7 +107,7 @@ func (d *dimension) sequential() bool {
 	if c := d.column; c.scale != plot.Category || c.enum() {
 		return !c.identifier()
 	}
-	return !slices.ContainsFunc(d.levels, func(l level) bool {
+	return d.calendar != nil || !slices.ContainsFunc(d.levels, func(l level) bool {
 		return !l.text.Null && (len(l.text.Text) < 4 || strings.Trim(l.text.Text[:4], "0123456789") != "")
 	})
 }
@@ -123,9 +127,12 @@ func (d *dimension) order(totals []float64, combined bool) (order []int, sequenc
 	arrival := by(func(i int) float64 { return d.levels[i].firstRow })
 	ordered := !combined || d.column.listed || !slices.ContainsFunc(d.levels, func(l level) bool { return !l.together })
 	switch {
+	case ordered && d.calendar.wraps(d.levels, arrival):
+		return arrival, true
 	case d.sequential():
 		// Rows that GROUP BY left in no order would scramble the months, so only a ranking or a reversal is kept.
-		if ordered && totals != nil && !slices.Equal(arrival, by(rank)) && len(arrival) > 2 && (monotone(arrival, total) || monotone(arrival, rank)) {
+		if ordered && totals != nil && !slices.Equal(arrival, by(rank)) && len(arrival) > 2 &&
+			(monotone(arrival, rank) || monotone(arrival, total) && total(arrival[0]) != total(arrival[len(arrival)-1]) && !d.calendar.alphabetical(d.levels, arrival)) {
 			return arrival, false
 		}
 		return by(rank), !d.Folded && !d.column.enum()
@@ -144,11 +151,12 @@ func monotone(order []int, key func(int) float64) bool {
 }
 
 // arrange orders and labels the levels, and renumbers the value that at finds in each mark to match.
-func (j *job) arrange(d *dimension, at func(*plot.Mark) *float64, ranked bool) {
-	if d.Scale != plot.Category || d.Levels != nil {
-		return
-	}
+// It returns the levels as they are drawn, and whether they follow one another.
+func (j *job) arrange(d *dimension, at func(*plot.Mark) *float64, ranked bool) ([]level, bool) {
 	marks := j.figure.Marks
+	if d.findYears(marks, at); d.Scale != plot.Category || d.Levels != nil {
+		return nil, true
+	}
 	var totals []float64
 	if ranked {
 		totals = make([]float64, d.size())
@@ -161,8 +169,9 @@ func (j *job) arrange(d *dimension, at func(*plot.Mark) *float64, ranked bool) {
 	for i, index := range order {
 		levels[i] = d.levels[index]
 	}
-	if d.Sequence = sequence || len(levels) > maxCategories; sequence && d.spaced {
-		levels = withGaps(levels, d.column)
+	// A reader cannot count from "March" to a name that is left off the axis as from 2018 to 2020.
+	if d.Sequence = sequence && !d.calendar.named() || len(levels) > maxCategories; sequence && d.spaced {
+		levels = d.withGaps(levels)
 	}
 	for _, index := range order {
 		places[index] = float64(slices.IndexFunc(levels, func(l level) bool { return l.hash == d.levels[index].hash }))
@@ -173,10 +182,10 @@ func (j *job) arrange(d *dimension, at func(*plot.Mark) *float64, ranked bool) {
 		d.Levels = append(d.Levels, "Other")
 	}
 	d.Levels = distinctLabels(d.Levels)
-	for i := range marks {
-		v := at(&marks[i])
-		*v = places[int(*v)]
+	for _, m := range slices.Concat(j.allMarks(), pointers(j.holes)) {
+		*at(m) = places[int(*at(m))]
 	}
+	return levels, sequence || d.column.enum()
 }
 
 func positions(levels []level) []float64 {
@@ -190,10 +199,10 @@ func positions(levels []level) []float64 {
 }
 
 // withGaps adds the missing members of a regular series, so that a month with no rows shows as a gap.
-func withGaps(levels []level, c *column) []level {
+func (d *dimension) withGaps(levels []level) []level {
 	values := positions(levels)
-	step, regular := scale.Through(values, c.scale == plot.Time)
-	if !regular || levels[0].position != values[0] {
+	step, regular := scale.Through(values, d.column.scale == plot.Time || d.calendar != nil && !d.calendar.named())
+	if !regular || levels[0].position != values[0] || !slices.IsSorted(values) {
 		return levels
 	}
 	first, last := step.Index(values[0]), step.Index(values[len(values)-1])
@@ -205,7 +214,7 @@ func withGaps(levels []level, c *column) []level {
 		if v := step.At(i); levels[0].position == v {
 			filled, levels = append(filled, levels[0]), levels[1:]
 		} else {
-			filled = append(filled, level{position: v, text: table.Cell{Text: fmt.Sprintf("%.0f", v)}})
+			filled = append(filled, level{position: v, text: table.Cell{Text: d.calendar.text(v)}})
 		}
 	}
 	return append(filled, levels...)
@@ -221,10 +230,12 @@ func labels(levels []level, c *column) []string {
 		switch {
 		case l.text.Null:
 			names[i] = "(null)"
+		case c.format != "" && c.scale != plot.Category && !math.IsNaN(l.position):
+			names[i] = label(c.field().Text(l.position))
 		case layout != "" && !math.IsNaN(l.position):
 			names[i] = scale.Time(l.position).Format(layout)
 		default:
-			names[i] = cmp.Or(label(l.text.Text), "(blank)")
+			names[i] = cmp.Or(label(cellfmt.Lenient(c.format)(l.text.Text)), "(blank)")
 		}
 	}
 	return names

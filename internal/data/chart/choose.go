@@ -22,7 +22,7 @@ func (j *job) choose(ctx context.Context) error {
 		return err
 	}
 	open := j.x == nil && j.y == nil
-	if j.spec.Kind == "" {
+	if j.spec.Kind = cmp.Or(j.spec.Kind, j.spec.impliedKind()); j.spec.Kind == "" {
 		if err := j.chooseKind(ctx); err != nil {
 			return err
 		}
@@ -35,7 +35,10 @@ func (j *job) choose(ctx context.Context) error {
 			return err
 		}
 	}
-	return j.check()
+	if err := j.check(); err != nil {
+		return err
+	}
+	return j.checkOptions()
 }
 
 func (j *job) findColumns() (err error) {
@@ -46,6 +49,9 @@ func (j *job) findColumns() (err error) {
 		return err
 	}
 	if j.facet, err = j.find("facet", j.spec.Facet); err != nil {
+		return err
+	}
+	if err := j.findLayerColumns(); err != nil {
 		return err
 	}
 	if j.y, err = j.find("y", j.spec.Y); err != nil && strings.Contains(j.spec.Y, ",") {
@@ -59,7 +65,7 @@ func (j *job) unpivot(names []string) error {
 	if j.color != nil || j.spec.Kind == plot.Heatmap || j.spec.Kind == plot.Pie {
 		return errors.New("several --y columns are told apart by colour, so they go with no --color, heatmap or pie. Use --facet, or one column")
 	}
-	var values, labels []string
+	var values, labels, headings []string
 	for i, name := range names {
 		c, err := j.find("y", cmp.Or(strings.TrimSpace(name), ","))
 		if err != nil {
@@ -68,18 +74,22 @@ func (j *job) unpivot(names []string) error {
 		if c.scale != plot.Number {
 			return notNumeric("y", c)
 		}
-		names[i], values, labels = c.Name, append(values, c.raw()), append(labels, sqltext.Literal(c.Name))
+		names[i], values, labels = c.Name, append(values, c.raw()), append(labels, sqltext.Literal(c.heading))
+		j.listed, headings = append(j.listed, c), append(headings, c.heading)
 	}
 	j.from = fmt.Sprintf("(SELECT *, unnest([%s]) AS measured, unnest([%s]) AS series FROM %s)", strings.Join(values, ", "), strings.Join(labels, ", "), j.from)
-	j.y = &column{Column: table.Column{Name: strings.Join(names, ", "), Type: "DOUBLE"}, sql: "measured", scale: plot.Number}
-	j.color = &column{Column: table.Column{Name: "Series", Type: "VARCHAR"}, sql: "series", scale: plot.Category, listed: true}
+	j.y = &column{Column: table.Column{Name: strings.Join(names, ", "), Type: "DOUBLE"}, sql: "measured", scale: plot.Number, heading: strings.Join(headings, ", ")}
+	if !slices.ContainsFunc(j.listed, func(c *column) bool { return c.format != j.listed[0].format }) {
+		j.y.format = j.listed[0].format
+	}
+	j.color = &column{Column: table.Column{Name: "Series", Type: "VARCHAR"}, sql: "series", scale: plot.Category, listed: true, heading: "Series"}
 	return nil
 }
 
 // free returns the columns of some sort that have no part in the chart yet.
 func (j *job) free(sort func(*column) bool) []*column {
 	return slices.DeleteFunc(slices.Clone(j.columns), func(c *column) bool {
-		return !sort(c) || slices.Contains([]*column{j.x, j.y, j.color, j.facet}, c)
+		return !sort(c) || slices.Contains([]*column{j.x, j.y, j.color, j.facet, j.line, j.size, j.low, j.high}, c)
 	})
 }
 
@@ -124,6 +134,8 @@ func (j *job) chooseKind(ctx context.Context) error {
 	}
 	rows, distinct, err := j.peek(ctx, x)
 	switch {
+	case j.spec.Stack != "":
+		j.spec.Kind = plot.Bar
 	case x.temporal() && values > 0 && distinct > 2:
 		j.spec.Kind = plot.Line
 	case x.scale == plot.Time && values == 0:

@@ -8,6 +8,7 @@ import (
 
 	"scaup/display/plot"
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 	"scaup/internal/text/suggest"
 )
 
@@ -21,14 +22,22 @@ type column struct {
 	scale plot.Scale
 	// listed says that the values are names that the user gave, in the user's order.
 	listed bool
+	// heading and format are how it reads, and labelled says that the user chose the heading.
+	heading, format string
+	labelled        bool
+	// condition, if set, is SQL that holds for the rows in which the value has a place on its axis.
+	condition string
+	// log says that its axis is logarithmic.
+	log bool
 }
 
 // rename gives the source's columns plain names, so that no name of the user's can clash with one of the chart's.
-func rename(source string, described []table.Column) (columns []*column, from string) {
+func rename(source string, described []table.Column, formats cellfmt.Set) (columns []*column, from string) {
 	names := make([]string, len(described))
 	for i, d := range described {
 		names[i] = fmt.Sprintf("c%d", i)
 		c := &column{Column: d, sql: names[i], scale: plot.Category}
+		c.heading, c.format, c.labelled = formats.Heading(d.Name), formats.Spec(d), formats.Rule(d.Name).Label != ""
 		switch {
 		case d.Numeric():
 			c.scale = plot.Number
@@ -101,11 +110,28 @@ func (c *column) raw() string {
 
 // position is raw, and NULL for what has no place on an axis.
 func (c *column) position() string {
+	if c.condition != "" {
+		return fmt.Sprintf("CASE WHEN %s THEN %s END", c.condition, c.raw())
+	}
 	if !c.floating() {
 		return c.raw()
 	}
 	// DuckDB holds NaN to be the greatest number.
 	return fmt.Sprintf("CASE WHEN abs(%s) < %s THEN %[1]s END", c.raw(), double(largest))
+}
+
+// within returns a copy of the column whose values have a place only from lo to hi.
+func (c *column) within(lo, hi float64) *column {
+	bounded := *c
+	bounded.condition = fmt.Sprintf("%s BETWEEN %s AND %s", c.raw(), double(lo), double(hi))
+	return &bounded
+}
+
+// onLogAxis returns a copy of the column whose values have a place only above zero.
+func (c *column) onLogAxis() *column {
+	positive := c.within(1/largest, largest)
+	positive.log = true
+	return positive
 }
 
 // level is SQL for the column as a category. What has an order of its own keeps it.
@@ -119,8 +145,10 @@ func (c *column) level() string {
 func (c *column) enum() bool { return strings.HasPrefix(c.Type, "ENUM") }
 
 func (c *column) field() plot.Field {
-	name := label(c.Name)
-	return plot.Field{Name: name, Title: name, Scale: c.scale, Listed: c.listed, Whole: c.whole(), Years: c.named("year", "yr") || c.identifier()}
+	return plot.Field{
+		Name: label(c.Name), Title: label(c.heading), Format: c.format, Scale: c.scale,
+		Listed: c.listed, Whole: c.whole(), Years: c.named("year", "yr") || c.identifier(), Log: c.log,
+	}
 }
 
 // label makes text fit to stand on one line of a chart.

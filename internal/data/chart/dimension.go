@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"scaup/display/plot"
 	"scaup/display/scale"
+	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 // dimension is a way to group rows: by category, by bin or by exact value.
@@ -23,6 +26,8 @@ type dimension struct {
 	// spaced says that the levels lie along an axis, where a missing one should leave a gap.
 	spaced bool
 	levels []level
+	// calendar is set if the levels are text that names months, weekdays or dates.
+	calendar *calendar
 }
 
 // none puts all rows in one group.
@@ -32,6 +37,9 @@ func exact(c *column) *dimension { return &dimension{Field: c.field(), column: c
 
 // interval returns the place, or the ends of the bin, that a key stands for.
 func (d *dimension) interval(key float64) (from, to float64) {
+	if d.Binned && d.Log {
+		return significant(math.Pow(10, d.step.At(key)), 6), significant(math.Pow(10, d.step.At(key+1)), 6)
+	}
 	if d.Binned {
 		return d.step.At(key), d.step.At(key + 1)
 	}
@@ -49,7 +57,7 @@ func (j *job) span(ctx context.Context, c *column) (span, error) {
 	var s span
 	// Testing each number for NaN and infinity slows both passes, so it waits until one is seen.
 	attempts := []string{c.position()}
-	if c.floating() {
+	if c.floating() && c.condition == "" {
 		attempts = []string{c.raw(), c.position()}
 	}
 	for _, position := range attempts {
@@ -66,6 +74,9 @@ func (j *job) span(ctx context.Context, c *column) (span, error) {
 
 // binned cuts a number or time into at most about limit round bins, or into as many as --bins says.
 func (j *job) binned(ctx context.Context, c *column, limit int) (*dimension, error) {
+	if c.log {
+		return j.logBinned(ctx, c, limit)
+	}
 	s, err := j.span(ctx, c)
 	if err != nil {
 		return nil, err
@@ -77,9 +88,24 @@ func (j *job) binned(ctx context.Context, c *column, limit int) (*dimension, err
 	d.Binned = true
 	if d.step.Months > 0 {
 		d.key = fmt.Sprintf("floor((12 * year(%s) + month(%[1]s) - 1) / %d)", c.clock(), d.step.Months)
+		if c.condition != "" {
+			d.key = fmt.Sprintf("CASE WHEN %s THEN %s END", c.condition, d.key)
+		}
 		return d, nil
 	}
-	d.setBinKey(s, c.scale == plot.Number && (!c.whole() || j.spec.Bins > 0))
+	d.setBinKey(s, c.scale == plot.Number && (!c.whole() || j.spec.Bins > 0 || c.condition != ""))
+	return d, nil
+}
+
+// logBinned makes bins that are equally wide on a log axis.
+func (j *job) logBinned(ctx context.Context, c *column, limit int) (*dimension, error) {
+	exponent := &column{Column: table.Column{Type: "DOUBLE"}, sql: "log10(" + c.position() + ")", scale: plot.Number}
+	d, err := j.binned(ctx, exponent, limit)
+	if err != nil {
+		return nil, err
+	}
+	d.Field, d.column = c.field(), c
+	d.Binned, d.Whole = true, false
 	return d, nil
 }
 
@@ -148,7 +174,7 @@ func (j *job) position(ctx context.Context, c *column, m measure, limit, bins in
 }
 
 // nameBins turns bins into categories, for the charts that set marks side by side.
-func (d *dimension) nameBins(marks []plot.Mark) {
+func (d *dimension) nameBins(marks []*plot.Mark) {
 	if !d.Binned || len(marks) == 0 {
 		return
 	}
@@ -161,17 +187,36 @@ func (d *dimension) nameBins(marks []plot.Mark) {
 		starts = append(starts, d.step.At(i))
 	}
 	for _, start := range starts {
-		name := scale.Number(start) + " to " + scale.Number(d.step.At(d.step.Index(start)+1))
-		if d.Scale == plot.Time {
+		name := d.Text(start) + " to " + d.Text(d.step.At(d.step.Index(start)+1))
+		switch {
+		case d.Scale == plot.Time && d.Format != "":
+			name = d.Text(start)
+		case d.Scale == plot.Time:
 			name = scale.Time(start).Format(scale.TimeLayout(starts))
-		} else if d.Whole && d.step.Size == 1 {
+		case d.Whole && d.step.Size == 1:
 			name = fmt.Sprintf("%.0f", start+0.5)
 		}
 		d.Levels = append(d.Levels, name)
 	}
-	for i, m := range marks {
-		marks[i].X = d.step.Index(m.X/2+m.XEnd/2) - first
+	for _, m := range marks {
+		m.X = d.step.Index(m.X/2+m.XEnd/2) - first
 	}
 	d.Levels = distinctLabels(d.Levels)
 	d.Scale, d.Binned, d.Sequence = plot.Category, false, true
+}
+
+// findYears keeps thousands marks out of a column of numbers whose values turn out to be years.
+func (d *dimension) findYears(marks []plot.Mark, at func(*plot.Mark) *float64) {
+	if d.Scale != plot.Number {
+		return
+	}
+	values := make([]float64, len(marks))
+	for i := range marks {
+		if values[i] = *at(&marks[i]); d.Binned && d.Whole {
+			values[i] = math.Ceil(values[i]) // a whole number's own bin starts a half before it
+		}
+	}
+	if !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) && cellfmt.Ungrouped(d.Name, values) {
+		d.Years, d.Whole = true, d.Whole || !d.Binned
+	}
 }

@@ -1,15 +1,22 @@
 package chart
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 	"strconv"
+
+	"github.com/google/renameio/v2"
 
 	"scaup/display"
 	"scaup/display/plot"
 	"scaup/internal/duck"
+	"scaup/internal/sys/folder"
 	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
 )
@@ -33,11 +40,43 @@ type Options struct {
 
 // Draw charts the rows of the query source.
 func Draw(ctx context.Context, db *duck.DB, source string, spec Spec, options Options) (display.Bundle, error) {
-	figure, err := build(ctx, db, source, spec)
+	if spec.Save != "" && !options.MaySave {
+		return display.Bundle{}, errors.New("--save writes a file, so it must be typed in the cell itself")
+	}
+	figure, err := build(ctx, db, source, spec, options.Formats)
 	if err != nil {
 		return display.Bundle{}, err
 	}
-	return figure.Bundle(options.Colors)
+	drawing, err := figure.Draw(options.Colors)
+	if err != nil {
+		return display.Bundle{}, err
+	}
+	if spec.Save != "" {
+		if err := save(drawing, spec); err != nil {
+			return display.Bundle{}, err
+		}
+	}
+	return drawing.Bundle()
+}
+
+// save replaces the file only once the new one is whole.
+func save(drawing plot.Drawing, spec Spec) (err error) {
+	var content []byte
+	if spec.extension() == ".svg" {
+		content = []byte(drawing.SVG())
+	} else if content, err = drawing.SlidePNG(); err != nil {
+		return err
+	}
+	path := folder.ExpandTilde(spec.Save, os.Getenv)
+	err = renameio.WriteFile(path, content, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("the chart was not saved: there is no folder %s", filepath.Dir(spec.Save))
+	case err != nil:
+		// The outer error names the temporary file.
+		return fmt.Errorf("the chart was not saved to %s: %w", spec.Save, cmp.Or(errors.Unwrap(err), err))
+	}
+	return nil
 }
 
 // DrawGuarded is Draw for SQL that a model or a report gave.
@@ -53,17 +92,32 @@ type job struct {
 	db   *duck.DB
 	spec Spec
 	// from is the source, with its columns renamed c0, c1 and so on.
-	from    string
-	columns []*column
+	// Several --y columns make from longer, by a row for each. rows is always the source itself.
+	from, rows string
+	columns    []*column
 	// x, y, color and facet are nil where the chart has none.
 	x, y, color, facet *column
-	figure             plot.Figure
+	// line, size, low and high are the columns of --line, --size and --band, and listed those of --y if it has several.
+	line, size, low, high *column
+	listed                []*column
+	figure                plot.Figure
+	// holes are the places of a series that have rows but no value to draw.
+	holes []plot.Mark
+	// xLevels are the categories along X, as they are drawn, and xOrdered says that they follow one another.
+	xLevels  []level
+	xOrdered bool
+	// stretch is the length of X in which a thinned line keeps two points, or 0.
+	stretch float64
+	// trendRows is SQL for the x, y, c and f of all the points, if the marks are only some of them.
+	trendRows string
 	// used and leftOut count rows, and combined says that some mark stands for several.
 	used, leftOut int64
-	combined      bool
+	// nonPositive counts the marks that a log axis cannot show.
+	nonPositive int64
+	combined    bool
 }
 
-func build(ctx context.Context, db *duck.DB, source string, spec Spec) (_ plot.Figure, err error) {
+func build(ctx context.Context, db *duck.DB, source string, spec Spec, formats cellfmt.Set) (_ plot.Figure, err error) {
 	if err := spec.validate(); err != nil {
 		return plot.Figure{}, err
 	}
@@ -77,7 +131,8 @@ func build(ctx context.Context, db *duck.DB, source string, spec Spec) (_ plot.F
 	}
 	defer func() { err = errors.Join(err, release()) }()
 	j := &job{db: db, spec: spec}
-	j.columns, j.from = rename(rows, described)
+	j.columns, j.from = rename(rows, described, formats)
+	j.rows = j.from
 	if err := j.choose(ctx); err != nil {
 		return plot.Figure{}, err
 	}
@@ -87,6 +142,12 @@ func build(ctx context.Context, db *duck.DB, source string, spec Spec) (_ plot.F
 		plot.Histogram: j.histogram, plot.Box: j.boxes, plot.Heatmap: j.heatmap, plot.Pie: j.pie,
 	}[j.spec.Kind]
 	if err := read(ctx); err != nil {
+		return plot.Figure{}, err
+	}
+	if err := j.countLeftOut(ctx); err != nil {
+		return plot.Figure{}, err
+	}
+	if err := j.finishLayers(); err != nil {
 		return plot.Figure{}, err
 	}
 	j.finish()

@@ -52,8 +52,13 @@ func (m measure) additive() bool { return m.agg == "sum" || m.agg == "count" }
 // tidy drops the last digits of a floating-point aggregate, which depend on the order in which threads finish.
 func (m measure) tidy(v, rows float64) float64 {
 	if rows > 1 && m.column != nil && (m.agg == "avg" || m.agg == "sum" && m.column.floating()) {
-		v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 12, 64), 64)
+		return significant(v, 12)
 	}
+	return v
+}
+
+func significant(v float64, digits int) float64 {
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
 	return v
 }
 
@@ -114,7 +119,9 @@ func (j *job) aggregate(ctx context.Context, g grouping, m measure, limit int) (
 		value, all, counted := row[4], row[5], row[6]
 		mark, placed := g.mark(row)
 		if !placed || math.IsNaN(value) {
-			j.leftOut += int64(all)
+			if j.leftOut += int64(all); placed {
+				j.holes = append(j.holes, mark)
+			}
 			continue
 		}
 		j.used, j.leftOut = j.used+int64(counted), j.leftOut+int64(all-counted)
@@ -129,56 +136,128 @@ func (j *job) aggregate(ctx context.Context, g grouping, m measure, limit int) (
 	return true, nil
 }
 
-// summarize is aggregate and then settle, for the charts that have no way to thin their marks.
-func (j *job) summarize(ctx context.Context, g grouping, m measure) error {
+// aggregateAll is aggregate for the charts that have no way to thin their marks.
+func (j *job) aggregateAll(ctx context.Context, g grouping, m measure) error {
 	fits, err := j.aggregate(ctx, g, m, maxMarks)
-	if err != nil {
-		return err
-	}
-	if !fits {
+	if err == nil && !fits {
 		return fmt.Errorf("this chart would have more than %s marks. Use fewer bins, colours or facets", display.Thousands(maxMarks))
 	}
-	if j.spec.Kind == plot.Bar && !m.additive() && j.color != nil {
-		g.x.nameBins(j.figure.Marks)
+	return err
+}
+
+// forgetMarks undoes aggregate.
+func (j *job) forgetMarks() {
+	j.figure.Marks, j.holes, j.used, j.leftOut = nil, nil, 0, 0
+}
+
+// summarize makes the figure from all the groups.
+func (j *job) summarize(ctx context.Context, g grouping, m measure) error {
+	if err := j.aggregateAll(ctx, g, m); err != nil {
+		return err
 	}
-	j.settle(g)
+	return j.conclude(ctx, g, m)
+}
+
+// conclude adds the layers and the fields to a figure whose marks are aggregates.
+func (j *job) conclude(ctx context.Context, g grouping, m measure) error {
+	if err := j.readLayers(ctx, g); err != nil {
+		return err
+	}
+	j.dropNonPositive()
+	// A trend through rows has their keys, and is renumbered with the marks. One through marks needs their final places.
+	if j.trendRows != "" {
+		if err := j.fitTrends(ctx, g); err != nil {
+			return err
+		}
+	}
+	if j.spec.Kind == plot.Bar && !j.stacks(m) && j.color != nil {
+		g.x.nameBins(j.allMarks())
+	}
+	j.setFields(g)
 	j.describeValue(g, m)
+	j.markGaps()
+	if j.trendRows == "" {
+		return j.fitTrends(ctx, g)
+	}
 	return nil
 }
 
-// settle gives the figure its fields, once its marks are read.
-func (j *job) settle(g grouping) {
+// stacks reports whether the values of different colours may be piled up.
+func (j *job) stacks(m measure) bool {
+	return m.additive() && plot.Stack(j.spec.Stack) != plot.StackNone && !j.spec.logarithmic("y") && j.low == nil
+}
+
+// allMarks returns the marks of the figure and of its layers.
+func (j *job) allMarks() []*plot.Mark {
+	f := &j.figure
+	return slices.Concat(pointers(f.Marks), pointers(f.Line), pointers(f.Band), pointers(f.Trends))
+}
+
+func pointers(marks []plot.Mark) []*plot.Mark {
+	all := make([]*plot.Mark, len(marks))
+	for i := range marks {
+		all[i] = &marks[i]
+	}
+	return all
+}
+
+// setFields gives the figure its fields, once its marks are read.
+func (j *job) setFields(g grouping) {
 	g.x.spaced, g.y.spaced = j.spec.Kind != plot.Pie, true
-	j.arrange(g.x, func(m *plot.Mark) *float64 { return &m.X }, j.spec.Kind == plot.Bar || j.spec.Kind == plot.Pie)
+	j.xLevels, j.xOrdered = j.arrange(g.x, func(m *plot.Mark) *float64 { return &m.X }, j.spec.Kind == plot.Bar || j.spec.Kind == plot.Pie)
 	j.arrange(g.y, func(m *plot.Mark) *float64 { return &m.Y }, false)
 	j.arrange(g.color, func(m *plot.Mark) *float64 { return &m.Color }, false)
 	j.arrange(g.facet, func(m *plot.Mark) *float64 { return &m.Facet }, false)
-	j.figure.X, j.figure.Y, j.figure.Color, j.figure.Facet = g.x.Field, g.y.Field, g.color.Field, g.facet.Field
+	f := &j.figure
+	f.X, f.Y, f.Color, f.Facet = g.x.Field, g.y.Field, g.color.Field, g.facet.Field
+	for i := range f.Line {
+		f.Line[i].Color = 0
+	}
+	for i := range f.Band {
+		if j.listed != nil {
+			f.Band[i].Color = float64(len(f.Color.Levels) - 1) // a forecast follows the actual values
+		}
+	}
 }
 
-// describeValue names the value after what was done to it, and says so if the user did not ask for that.
+// field names a measure after what was done to it. A column that the user has labelled keeps its label as a sum.
+func (m measure) field(aggregated bool) plot.Field {
+	if m.column == nil {
+		return plot.Field{Name: "count", Title: "Rows", Scale: plot.Number, Whole: true}
+	}
+	field := m.column.field()
+	field.Scale, field.Years = plot.Number, field.Years && !m.additive() && m.agg != "avg"
+	field.Whole = m.agg == "count" || m.column.whole() && m.agg != "avg" && m.agg != "median"
+	if m.agg == "count" {
+		field.Format = ""
+	}
+	if aggregated && (m.agg != "sum" || !m.column.labelled) {
+		field.Title = strings.ToUpper(m.noun()[:1]) + m.noun()[1:] + " of " + field.Title
+	}
+	return field
+}
+
+// describeValue gives the figure the field of its value, and says what was summed or binned if the user did not ask for that.
 func (j *job) describeValue(g grouping, m measure) {
-	field := plot.Field{Name: "count", Title: "Rows", Scale: plot.Number, Whole: true}
-	if m.column != nil {
-		field.Name, field.Title = label(m.column.Name), label(m.column.Name)
-		field.Whole = m.agg == "count" || m.column.whole() && m.agg != "avg" && m.agg != "median"
-		if j.combined || j.spec.Agg != "" {
-			field.Title = strings.ToUpper(m.noun()[:1]) + m.noun()[1:] + " of " + field.Name
-		}
-		if j.combined && j.spec.Agg == "" {
-			j.notef("%s is summed over the rows with the same %s (%s in all).", field.Name, g.names(), display.Count(j.used, "row"))
-		}
+	field := m.field(j.combined || j.spec.Agg != "")
+	if m.column != nil && j.combined && j.spec.Agg == "" {
+		j.notef("%s is summed over the rows with the same %s (%s in all).", label(m.column.heading), g.names(), display.Count(j.used/int64(max(len(j.listed), 1)), "row"))
 	}
 	if g.x.step.Size > 0 || g.x.step.Months > 0 {
-		if g.x.column.scale == plot.Time {
-			j.figure.X.Title += " (" + g.x.step.Period() + ")"
-		} else if j.spec.Kind != plot.Histogram && j.spec.Kind != plot.Heatmap && (g.x.step.Size != 1 || !g.x.Whole) {
-			j.notef("%s is in bins of %g.", g.x.Name, g.x.step.Size)
+		switch {
+		case g.x.column.scale == plot.Time:
+			j.figure.X.AxisTitle = g.x.Title + " (" + g.x.step.Period() + ")"
+		case j.spec.Kind == plot.Histogram, j.spec.Kind == plot.Heatmap:
+		case g.x.Log:
+			j.notef("%s is in bins of equal width on its axis.", g.x.Title)
+		case g.x.step.Size != 1 || !g.x.Whole:
+			j.notef("%s is in bins of %g.", g.x.Title, g.x.step.Size)
 		}
 	}
-	if j.figure.Additive = m.additive(); j.spec.Kind == plot.Heatmap {
+	if j.figure.Additive = j.stacks(m); j.spec.Kind == plot.Heatmap {
 		j.figure.Color = field
 	} else {
+		field.Log = j.spec.logarithmic("y")
 		j.figure.Y = field
 	}
 }
@@ -188,42 +267,14 @@ func (g grouping) names() string {
 	var names []string
 	for _, d := range []*dimension{g.x, g.y, g.color, g.facet} {
 		switch {
-		case d.column == nil || d.column.listed || slices.Contains(names, d.Name):
+		case d.column == nil || d.column.listed || slices.Contains(names, d.Title):
 		case d.Binned && d.Scale == plot.Time:
 			names = append(names, d.step.Period())
 		case d.Binned:
-			names = append(names, "bin of "+d.Name)
+			names = append(names, "bin of "+d.Title)
 		default:
-			names = append(names, d.Name)
+			names = append(names, d.Title)
 		}
 	}
 	return strings.Join(names, " and ")
-}
-
-// finish adds the title, and the notes that every kind shares.
-func (j *job) finish() {
-	f := &j.figure
-	if j.leftOut > 0 {
-		j.notef("Left out: %s with a missing or infinite value.", display.Count(j.leftOut, "row"))
-	}
-	if len(f.Marks) == 0 {
-		j.notef("There are no rows to draw.")
-	}
-	switch {
-	case j.spec.Title != "":
-		f.Title = oneLine(j.spec.Title, maxTitle)
-	case f.Kind == plot.Histogram && j.y == nil:
-		f.Title = "Distribution of " + f.X.Name
-	case j.x == nil:
-		f.Title = "Distribution of " + f.Y.Name
-	case f.Kind == plot.Heatmap:
-		f.Title = f.Color.Title + " by " + f.X.Name + " and " + f.Y.Name
-	case f.Kind == plot.Scatter:
-		f.Title = f.Y.Name + " against " + f.X.Name
-	default:
-		f.Title = f.Y.Title + " by " + f.X.Name
-	}
-	if j.spec.Title == "" && j.facet != nil {
-		f.Title += ", for each " + f.Facet.Name
-	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"scaup/display"
 	"scaup/display/plot"
+	"scaup/display/scale"
 )
 
 const (
@@ -38,7 +39,8 @@ func (j *job) lines(ctx context.Context) error {
 	stacked := j.spec.Kind == plot.Area && j.color != nil
 	fits, err := j.aggregate(ctx, g, m, maxPoints)
 	if fits && stacked && j.places() > g.share() {
-		fits, j.figure.Marks, j.used, j.leftOut = false, nil, 0, 0
+		fits = false
+		j.forgetMarks()
 	}
 	switch {
 	case err != nil:
@@ -51,9 +53,7 @@ func (j *job) lines(ctx context.Context) error {
 			return err
 		}
 	}
-	j.settle(g)
-	j.describeValue(g, m)
-	return nil
+	return j.conclude(ctx, g, m)
 }
 
 // places returns the number of different X values among the marks.
@@ -82,11 +82,12 @@ func (j *job) thin(ctx context.Context, g grouping, m measure) error {
 		return err
 	}
 	stretches := min(maxStretches, g.share()/2)
+	j.stretch, j.trendRows = (s.hi-s.lo)/(float64(stretches)-0.001), "SELECT x, v AS y, c, f FROM ("+j.groups(g, m)+")"
 	rows, err := j.numbers(ctx, `
 		SELECT low.x, 0, c, f, low.v, high.x, high.v, points, most, used, total FROM (
 			SELECT c, f, min({'v': v, 'x': x}) AS low, max({'v': v, 'x': x}) AS high, count(*) AS points, max(k) AS most, sum(k) AS used, sum(n) AS total
 			FROM (%s) GROUP BY c, f, CASE WHEN v IS NOT NULL THEN floor((x - %s) / %s) END)`,
-		j.groups(g, m), double(s.lo), double((s.hi-s.lo)/(float64(stretches)-0.001)))
+		j.groups(g, m), double(s.lo), double(j.stretch))
 	if err != nil {
 		return err
 	}
@@ -116,27 +117,40 @@ func (j *job) scatter(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	const placed = "x IS NOT NULL AND y IS NOT NULL AND c IS NOT NULL"
-	counts, err := j.numbers(ctx, "SELECT count(*), count(*) FILTER (%s) FROM (SELECT %s FROM %s)", placed, g.keys(), j.from)
+	size := "0"
+	if j.size != nil {
+		size, j.figure.Size = j.size.position(), j.size.field()
+	}
+	const placed = "x IS NOT NULL AND y IS NOT NULL AND c IS NOT NULL AND s IS NOT NULL"
+	keys := g.keys() + ", " + size + " AS s"
+	counts, err := j.numbers(ctx, "SELECT count(*), count(*) FILTER (%s), min(s) FROM (SELECT %s FROM %s)", placed, keys, j.from)
 	if err != nil {
 		return err
 	}
+	if least := counts[0][2]; least < 0 {
+		return fmt.Errorf("--size is an area, so it cannot show %s, which is in %s. Use --color for it", scale.Number(least), j.size.Name)
+	}
 	j.used, j.leftOut, j.combined = int64(counts[0][1]), int64(counts[0][0]-counts[0][1]), true
 	// A hash of the row's number gives the same sample every time, on any number of threads.
-	rows, err := j.numbers(ctx, "SELECT x, y, c, f FROM (SELECT %s, row_number() OVER () AS n FROM %s) WHERE %s ORDER BY hash(n) LIMIT %d",
-		g.keys(), j.from, placed, maxPoints)
+	rows, err := j.numbers(ctx, "SELECT x, y, c, f, s FROM (SELECT %s, row_number() OVER () AS n FROM %s) WHERE %s ORDER BY hash(n) LIMIT %d",
+		keys, j.from, placed, maxPoints)
 	if err != nil {
 		return err
 	}
 	for _, row := range rows {
 		if mark, ok := g.mark(row); ok {
+			mark.Size = row[4]
 			j.figure.Marks = append(j.figure.Marks, mark)
 		}
 	}
+	j.trendRows = fmt.Sprintf("SELECT * FROM (SELECT %s FROM %s) WHERE %s", keys, j.from, placed)
 	if j.used > maxPoints {
 		j.notef("Sampled: %s of %s, spread at random.", display.Thousands(maxPoints), display.Count(j.used, "point"))
 	}
-	j.settle(g)
+	if err := j.fitTrends(ctx, g); err != nil {
+		return err
+	}
+	j.setFields(g)
 	return nil
 }
 

@@ -5,35 +5,42 @@ package chart
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"scaup/display/plot"
+	"scaup/internal/text/suggest"
 )
 
-// Usage is the form of the words that Parse reads.
-const Usage = "[KIND] [RELATION] [--x COLUMN] [--y COLUMN] [--color COLUMN] [--facet COLUMN] [--agg NAME] [--bins N] [--title TEXT]"
-
-const maxBins = 500
-
-var (
-	kinds      = []plot.Kind{plot.Bar, plot.Line, plot.Area, plot.Scatter, plot.Histogram, plot.Box, plot.Heatmap, plot.Pie}
-	aggregates = []string{"sum", "avg", "median", "min", "max", "count"}
+const (
+	maxBins  = 500
+	maxRules = 8
 )
+
+var kinds = []plot.Kind{plot.Bar, plot.Line, plot.Area, plot.Scatter, plot.Histogram, plot.Box, plot.Heatmap, plot.Pie}
 
 // Spec says what to draw. What is left empty is chosen from the data.
 type Spec struct {
 	Kind plot.Kind
 	// Relation names the data as the user did. The caller turns it into the query that Draw takes.
-	Relation           string
-	X, Y, Color, Facet string
-	Agg                string
-	Bins               int
-	Title              string
+	Relation              string
+	X, Y, Color, Facet    string
+	Agg                   string
+	Bins                  int
+	Title, XTitle, YTitle string
+	// Line and Size name columns. Band is two columns or two values, with a comma between.
+	Line, Size, Band string
+	// Rules are reference lines, each written VALUE or VALUE=LABEL.
+	Rules         []string
+	Trend, Labels bool
+	Log, Stack    string
+	// Save is a file to write the chart to.
+	Save string
 }
 
-// Flag describes one of the flags that Parse reads.
+// Flag describes one of the flags that Parse reads. Value is empty for a switch.
 type Flag struct{ Name, Value, Help string }
 
 // Flags lists the flags in the order that Words writes them.
@@ -44,7 +51,27 @@ var Flags = []Flag{
 	{"facet", "COLUMN", "One small chart for each value."},
 	{"agg", "sum|avg|median|min|max|count", "How rows that share a mark combine. The default is sum."},
 	{"bins", "N", "The number of bins in a histogram or along a heatmap's sides."},
+	{"line", "COLUMN", "A line over the bars, on a second axis if its scale needs one."},
+	{"size", "COLUMN", "The area of a scatter's points."},
+	{"band", "LOW,HIGH", "An interval: two columns around a line or on bars, or two values to shade between."},
+	{"rule", "VALUE", "A reference line, as in 100 or 100=Target. It may be repeated."},
+	{"trend", "", "A straight line fitted by least squares."},
+	{"labels", "", "Write each mark's value beside it."},
+	{"log", "x|y|xy", "Make an axis logarithmic, or both."},
+	{"stack", "percent|total|none", "Stack colours as shares or as they are, or keep them apart."},
 	{"title", "TEXT", "The title."},
+	{"x-title", "TEXT", "The title of the axis of --x."},
+	{"y-title", "TEXT", "The title of the axis of --y."},
+	{"save", "FILE", "Also write the chart to a .png or .svg file, at the quality of a slide."},
+}
+
+// field returns a pointer to the field behind a flag, or nil if there is no such flag.
+func (s *Spec) field(flag string) any {
+	return map[string]any{
+		"x": &s.X, "y": &s.Y, "color": &s.Color, "facet": &s.Facet, "agg": &s.Agg, "bins": &s.Bins,
+		"line": &s.Line, "size": &s.Size, "band": &s.Band, "rule": &s.Rules, "trend": &s.Trend, "labels": &s.Labels,
+		"log": &s.Log, "stack": &s.Stack, "title": &s.Title, "x-title": &s.XTitle, "y-title": &s.YTitle, "save": &s.Save,
+	}[flag]
 }
 
 // Parse reads a spec from words that are already split and unquoted, such as bar top --x region.
@@ -58,11 +85,11 @@ func Parse(words []string) (Spec, error) {
 			continue
 		}
 		name, value, hasValue := strings.Cut(flag, "=")
-		if !hasValue && i+1 < len(words) {
+		if _, isSwitch := s.field(name).(*bool); !isSwitch && !hasValue && i+1 < len(words) {
 			i++
 			value = words[i]
 		}
-		if slices.Contains(seen, name) {
+		if slices.Contains(seen, name) && name != "rule" {
 			return Spec{}, fmt.Errorf("--%s is given twice", name)
 		}
 		seen = append(seen, name)
@@ -80,36 +107,62 @@ func Parse(words []string) (Spec, error) {
 func (s Spec) Words() []string {
 	words := slices.DeleteFunc([]string{string(s.Kind), s.Relation}, func(w string) bool { return w == "" })
 	for _, flag := range Flags {
-		if text := s.text(flag.Name); text != nil && *text != "" {
-			words = append(words, "--"+flag.Name, *text)
-		} else if text == nil && s.Bins != 0 {
-			words = append(words, "--bins", strconv.Itoa(s.Bins))
+		words = append(words, s.flagWords(flag.Name)...)
+	}
+	return words
+}
+
+// flagWords returns a flag with its values, or nothing if it is not given.
+func (s Spec) flagWords(name string) (words []string) {
+	flag := "--" + name
+	switch field := s.field(name).(type) {
+	case *string:
+		if *field != "" {
+			return []string{flag, *field}
+		}
+	case *int:
+		if *field != 0 {
+			return []string{flag, strconv.Itoa(*field)}
+		}
+	case *bool:
+		if *field {
+			return []string{flag}
+		}
+	case *[]string:
+		for _, value := range *field {
+			words = append(words, flag, value)
 		}
 	}
 	return words
 }
 
-// text returns the field behind a flag whose value is text, or nil.
-func (s *Spec) text(flag string) *string {
-	return map[string]*string{"x": &s.X, "y": &s.Y, "color": &s.Color, "facet": &s.Facet, "agg": &s.Agg, "title": &s.Title}[flag]
-}
-
 func (s *Spec) set(flag, value string) error {
-	text := s.text(flag)
-	switch {
-	case text == nil && flag != "bins":
-		return fmt.Errorf("a chart has no flag --%s. Its words are: %s", flag, Usage)
-	case value == "":
-		return fmt.Errorf("--%s needs a value", flag)
-	case text != nil:
-		*text = value
+	switch field := s.field(flag).(type) {
+	case nil:
+		names := make([]string, len(Flags))
+		for i, f := range Flags {
+			names[i] = "--" + f.Name
+		}
+		return fmt.Errorf("a chart has no flag --%s.%s Its flags are %s", flag, suggest.Hint("--"+flag, names), strings.Join(names, ", "))
+	case *bool:
+		if *field = true; value != "" {
+			return fmt.Errorf("--%s takes no value", flag)
+		}
 		return nil
+	case *string:
+		if *field = value; flag == "log" && value == "x,y" {
+			*field = "xy"
+		}
+	case *[]string:
+		*field = append(*field, value)
+	case *int:
+		if *field, _ = strconv.Atoi(value); value != "" && (*field < 1 || *field > maxBins) {
+			return fmt.Errorf("--bins takes a whole number from 1 to %d, not %q", maxBins, value)
+		}
 	}
-	bins, err := strconv.Atoi(value)
-	if err != nil || bins < 1 || bins > maxBins {
-		return fmt.Errorf("--bins takes a whole number from 1 to %d, not %q", maxBins, value)
+	if value == "" {
+		return fmt.Errorf("--%s needs a value", flag)
 	}
-	s.Bins = bins
 	return nil
 }
 
@@ -132,11 +185,26 @@ func (s Spec) validate() error {
 	if s.Kind != "" && !slices.Contains(kinds, s.Kind) {
 		return fmt.Errorf("%q is not a kind of chart. The kinds are %s", s.Kind, strings.Join(Kinds(), ", "))
 	}
-	if s.Agg != "" && !slices.Contains(aggregates, s.Agg) {
-		return fmt.Errorf("--agg takes one of %s, not %q", strings.Join(aggregates, ", "), s.Agg)
+	for _, flag := range Flags {
+		choices := strings.Split(flag.Value, "|")
+		if value, ok := s.field(flag.Name).(*string); ok && len(choices) > 1 && *value != "" && !slices.Contains(choices, *value) {
+			return fmt.Errorf("--%s takes one of %s, not %q", flag.Name, strings.Join(choices, ", "), *value)
+		}
+	}
+	switch {
+	case s.Band != "" && strings.Count(s.Band, ",") != 1:
+		return fmt.Errorf("--band takes two columns or two values with one comma between them, as in --band low,high, not %q", s.Band)
+	case len(s.Rules) > maxRules:
+		return fmt.Errorf("a chart takes up to %d of --rule", maxRules)
+	case s.Save != "" && !slices.Contains([]string{".png", ".svg"}, s.extension()):
+		return fmt.Errorf("--save writes a .png or an .svg file, and %q is neither", s.Save)
 	}
 	return nil
 }
+
+func (s Spec) extension() string { return strings.ToLower(filepath.Ext(s.Save)) }
+
+func (s Spec) logarithmic(axis string) bool { return strings.Contains(s.Log, axis) }
 
 // Kinds returns the names of the kinds of chart.
 func Kinds() []string {
