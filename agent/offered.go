@@ -13,6 +13,7 @@ import (
 	"scaup/internal/answer"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 )
 
@@ -62,10 +63,10 @@ func (l *loop) offered(ctx context.Context, text string) string {
 }
 
 // isMiswritten tells a query that the model can correct from SQL that the guard would never let it run.
-func isMiswritten(sql string, refusal error) bool {
-	tokens := sqltext.Tokens(sqltext.Trim(sql))
+func isMiswritten(query string, refusal error) bool {
+	s := sql.Analyze(query)
 	failure, _ := errors.AsType[*duck.Error](refusal)
-	return len(tokens) > 0 && tokens[0].Is("SELECT", "WITH") && (failure != nil && failure.Kind == "Parser" || sqltext.Has(tokens, ";"))
+	return s.Begins("SELECT", "WITH") && (failure != nil && failure.Kind == "Parser" || len(s.Split()) > 1)
 }
 
 // settled is true if sql has run in this turn, or has failed twice.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 )
 
@@ -24,11 +25,11 @@ func runCheck(ctx context.Context, c *Call) error {
 		return c.Misuse("it takes a message and then a query")
 	}
 	message := c.Args[0]
-	if startsQuery(message) && !strings.Contains(message, " ") {
+	if sql.Analyze(message).IsQuery() && !strings.Contains(message, " ") {
 		return c.Misuse("a message in quotes must come before the query")
 	}
 	// A statement that changes data returns no rows, and so would pass.
-	if !startsQuery(c.Body) {
+	if !sql.Analyze(c.Body).IsQuery() {
 		return c.Misuse("what follows the message must be a query")
 	}
 	result, err := c.DB().Page(ctx, c.Body, c.settings.maxRows)
@@ -47,8 +48,4 @@ func runCheck(ctx context.Context, c *Call) error {
 		count = "at least " + count
 	}
 	return fmt.Errorf("the check failed: %s (%s)", message, count)
-}
-
-func startsQuery(sql string) bool {
-	return sqltext.Next(sqltext.Trim(sql), 0).Is("SELECT", "FROM", "WITH", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(")
 }

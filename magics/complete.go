@@ -24,23 +24,47 @@ func (in *Interpreter) Complete(ctx context.Context, cell string, cursor int) Co
 	here := in.placeAt(cell, cursor)
 	typed := cell[strings.LastIndexAny(cell[:cursor], " \t\n")+1 : cursor]
 	var matches []complete.Match
+	end := complete.WordEnd(cell, cursor)
 	switch opening := strings.LastIndex(typed, "{{"); {
 	case opening >= 0 && !strings.Contains(typed[opening:], "}}"):
 		typed = typed[opening:]
 		matches = complete.Filter(typed, complete.Variables(ctx, in.DB(), "{{", "}}"))
+		end = len(cell) - len(strings.TrimPrefix(cell[end:], "}}"))
 	case strings.HasPrefix(typed, "%") && strings.TrimSpace(cell[strings.LastIndex(cell[:cursor], "\n")+1:cursor]) == typed:
 		matches = in.magicNames(typed)
 	case here.inHead:
 		matches, typed = in.completeArgument(ctx, here)
+		end = argumentEnd(cell, cursor, typed)
 	case here.engine != "":
-		return in.completeRemote(ctx, here, cursor)
+		found := in.completeRemote(ctx, here, cursor)
+		found.End = here.start + complete.End(here.text, cursor-here.start)
+		return found
 	case here.inSQL():
 		matches, start := complete.SQL(ctx, in.DB(), here.text, cursor-here.start)
-		return Completion{Matches: matches, Start: here.start + start, End: cursor}
+		return Completion{Matches: matches, Start: here.start + start, End: here.start + complete.End(here.text, cursor-here.start)}
 	default:
 		matches = complete.Filter(typed, complete.Relations(ctx, in.DB()))
 	}
-	return Completion{Matches: matches, Start: cursor - len(typed), End: cursor}
+	if typed == "" {
+		end = cursor
+	}
+	return Completion{Matches: matches, Start: cursor - len(typed), End: end}
+}
+
+// argumentEnd returns the end of a magic's argument, of which typed is the part before the cursor.
+func argumentEnd(cell string, cursor int, typed string) int {
+	start := cursor - len(typed)
+	line, _, _ := strings.Cut(cell[start:], "\n")
+	word, found, err := words.Next(line, 0)
+	if !found || err != nil {
+		return complete.WordEnd(cell, cursor)
+	}
+	end := max(cursor, start+word.End)
+	// The cursor may be in one folder of a path, one name of a list, or a flag before its value.
+	if part := strings.IndexAny(cell[cursor:end], "/,=;"); part >= 0 && !word.Quoted {
+		return cursor + part
+	}
+	return end
 }
 
 func (in *Interpreter) magicNames(typed string) []complete.Match {

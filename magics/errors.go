@@ -13,6 +13,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"scaup/internal/duck"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/text/words"
 )
@@ -69,13 +70,14 @@ func locate(err error, cell string, s step, amongOthers bool) error {
 	}
 	var details string
 	if offset, found := offsetInCell(failure, s); found {
-		details = "\n\n" + pointAt(cell, offset)
-	} else if amongOthers {
+		details = "\n\n" + pointAt(cell, offset, s.label)
+	} else if amongOthers || s.label.file != "" {
 		first, _, _ := strings.Cut(cell[s.start:], "\n")
-		details = fmt.Sprintf("\n\nline %d: %s", lineOf(cell, s.start), runewidth.Truncate(first, 2*caretMargin, "…"))
+		details = fmt.Sprintf("\n\n%s: %s", s.label.at(cell, s.start), runewidth.Truncate(first, 2*caretMargin, "…"))
 	}
 	if s.magic == nil || s.magic.Name == "sql" {
-		details += magicHint(failure, s.body) + loadHint(failure, s.body)
+		statement := sql.Analyze(s.body)
+		details += magicHint(failure, statement) + loadHint(failure, statement)
 	}
 	if strings.Contains(failure.Message, "storage version") && strings.Contains(failure.Message, "v2.0.0") {
 		details += "\n\nIf this session is from scaup 0.1.0, %session save NEW_NAME carries on in a copy that can hold it."
@@ -105,30 +107,31 @@ func offsetInCell(failure *duck.Error, s step) (int, bool) {
 	return s.bodyStart + strings.LastIndex(s.body, query) + within, query != "" && at >= 0 && within >= 0 && within <= len(query)
 }
 
-func lineOf(cell string, offset int) int { return 1 + strings.Count(cell[:offset], "\n") }
-
 // caretMargin is how many columns of a long line are shown on each side of the caret.
 const caretMargin = 60
 
-func pointAt(cell string, offset int) string {
+func pointAt(cell string, offset int, label lineLabel) string {
 	for offset < len(cell) && !utf8.RuneStart(cell[offset]) {
 		offset--
 	}
 	before := strings.ReplaceAll(cell[strings.LastIndex(cell[:offset], "\n")+1:offset], "\t", "    ")
+	if label.file != "" {
+		before = strings.ReplaceAll(before, "%sql ", "") // The file does not hold these.
+	}
 	after, _, _ := strings.Cut(cell[offset:], "\n")
 	if excess := runewidth.StringWidth(before) - caretMargin; excess > 0 {
 		before = runewidth.TruncateLeft(before, excess, "…")
 	}
-	before = fmt.Sprintf("line %d: %s", lineOf(cell, offset), before)
+	before = label.at(cell, offset) + ": " + before
 	return before + runewidth.Truncate(after, caretMargin, "…") + "\n" + strings.Repeat(" ", runewidth.StringWidth(before)) + "^"
 }
 
 // magicHint explains a line that starts like a magic and was read as modulo. The parser cannot tell the two apart.
-func magicHint(failure *duck.Error, sql string) string {
-	p := cellParser{magics: allMagics(), cell: sql}
-	tokens := sqltext.Tokens(sql)
+func magicHint(failure *duck.Error, s *sql.Statement) string {
+	p := cellParser{magics: allMagics(), cell: s.Text}
+	tokens := s.Tokens()
 	for i, t := range tokens {
-		if i == 0 || !t.Is("%") || !strings.Contains(sql[tokens[i-1].End:t.Start], "\n") {
+		if i == 0 || !t.Is("%") || !strings.Contains(s.Text[tokens[i-1].End:t.Start], "\n") {
 			continue
 		}
 		if name, _, _ := p.nameAt(t.Start); name != "" && (failure.Kind == "Parser" || strings.Contains(failure.Message, `column "`+name+`"`)) {
@@ -141,13 +144,11 @@ func magicHint(failure *duck.Error, sql string) string {
 var loadableExtensions = []string{".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".arrow", ".feather"}
 
 // loadHint points to %load when DuckDB's own reader may have failed on a file as people save them.
-func loadHint(failure *duck.Error, sql string) string {
-	tokens := sqltext.Tokens(sql)
-	if failure.Kind == "Parser" || strings.Contains(failure.Message, "No files found") || len(tokens) == 0 || tokens[0].Is("COPY") {
+func loadHint(failure *duck.Error, s *sql.Statement) string {
+	if failure.Kind == "Parser" || strings.Contains(failure.Message, "No files found") || s.Begins("COPY") {
 		return ""
 	}
-	for _, t := range tokens {
-		path := strings.Trim(t.Text, `'"`)
+	for _, path := range s.Reads(nil).Files {
 		if slices.Contains(loadableExtensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))) {
 			return "\n\nIf the file has title rows, other separators, regional formats or another encoding, or is a workbook, try: %load " + words.Quote(path)
 		}

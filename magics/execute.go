@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"scaup/display"
-	"scaup/internal/sql/sqltext"
+	"scaup/internal/sql"
 	"scaup/magics/internal/jupysql"
 	"scaup/magics/internal/pyliteral"
 )
@@ -89,22 +89,7 @@ func (in *Interpreter) IsComplete(cell string) bool {
 	}
 }
 
-func statementComplete(sql string, blankLine bool) bool {
-	depth := 0
-	var last sqltext.Token
-	for t := sqltext.Next(sql, 0); t.Kind != sqltext.End; t = sqltext.Next(sql, t.End) {
-		switch {
-		case t.Open:
-			return false
-		case t.Kind == sqltext.Comment:
-			continue
-		case t.Is("(", "[", "{"):
-			depth++
-		case t.Is(")", "]", "}"):
-			depth--
-		}
-		last = t
-	}
-	dangling := last.Is(",", "=", "<", ">", "+", "-", "/", ".", "SELECT", "FROM", "WHERE", "AND", "OR", "JOIN", "ON", "BY", "AS", "WITH")
-	return last.Is(";") || blankLine || depth <= 0 && !dangling
+func statementComplete(text string, blankLine bool) bool {
+	unfinished, open := sql.Analyze(text).Unfinished()
+	return !unfinished || blankLine && !open
 }

@@ -33,12 +33,16 @@ type step struct {
 	body             string
 	first            bool
 	// hint is all that a step does if it stands for a JupySQL command with no counterpart.
-	hint string
+	hint  string
+	label lineLabel
 }
 
 type cellParser struct {
 	magics []*Magic
 	cell   string
+	// included labels the latest translated text, and added counts the lines that files have added to the cell.
+	included lineLabel
+	added    int
 }
 
 // parseCell reads the whole cell before any of it runs, so that a mistyped magic does no half of its work.
@@ -72,6 +76,9 @@ func parseCell(magics []*Magic, cell string) (steps []step, text string, err err
 			end = p.statementEnd(t.Start)
 			s.body = p.cell[t.Start:end]
 		}
+		if s.label = (lineLabel{skipped: p.added}); s.start < translatedTo {
+			s.label = p.included
+		}
 		steps, t = append(steps, s), p.next(end)
 	}
 	return steps, p.cell, nil
@@ -82,9 +89,17 @@ func (p *cellParser) translate(start int) (end int, hint string, err error) {
 	_, _, nameEnd := p.nameAt(start)
 	line, _, _ := strings.Cut(p.cell[nameEnd:], "\n")
 	end = nameEnd + len(line)
+	p.included = lineLabel{skipped: p.added}
 	translation, foreign, err := jupysql.Line(p.cell[start:nameEnd], line)
 	if !foreign || err != nil {
 		return end, "", err
+	}
+	if translation.File != "" {
+		if err := p.checkIncluded(translation.File, translation.Script); err != nil {
+			return 0, "", err
+		}
+		p.included = lineLabel{file: translation.File, skipped: strings.Count(p.cell[:start], "\n")}
+		p.added += strings.Count(translation.Text, "\n")
 	}
 	p.cell = p.cell[:start] + translation.Text + p.cell[end:]
 	if len(p.cell) > maxCellBytes {

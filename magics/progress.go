@@ -14,10 +14,16 @@ const (
 	// progressAfter is how long a statement runs before its bar appears.
 	progressAfter = time.Second
 	progressEvery = 200 * time.Millisecond
-	progressID    = "progress"
+	// stuckAfter is how long a statement may outlive an interrupt before the user is told.
+	stuckAfter = 2 * time.Second
+	progressID = "progress"
 	// maxReplayed bounds the outputs that are held to be sent again. Past it, the cell gets no bar.
 	maxReplayed = 200
 )
+
+const stuckNotice = "DuckDB was told to stop, but it is inside one long function call, which it cannot leave. " +
+	"Wait for the call to end, or restart the kernel. A restart loses variables, temporary tables and an open transaction, " +
+	"and every table unless the session is saved."
 
 // progressSink shows a bar under a cell's outputs while a long statement runs. Jupyter cannot remove one
 // output, so to leave nothing behind it clears the cell and sends the other outputs again.
@@ -32,7 +38,7 @@ type progressSink struct {
 	updates map[string]int
 	showing bool
 	// off is set once no bar may appear any more.
-	off bool
+	off, finished bool
 }
 
 func newProgressSink(out display.Sink, db *duck.DB, engines *remote.Engines) *progressSink {
@@ -52,14 +58,26 @@ func (p *progressSink) watch(db *duck.DB) {
 func (p *progressSink) tick() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.finished {
+		return
+	}
 	if p.off {
+		// The outputs can no longer be sent again, so the notice is one that stays.
+		if p.db.Stopping() >= stuckAfter {
+			p.out.Show(display.Warning(stuckNotice))
+		} else {
+			p.timer.Reset(progressEvery)
+		}
 		return
 	}
 	elapsed, done := p.db.Progress()
 	if waiting := p.engines.Waiting(); waiting > 0 {
 		elapsed, done = waiting, -1
 	}
-	if elapsed >= progressAfter {
+	if p.db.Stopping() >= stuckAfter {
+		p.out.Update(progressID, display.Warning(stuckNotice))
+		p.showing = true
+	} else if elapsed >= progressAfter {
 		p.out.Update(progressID, display.Progress("Running", done, elapsed))
 		p.showing = true
 	} else {
@@ -82,7 +100,7 @@ func (p *progressSink) removeBar() {
 func (p *progressSink) finish() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.off = true
+	p.off, p.finished = true, true
 	p.timer.Stop()
 	p.removeBar()
 }

@@ -10,6 +10,7 @@ import (
 
 	"scaup/agent"
 	"scaup/internal/duck"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 )
@@ -18,32 +19,32 @@ import (
 const hintTime = 2 * time.Second
 
 // whyEmpty gives hints about a query that found nothing. It reads no view, which may be slow.
-func whyEmpty(ctx context.Context, t *agent.Turn, tokens []sqltext.Token) string {
+func whyEmpty(ctx context.Context, t *agent.Turn, s *sql.Statement) string {
 	all, _ := t.Catalog.Relations(ctx, "") // Without them there is merely no hint.
-	tables := slices.DeleteFunc(relationsIn(tokens, all), func(r duck.Relation) bool { return r.View })
-	return unmetFilters(ctx, t.DB, tokens, tables) + respellings(ctx, t, tokens, tables)
+	tables := slices.DeleteFunc(relationsOf(s.Scope().Refs, all), func(r duck.Relation) bool { return r.View })
+	return unmetFilters(ctx, t.DB, s, tables) + respellings(ctx, t, s, tables)
 }
 
 // unmetFilters tells which of the conditions COLUMN = VALUE, in a query that found nothing, no row meets.
-func unmetFilters(ctx context.Context, db *duck.DB, tokens []sqltext.Token, tables []duck.Relation) (hints string) {
+func unmetFilters(ctx context.Context, db *duck.DB, s *sql.Statement, tables []duck.Relation) (hints string) {
 	ctx, cancel := context.WithTimeout(ctx, hintTime)
 	defer cancel()
-	meant := qualifiers(tokens, tables)
+	tokens := s.Tokens()
 	for i := 2; i+1 < len(tokens) && ctx.Err() == nil; i++ {
 		column, value := tokens[i-1], tokens[i+1]
 		if !tokens[i].Is("=") || value.Kind != sqltext.String && value.Kind != sqltext.Number {
 			continue
 		}
-		among, lead := tables, tokens[i-2]
+		lead := tokens[i-2]
 		if i > 3 && lead.Is(".") {
-			among, lead = meant[strings.ToLower(tokens[i-3].Name())], tokens[i-4]
+			lead = tokens[i-4]
 		}
 		// Either side may be only part of an expression.
 		goesOn := i+2 < len(tokens) && tokens[i+2].Kind == sqltext.Symbol && !tokens[i+2].Is(")", ";")
 		if goesOn || !lead.Is("WHERE", "AND", "OR", "ON", "(") {
 			continue
 		}
-		if names := slices.Compact(holders(column.Name(), among)); len(names) == 1 {
+		if names := holders(column.Name(), ownersOf(s, i-1, tables)); len(names) == 1 {
 			hints += unmet(ctx, db, names[0], column.Text, value.Text)
 		}
 	}
@@ -69,11 +70,11 @@ func unmet(ctx context.Context, db *duck.DB, table, column, value string) string
 
 // respellings looks up the strings of a query that found nothing. A filter on a value that is spelt
 // otherwise in the data is the commonest way for a model to get a wrong answer with no error.
-func respellings(ctx context.Context, t *agent.Turn, tokens []sqltext.Token, tables []duck.Relation) string {
+func respellings(ctx context.Context, t *agent.Turn, s *sql.Statement, tables []duck.Relation) string {
 	const mostStrings, mostMatches = 3, 3
 	var texts []string
-	for _, token := range tokens {
-		text := strings.ReplaceAll(strings.Trim(token.Text, "'"), "''", "'")
+	for _, token := range s.Tokens() {
+		text := token.Value()
 		if token.Kind == sqltext.String && len(text) <= maxSearchLength && strings.ContainsFunc(text, unicode.IsLetter) && !slices.Contains(texts, text) {
 			texts = append(texts, strings.Trim(text, "%"))
 		}
@@ -89,7 +90,7 @@ func respellings(ctx context.Context, t *agent.Turn, tokens []sqltext.Token, tab
 			hints += "\n" + m.String()
 		}
 	}
-	if hints != "" && sqltext.Has(tokens, "LIKE") {
+	if hints != "" && s.Has("LIKE") {
 		hints += "\nLIKE tells capitals from small letters, and ILIKE does not."
 	}
 	return hints

@@ -9,21 +9,22 @@ import (
 
 	"scaup/agent"
 	"scaup/internal/duck"
-	"scaup/internal/sql/sqltext"
+	"scaup/internal/duck/catalog"
+	"scaup/internal/sql"
 	"scaup/internal/text/suggest"
 )
 
 // withColumns adds to an error about a name what each wrong name may stand for, and the columns of the query's
 // tables. DuckDB stops at the first wrong name, and small models otherwise send the same query again.
-func withColumns(ctx context.Context, t *agent.Turn, sql string, err error) error {
+func withColumns(ctx context.Context, t *agent.Turn, query string, err error) error {
 	failure, ok := errors.AsType[*duck.Error](err)
 	if !ok || failure.Kind != "Binder" || !strings.Contains(failure.Message, "column") || strings.Contains(failure.Message, "GROUP BY") {
 		return err
 	}
 	all, _ := t.Catalog.Relations(ctx, "") // Without them there is merely no hint.
-	tokens := sqltext.Tokens(sql)
-	used := relationsIn(tokens, all)
-	lines := wrongColumns(tokens, used, all)
+	s := sql.Analyze(query)
+	used := relationsOf(s.Scope().Refs, all)
+	lines := wrongColumns(s, all)
 	if rest, bare := strings.CutPrefix(failure.Message, `Referenced column "`); bare {
 		name, _, _ := strings.Cut(rest, `"`)
 		if hint := columnHint(name, used, all); hint != "" {
@@ -40,12 +41,16 @@ func withColumns(ctx context.Context, t *agent.Turn, sql string, err error) erro
 }
 
 // wrongColumns has a line for each TABLE.COLUMN or ALIAS.COLUMN that does not exist.
-func wrongColumns(tokens []sqltext.Token, used, all []duck.Relation) (lines []string) {
+func wrongColumns(s *sql.Statement, all []duck.Relation) (lines []string) {
 	const most = 6
-	meant := qualifiers(tokens, used)
+	tokens := s.Tokens()
 	for i := 2; i < len(tokens) && len(lines) < most; i++ {
-		tables, name := meant[strings.ToLower(tokens[i-2].Name())], tokens[i].Name()
-		if !tokens[i-1].Is(".") || name == "" || len(tables) == 0 || len(holders(name, tables)) > 0 {
+		name := tokens[i].Name()
+		if !tokens[i-1].Is(".") || name == "" || s.Scope().RefAt(tokens[i].Start) != nil {
+			continue
+		}
+		tables := ownersOf(s, i, all)
+		if len(tables) == 0 || len(holders(name, tables)) > 0 {
 			continue
 		}
 		line := fmt.Sprintf("%s.%s does not exist.%s", tokens[i-2].Text, tokens[i].Text, columnHint(name, tables, all))
@@ -56,27 +61,19 @@ func wrongColumns(tokens []sqltext.Token, used, all []duck.Relation) (lines []st
 	return lines
 }
 
-// qualifiers gives the relations that each name or alias, in lower case, may stand for.
-func qualifiers(tokens []sqltext.Token, used []duck.Relation) map[string][]duck.Relation {
-	meant := map[string][]duck.Relation{}
-	for _, r := range used {
-		names := []string{r.Name}
-		for i := 1; i+1 < len(tokens); i++ {
-			if !tokens[i-1].Is("FROM", "JOIN") || !strings.EqualFold(tokens[i].Name(), r.Name) {
-				continue
-			}
-			alias := tokens[i+1]
-			if alias.Is("AS") && i+2 < len(tokens) {
-				alias = tokens[i+2]
-			}
-			names = append(names, alias.Name())
-		}
-		for _, name := range names {
-			meant[strings.ToLower(name)] = append(meant[strings.ToLower(name)], r)
-		}
+// ownersOf returns the relations that the column at a token's index may belong to: the one that its qualifier
+// stands for, or else all that are in scope.
+func ownersOf(s *sql.Statement, column int, all []duck.Relation) []duck.Relation {
+	offset := s.Token(column).Start
+	if !s.Token(column - 1).Is(".") {
+		return relationsOf(s.Scope().Visible(offset), all)
 	}
-	delete(meant, "")
-	return meant
+	qualifier := s.Token(column - 2).Name()
+	if ref := s.Scope().Resolve(qualifier, offset); ref != nil {
+		return relationsOf([]*sql.Ref{ref}, all)
+	}
+	// Models also qualify a column by the name of a table that they have given an alias.
+	return slices.DeleteFunc(relationsOf(s.Scope().Visible(offset), all), func(r duck.Relation) bool { return !sql.SameName(r.Name, qualifier) })
 }
 
 // columnHint names a like column of the tables that lack name, and the tables that have it.
@@ -127,13 +124,18 @@ func holders(column string, relations []duck.Relation) (names []string) {
 	return names
 }
 
-// relationsIn returns the relations whose names stand among tokens.
-func relationsIn(tokens []sqltext.Token, all []duck.Relation) []duck.Relation {
-	named := map[string]bool{}
-	for _, token := range tokens {
-		named[strings.ToLower(token.Name())] = true
+// relationsOf returns, each once, the relations that refs name.
+func relationsOf(refs []*sql.Ref, all []duck.Relation) (named []duck.Relation) {
+	for _, ref := range refs {
+		if ref.Kind == sql.FunctionRef || ref.IsCTE || ref.Columns != "" {
+			continue
+		}
+		r, found := catalog.Find(all, ref.Path)
+		if found && !slices.ContainsFunc(named, func(other duck.Relation) bool { return other.SQL == r.SQL }) {
+			named = append(named, r)
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(r duck.Relation) bool { return !named[strings.ToLower(r.Name)] })
+	return named
 }
 
 func columnNames(ctx context.Context, t *agent.Turn, r duck.Relation) string {

@@ -10,7 +10,7 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/llm"
-	"scaup/internal/sql/sqltext"
+	"scaup/internal/sql"
 	"scaup/internal/table"
 )
 
@@ -44,10 +44,10 @@ func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result,
 	}
 	text, shown := rowsText(result.Table, t.ResultTokens()-footerTokens)
 	text += footer(t, t.Evidence.AddQuery(a.SQL, shown), shown)
-	tokens := sqltext.Tokens(a.SQL)
-	switch joins := sqltext.Has(tokens, "JOIN"); {
+	statement := sql.Analyze(a.SQL)
+	switch joins := statement.Scope().Joins(); {
 	case foundNothing(shown):
-		hints := whyEmpty(ctx, t, tokens)
+		hints := whyEmpty(ctx, t, statement)
 		if hints != "" || joins && len(shown.Cells) == 0 {
 			return agent.Result{Text: text + hints, Advice: checkEmpty}, nil
 		}

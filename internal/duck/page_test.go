@@ -17,7 +17,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"scaup/internal/sql"
-	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 )
 
@@ -264,15 +263,23 @@ func TestSpillIsPrivateAndRemovedAtClose(t *testing.T) {
 
 func TestRelationNamesFindTheirRelation(t *testing.T) {
 	db := openWith(t, `CREATE TABLE "order" AS SELECT 1; CREATE SCHEMA s; CREATE VIEW s."a b" AS SELECT 2;
-		ATTACH ':memory:' AS other; CREATE TABLE other.t AS SELECT 3; CREATE TEMP TABLE tmp AS SELECT 4`)
-	relations, err := db.Relations(t.Context())
-	if err != nil || len(relations) != 4 {
-		t.Fatal(relations, err)
-	}
-	for _, r := range relations {
-		whole := sqltext.Ident(r.Database) + "." + sqltext.Ident(r.Schema) + "." + sqltext.Ident(r.Name)
-		if scalar(t, db, "FROM "+r.SQL) != scalar(t, db, "FROM "+whole) {
-			t.Errorf("%s is not %s", r.SQL, whole)
+		ATTACH ':memory:' AS other; CREATE TABLE other.t AS SELECT 3; CREATE TEMP TABLE tmp AS SELECT 4;
+		CREATE SCHEMA a; CREATE SCHEMA a.s; CREATE TABLE a.s."a b" AS SELECT 5; CREATE SCHEMA other.a; CREATE SCHEMA other.a.main; CREATE TABLE other.a.main.t AS SELECT 6`)
+	for _, use := range []string{"memory", "memory.a.s", "other"} {
+		run(t, db, "USE "+use)
+		relations, err := db.Relations(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		var values []string
+		for _, r := range relations {
+			values = append(values, scalar(t, db, "FROM "+r.SQL))
+			if err := db.Guard(t.Context(), "FROM "+r.SQL); err != nil || len(r.Columns) != 1 {
+				t.Errorf("%+v: %v", r, err)
+			}
+		}
+		if slices.Sort(values); strings.Join(values, "") != "123456" {
+			t.Errorf("after USE %s, the names find %v", use, values)
 		}
 	}
 }

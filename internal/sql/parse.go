@@ -54,6 +54,12 @@ func removePlaceholders(tree Query) (removed int) {
 	return removed
 }
 
+// FindsPivotValues reports whether a PIVOT takes its columns from the data, so that even binding the statement reads rows.
+func (s *Statement) FindsPivotValues() bool {
+	_, lists := s.withPivotLists()
+	return lists > 0
+}
+
 type insertion struct {
 	offset int
 	text   string

@@ -72,7 +72,7 @@ func (r *readsFinder) scan(s *Statement) {
 }
 
 // fileEndings are those by which DuckDB takes a dotted name for a file.
-var fileEndings = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz", ".zst", ".db", ".duckdb", ".arrow", ".avro"}
+var fileEndings = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".txt", ".feather", ".gz", ".zst", ".db", ".duckdb", ".arrow", ".avro"}
 
 func (r *readsFinder) relation(name Path) {
 	whole := name.String()

@@ -71,18 +71,14 @@ func (s *Statement) Scope() *Scope {
 	return s.scope
 }
 
-// indexAt returns how many tokens end at or before a byte offset, which is the index of the one that starts there.
-func (s *Scope) indexAt(offset int) int {
-	tokens := s.statement.Tokens()
-	return sort.Search(len(tokens), func(i int) bool { return tokens[i].End > offset })
-}
-
 // ExpectsTable reports whether a table is to be named at offset.
-func (s *Scope) ExpectsTable(offset int) bool { return s.after[s.indexAt(offset)].expectsTable }
+func (s *Scope) ExpectsTable(offset int) bool {
+	return s.after[s.statement.IndexAt(offset)].expectsTable
+}
 
 // Visible returns the refs whose columns an expression at offset can name, those of the nearest query first.
 func (s *Scope) Visible(offset int) []*Ref {
-	at := s.indexAt(offset)
+	at := s.statement.IndexAt(offset)
 	var refs []*Ref
 	for l := s.after[at].level; l != nil; l = l.outer {
 		for _, ref := range l.refs {
@@ -106,7 +102,7 @@ func (s *Scope) Resolve(qualifier string, offset int) *Ref {
 
 // RefAt returns the NameRef whose name is written at offset, or nil.
 func (s *Scope) RefAt(offset int) *Ref {
-	at := s.indexAt(offset)
+	at := s.statement.IndexAt(offset)
 	if i := slices.IndexFunc(s.Refs, func(r *Ref) bool { return r.Kind == NameRef && r.first <= at && at <= r.last }); i >= 0 {
 		return s.Refs[i]
 	}
@@ -115,7 +111,7 @@ func (s *Scope) RefAt(offset int) *Ref {
 
 // CTEs returns those that can be named at offset, each after those that it can name.
 func (s *Scope) CTEs(offset int) []NamedQuery {
-	at := s.indexAt(offset)
+	at := s.statement.IndexAt(offset)
 	var ctes []NamedQuery
 	for l := s.after[at].level; l != nil; l = l.outer {
 		visible := sort.Search(len(l.ctes), func(i int) bool { return l.ctes[i].visibleFrom > at })

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"scaup/internal/sql/sqltext"
@@ -35,6 +36,12 @@ func (s *Statement) Token(i int) sqltext.Token {
 		return tokens[i]
 	}
 	return sqltext.Token{}
+}
+
+// IndexAt returns how many tokens end at or before a byte offset, which is the index of the one that starts there.
+func (s *Statement) IndexAt(offset int) int {
+	tokens := s.Tokens()
+	return sort.Search(len(tokens), func(i int) bool { return tokens[i].End > offset })
 }
 
 // Closer returns the index of the bracket that closes the one at index i, or else that of the last token.

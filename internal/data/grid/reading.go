@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"scaup/internal/duck"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 )
 
@@ -133,7 +134,7 @@ func (s *Server) checkColumns(ctx context.Context, origin duck.Origin) error {
 
 // readInPlace spares a result that is just a table, as that of name << QUERY is, the time and memory of a copy.
 func (s *Server) readInPlace(ctx context.Context, r *reading, origin duck.Origin) bool {
-	table, ok := wholeRelation(origin.Query)
+	table, ok := sql.Analyze(origin.Query).WholeRelation()
 	if !ok {
 		return false
 	}
@@ -142,20 +143,6 @@ func (s *Server) readInPlace(ctx context.Context, r *reading, origin duck.Origin
 	total, err := s.count(ctx, "SELECT CASE WHEN count(*) = max(t.rowid) + 1 THEN count(*) END FROM "+from)
 	r.from, r.total = from, total
 	return err == nil
-}
-
-// wholeRelation returns NAME if query is FROM NAME or SELECT * FROM NAME.
-func wholeRelation(query string) (string, bool) {
-	tokens := sqltext.Tokens(query)
-	if len(tokens) > 2 && tokens[0].Is("SELECT") && tokens[1].Is("*") {
-		tokens = tokens[2:]
-	}
-	if len(tokens) < 2 || !tokens[0].Is("FROM") {
-		return "", false
-	}
-	name := query[tokens[1].Start:]
-	_, ok := sqltext.QualifiedName(name)
-	return name, ok
 }
 
 // copyRows runs the query once more, so that no page has to.

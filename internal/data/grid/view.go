@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"scaup/internal/duck"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 )
@@ -124,7 +125,7 @@ func (s *Server) exportSQL(ctx context.Context, origin duck.Origin, v view) (str
 		names[i] = s.db.Quote(ctx, name)
 	}
 	where, keys, err := v.clauses(origin.First.Columns, names)
-	from, ok := wholeRelation(origin.SQL)
+	from, ok := sql.Analyze(origin.SQL).WholeRelation()
 	if !ok {
 		from = "(\n" + origin.SQL + "\n)"
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"scaup/internal/sql"
+	"scaup/internal/table"
 )
 
 const (
@@ -26,6 +27,8 @@ type Relation struct {
 	// Rows is DuckDB's estimate, which deletions do not lower. It is -1 for a view.
 	Rows    int64
 	Columns []Column
+	// parents are the schemas that Schema is nested in, outermost first.
+	parents []string
 	// inPath is set if its bare name finds it.
 	inPath            bool
 	inCurrentDatabase bool
@@ -39,10 +42,16 @@ type Column struct {
 // AnswersTo reports whether DuckDB finds r by that name.
 func (r Relation) AnswersTo(name sql.Path) bool {
 	is := func(parts ...string) bool { return slices.EqualFunc(name, parts, sql.SameName) }
-	return is(r.Database, r.Schema, r.Name) ||
+	local := append(r.SchemaPath(), r.Name)
+	return is(append([]string{r.Database}, local...)...) ||
 		r.inPath && is(r.Name) ||
-		r.inCurrentDatabase && is(r.Schema, r.Name) ||
-		(r.Schema == "main" || r.inPath) && is(r.Database, r.Name)
+		r.inCurrentDatabase && is(local...) ||
+		(r.Schema == "main" && len(r.parents) == 0 || r.inPath) && is(r.Database, r.Name)
+}
+
+// SchemaPath returns the schema, after any that it is nested in.
+func (r Relation) SchemaPath() sql.Path {
+	return append(slices.Clone(r.parents), r.Schema)
 }
 
 // Find returns the relation that a name stands for. A bare name that the current schema lacks may be
@@ -59,17 +68,34 @@ func Find(relations []Relation, name sql.Path) (Relation, bool) {
 }
 
 const relationsQuery = `
-SELECT r.database_name, r.schema_name, r.name, r.is_view, r.comment, coalesce(r.size, -1),
-	r.database_name = 'temp' OR r.database_name = system.main.current_database() AND r.schema_name = system.main.current_schema() AS in_path,
-	r.database_name = system.main.current_database(), c.column_name, c.data_type, c.comment
+SELECT r.database_name, r.schema_name, r.name, r.is_view, r.comment, coalesce(r.size, -1), r.schema_oid,
+	r.database_name = system.main.current_database(), c.column_name, c.data_type, c.comment, system.main.current_schema()
 FROM (
-	SELECT database_name, schema_name, table_name AS name, false AS is_view, comment, estimated_size AS size
+	SELECT database_name, schema_name, schema_oid, table_name AS name, false AS is_view, comment, estimated_size AS size
 	FROM system.main.duckdb_tables() WHERE NOT internal
 	UNION ALL
-	SELECT database_name, schema_name, view_name, true, comment, NULL FROM system.main.duckdb_views() WHERE NOT internal
+	SELECT database_name, schema_name, schema_oid, view_name, true, comment, NULL FROM system.main.duckdb_views() WHERE NOT internal
 ) r LEFT JOIN system.main.duckdb_columns() c
-	ON c.database_name = r.database_name AND c.schema_name = r.schema_name AND c.table_name = r.name
-ORDER BY in_path DESC, r.database_name, r.schema_name, r.name, c.column_index`
+	ON c.database_name = r.database_name AND c.schema_name = r.schema_name AND c.schema_oid = r.schema_oid AND c.table_name = r.name
+ORDER BY r.database_name, r.schema_name, r.schema_oid, r.name, c.column_index`
+
+// schemaParents gives the names of the schemas around each nested one, by its oid. The listings name only the innermost.
+func (c *Catalog) schemaParents(ctx context.Context) (func(oid string) []string, error) {
+	found, err := c.query(ctx, "SELECT oid, parent_schema_oid, parent_schema FROM system.main.duckdb_schemas() WHERE parent_schema IS NOT NULL")
+	if err != nil {
+		return nil, err
+	}
+	parent := map[string][]table.Cell{}
+	for _, row := range found.Cells {
+		parent[row[0].Text] = row[1:]
+	}
+	return func(oid string) (names []string) {
+		for p := parent[oid]; p != nil; p = parent[p[0].Text] {
+			names = append([]string{p[1].Text}, names...)
+		}
+		return names
+	}, nil
+}
 
 // Relations lists the tables and views of every attached database, in order of name. Callers do not modify it.
 func (c *Catalog) Relations(ctx context.Context) ([]Relation, error) {
@@ -83,11 +109,16 @@ func (c *Catalog) Relations(ctx context.Context) ([]Relation, error) {
 	if err := c.loadKeywords(ctx); err != nil {
 		return nil, err
 	}
+	parentsOf, err := c.schemaParents(ctx)
+	if err != nil {
+		return nil, err
+	}
 	relations := []Relation{}
-	for _, row := range found.Cells {
-		r := Relation{Database: row[0].Text, Schema: row[1].Text, Name: row[2].Text, View: row[3].Text == "true",
-			Comment: row[4].Text, inPath: row[6].Text == "true", inCurrentDatabase: row[7].Text == "true"}
-		if n := len(relations) - 1; n < 0 || relations[n].Name != r.Name || relations[n].Schema != r.Schema || relations[n].Database != r.Database {
+	for i, row := range found.Cells {
+		if i == 0 || !slices.Equal(row[:7], found.Cells[i-1][:7]) {
+			r := Relation{Database: row[0].Text, Schema: row[1].Text, Name: row[2].Text, View: row[3].Text == "true",
+				Comment: row[4].Text, parents: parentsOf(row[6].Text), inCurrentDatabase: row[7].Text == "true"}
+			r.inPath = r.Database == tempDatabase || r.inCurrentDatabase && sql.SameName(r.SchemaPath().String(), row[11].Text)
 			r.Rows, _ = strconv.ParseInt(row[5].Text, 10, 64)
 			r.SQL = c.shortestName(r)
 			relations = append(relations, r)
@@ -96,6 +127,9 @@ func (c *Catalog) Relations(ctx context.Context) ([]Relation, error) {
 			last.Columns = append(last.Columns, Column{Name: row[8].Text, Type: row[9].Text, Comment: row[10].Text})
 		}
 	}
+	// Those that a bare name finds come first.
+	elsewhere := slices.DeleteFunc(slices.Clone(relations), func(r Relation) bool { return r.inPath })
+	relations = append(slices.DeleteFunc(relations, func(r Relation) bool { return !r.inPath }), elsewhere...)
 	c.qualifyShadowed(relations)
 	c.relations = relations
 	return relations, nil
@@ -118,21 +152,23 @@ func (c *Catalog) qualifyShadowed(relations []Relation) {
 }
 
 func (c *Catalog) fullName(r Relation) string {
-	return c.quote(r.Database) + "." + c.quote(r.Schema) + "." + c.quote(r.Name)
+	return c.quotePath(slices.Concat(sql.Path{r.Database}, r.SchemaPath(), sql.Path{r.Name}))
 }
 
 func (c *Catalog) shortestName(r Relation) string {
-	var parts []string
 	switch {
 	case r.inPath:
+		return c.quote(r.Name)
 	case r.inCurrentDatabase:
-		parts = []string{r.Schema}
-	case r.Schema == "main":
-		parts = []string{r.Database}
+		return c.quotePath(append(r.SchemaPath(), r.Name))
+	case r.Schema == "main" && len(r.parents) == 0:
+		return c.quotePath(sql.Path{r.Database, r.Name})
 	default:
-		parts = []string{r.Database, r.Schema}
+		return c.fullName(r)
 	}
-	parts = append(parts, r.Name)
+}
+
+func (c *Catalog) quotePath(parts sql.Path) string {
 	for i, part := range parts {
 		parts[i] = c.quote(part)
 	}

@@ -39,53 +39,28 @@ func As(kind string, texts ...string) []Match {
 	return matches
 }
 
-// SQL returns the matches for the text of statement from start up to cursor. Failures give fewer matches.
+// SQL returns the matches for the text of statement from start up to End. Failures give fewer matches.
 func SQL(ctx context.Context, db *duck.DB, statement string, cursor int) (matches []Match, start int) {
-	before, typed := splitAtCursor(statement[:cursor])
-	start = cursor - len(typed.Text)
-	s := scopeOf(statement)
-	previous := last(before, 0)
-	switch {
-	case typed.Kind == sqltext.Comment || typed.Kind == sqltext.Number:
+	at := typingAt(statement, cursor)
+	s, typed := at.site(statement), at.typed.Text
+	switch qualifier, _ := s.qualifier(); {
+	case at.typed.Kind == sqltext.Comment || at.typed.Kind == sqltext.Number:
 		return nil, cursor
-	case typed.Kind == sqltext.String:
-		return Files(typed.Text[1:]), start + 1
-	case strings.HasPrefix(typed.Text, "$"):
+	case at.typed.Kind == sqltext.String:
+		return Files(typed[1:]), at.start + 1
+	case strings.HasPrefix(typed, "$"):
 		matches = Variables(ctx, db, "$", "")
-	case previous.Is("."):
-		matches = s.members(ctx, db, last(before, 1).Name())
-	case introducesRelation(before):
-		matches = slices.Concat(As("table", s.cteNames()...), Relations(ctx, db), functions(ctx, db, typed.Text, true))
+	case qualifier != nil:
+		matches = s.members(ctx, db, qualifier)
+	case s.Scope().ExpectsTable(s.offset):
+		matches = slices.Concat(s.cteNames(), Relations(ctx, db), functions(ctx, db, typed, true))
+	case at.typed.Kind == sqltext.Quoted:
+		matches = slices.Concat(s.columns(ctx, db), s.aliases(), Relations(ctx, db))
 	default:
-		matches = slices.Concat(s.columns(ctx, db), As("table", s.aliases()...), keywords(ctx, db, typed.Text, true),
-			functions(ctx, db, typed.Text, false), keywords(ctx, db, typed.Text, false), Relations(ctx, db))
+		matches = slices.Concat(s.columns(ctx, db), s.aliases(), keywords(ctx, db, typed, true),
+			functions(ctx, db, typed, false), keywords(ctx, db, typed, false), Relations(ctx, db))
 	}
-	return Filter(typed.Text, matches), start
-}
-
-// splitAtCursor parts the token that is being typed, if any, from those before it.
-func splitAtCursor(text string) (before []sqltext.Token, typed sqltext.Token) {
-	for t := sqltext.Next(text, 0); t.Kind != sqltext.End; t = sqltext.Next(text, t.End) {
-		closed := !t.Open && (t.Kind == sqltext.String || t.Kind == sqltext.Quoted || t.Kind == sqltext.Symbol && !t.Is("$"))
-		if t.End == len(text) && !closed {
-			return before, t
-		}
-		if t.Kind != sqltext.Comment {
-			before = append(before, t)
-		}
-	}
-	return before, sqltext.Token{}
-}
-
-func last(tokens []sqltext.Token, back int) sqltext.Token {
-	return tokenAt(tokens, len(tokens)-1-back)
-}
-
-func tokenAt(tokens []sqltext.Token, i int) sqltext.Token {
-	if i < 0 || i >= len(tokens) {
-		return sqltext.Token{}
-	}
-	return tokens[i]
+	return Filter(typed, matches), at.start
 }
 
 // Relations offers the tables and views.

@@ -8,25 +8,28 @@ import (
 	"text/tabwriter"
 
 	"scaup/internal/duck"
+	"scaup/internal/duck/catalog"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 )
 
 // Explain describes the table, column, variable or function at the cursor or, failing that, the function
 // whose arguments the cursor is in. It returns "" if there is none.
 func Explain(ctx context.Context, db *duck.DB, statement string, cursor int) string {
-	s := scopeOf(statement)
-	at := slices.IndexFunc(s.tokens, func(t sqltext.Token) bool { return t.Start <= cursor && cursor <= t.End && t.Name() != "" })
+	s := sql.Analyze(statement)
+	tokens := s.Tokens()
+	at := slices.IndexFunc(tokens, func(t sqltext.Token) bool { return t.Start <= cursor && cursor <= t.End && t.Name() != "" })
 	if at >= 0 {
-		if text := s.explainName(ctx, db, at); text != "" {
+		if text := (site{s, tokens[at].Start}).explainName(ctx, db, at); text != "" {
 			return text
 		}
 	}
 	// Each name costs a listing of the functions.
 	const mostNames = 8
 	tried := map[string]bool{"": true}
-	for i, t := range slices.Backward(s.tokens) {
-		encloses := t.Is("(") && t.End <= cursor && (s.tokens[s.closing[i]].Start >= cursor || s.closing[i] == len(s.tokens)-1)
-		if name := tokenAt(s.tokens, i-1).Name(); encloses && !tried[name] && len(tried) <= mostNames {
+	for i, t := range slices.Backward(tokens) {
+		encloses := t.Is("(") && t.End <= cursor && (tokens[s.Closer(i)].Start >= cursor || s.Closer(i) == len(tokens)-1)
+		if name := s.Token(i - 1).Name(); encloses && !tried[name] && len(tried) <= mostNames {
 			if text := signatures(ctx, db, name); text != "" {
 				return text
 			}
@@ -36,55 +39,67 @@ func Explain(ctx context.Context, db *duck.DB, statement string, cursor int) str
 	return ""
 }
 
-func (s *scope) explainName(ctx context.Context, db *duck.DB, at int) string {
-	name := s.tokens[at].Name()
-	if s.tokens[at].Kind == sqltext.Variable {
+func (s site) explainName(ctx context.Context, db *duck.DB, at int) string {
+	name := s.Token(at).Name()
+	if s.Token(at).Kind == sqltext.Variable {
 		variables, _ := db.Variables(ctx)
 		if v, err := variables.Lookup(name); err == nil {
 			return fmt.Sprintf("$%s %s = %s", name, v.Type, v.Text)
 		}
 		return ""
 	}
-	if tokenAt(s.tokens, at+1).Is("(") {
+	if ref := s.Scope().RefAt(s.offset); ref != nil {
+		return s.explainRef(ctx, db, ref)
+	}
+	if s.Token(at + 1).Is("(") {
 		return signatures(ctx, db, name)
 	}
-	if text := s.explainSource(ctx, db, s.find(name)); text != "" {
-		return text
+	if qualifier, _ := s.qualifier(); qualifier != nil {
+		if text := s.explainColumn(ctx, db, name, s.resolve(qualifier)); text != "" {
+			return text
+		}
+		return explainRelation(ctx, db, append(qualifier, name))
 	}
-	for _, from := range s.sources[:min(len(s.sources), maxSources)] {
-		for _, column := range s.columnsOf(ctx, db, from) {
-			if strings.EqualFold(column.Name, name) {
-				return fmt.Sprintf("%s.%s %s", from.alias, column.Name, column.Type)
-			}
+	// Where a column and a table share a name, DuckDB takes the column, unless a dot follows.
+	if !s.Token(at + 1).Is(".") {
+		if text := s.explainColumn(ctx, db, name, s.refs()...); text != "" {
+			return text
 		}
 	}
-	if text := explainRelation(ctx, db, name); text != "" {
+	if text := s.explainRef(ctx, db, s.resolve(sql.Path{name})); text != "" {
 		return text
 	}
 	return signatures(ctx, db, name)
 }
 
-func (s *scope) explainSource(ctx context.Context, db *duck.DB, from source) string {
-	if parts, isName := sqltext.QualifiedName(from.sql); isName && len(parts) == 1 && !slices.Contains(s.cteNames(), parts[0]) {
-		if text := explainRelation(ctx, db, parts[0]); text != "" {
+func (s site) explainColumn(ctx context.Context, db *duck.DB, name string, among ...*sql.Ref) string {
+	for _, ref := range among {
+		for _, column := range s.columnsOf(ctx, db, ref) {
+			if sql.SameName(column.Name, name) {
+				return strings.TrimPrefix(fmt.Sprintf("%s.%s %s", ref.Alias, column.Name, column.Type), ".")
+			}
+		}
+	}
+	return ""
+}
+
+func (s site) explainRef(ctx context.Context, db *duck.DB, ref *sql.Ref) string {
+	if ref.Kind == sql.NameRef && !ref.IsCTE && ref.Columns == "" {
+		if text := explainRelation(ctx, db, ref.Path); text != "" {
 			return text
 		}
 	}
 	var columns []duck.RelationColumn
-	for _, column := range s.columnsOf(ctx, db, from) {
+	for _, column := range s.columnsOf(ctx, db, ref) {
 		columns = append(columns, duck.RelationColumn{Name: column.Name, Type: column.Type})
 	}
-	return listColumns(from.alias, columns)
+	return listColumns(ref.Alias, columns)
 }
 
-func explainRelation(ctx context.Context, db *duck.DB, name string) string {
+func explainRelation(ctx context.Context, db *duck.DB, name sql.Path) string {
 	relations, _ := db.Relations(ctx)
-	for _, r := range relations {
-		if strings.EqualFold(r.Name, name) {
-			return listColumns(strings.TrimSpace(r.SQL+"\n"+r.Comment), r.Columns)
-		}
-	}
-	return ""
+	r, _ := catalog.Find(relations, name)
+	return listColumns(strings.TrimSpace(r.SQL+"\n"+r.Comment), r.Columns)
 }
 
 func listColumns(heading string, columns []duck.RelationColumn) string {

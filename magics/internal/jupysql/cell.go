@@ -14,6 +14,8 @@ type Translation struct {
 	Text string
 	// Hint says what became of a command that scaup has no use for.
 	Hint string
+	// File is the one that --file names, and Script what it holds. Text keeps each of its lines in place.
+	File, Script string
 }
 
 var translators = map[string]func(args string) (Translation, error){
@@ -35,7 +37,7 @@ func Line(magic, args string) (Translation, bool, error) {
 	name := strings.TrimLeft(magic, "%")
 	switch {
 	case name == "sql":
-		return sql(magic, args)
+		return sqlMagic(magic, args)
 	case name == "config" && strings.HasPrefix(strings.TrimSpace(args), "SqlMagic"):
 		return configure(args), true, nil
 	case Has(name):

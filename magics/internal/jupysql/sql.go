@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"scaup/internal/duck"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/sys/textfile"
 	"scaup/internal/text/words"
@@ -36,7 +37,7 @@ type sqlLine struct {
 	query   string
 }
 
-func sql(magic, args string) (Translation, bool, error) {
+func sqlMagic(magic, args string) (Translation, bool, error) {
 	line, err := readSQLLine(args)
 	if err != nil || !line.foreign {
 		return Translation{}, err != nil, err
@@ -59,31 +60,40 @@ func sql(magic, args string) (Translation, bool, error) {
 	case line.save != "":
 		head = append(head, "--save", words.Quote(line.save))
 	}
+	translation := Translation{File: line.file, Script: line.query}
 	switch {
+	case magic == "%%sql" && line.file != "" && !line.noExecute:
+		// A comment on the file's first line must not be taken for a flag.
+		translation.Text = strings.Join(append(head, connect+";"+line.query), " ")
 	case magic == "%%sql":
-		return Translation{Text: strings.Join(append(head, connect+line.query), " ")}, true, nil
+		translation.Text = strings.Join(append(head, connect+line.query), " ")
 	case strings.TrimSpace(line.query) == "" && line.url != "":
-		return Translation{Text: connect}, true, nil
+		translation.Text = connect
 	default:
-		return Translation{Text: connect + asLineMagics(strings.Join(head, " "), line.query)}, true, nil
+		translation.Text = connect + asLineMagics(strings.Join(head, " "), line.query)
 	}
+	return translation, true, nil
 }
 
 // asLineMagics gives each statement of a script a %sql of its own, and the last one the flags in head.
 func asLineMagics(head, script string) string {
-	var out strings.Builder
-	start := 0
-	tokens := sqltext.Tokens(script)
-	for len(tokens) > 0 && tokens[len(tokens)-1].Is(";") {
-		tokens = tokens[:len(tokens)-1]
-	}
-	for _, t := range tokens {
-		if t.Is(";") {
-			out.WriteString("%sql " + sqltext.Trim(script[start:t.Start]) + ";\n")
-			start = t.End
+	s := sql.Analyze(script)
+	var starts []int
+	for i, t := range s.Tokens() {
+		if !t.Is(";") && (i == 0 || s.Token(i-1).Is(";")) {
+			starts = append(starts, t.Start)
 		}
 	}
-	return out.String() + head + " " + script[start:]
+	if len(starts) == 0 {
+		return head + " " + script
+	}
+	var out strings.Builder
+	done, last := 0, starts[len(starts)-1]
+	for _, start := range starts[:len(starts)-1] {
+		out.WriteString(script[done:start] + "%sql ")
+		done = start
+	}
+	return out.String() + script[done:last] + head + " " + script[last:]
 }
 
 func readSQLLine(args string) (sqlLine, error) {
