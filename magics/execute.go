@@ -19,7 +19,7 @@ func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sin
 	if err != nil {
 		return present(err)
 	}
-	if pyliteral.Detect(cell) {
+	if isParameterCell(cell) {
 		return present(in.setParameters(ctx, cell))
 	}
 	steps, cell, err := parseCell(in.magics, cell)

@@ -2,11 +2,8 @@ package magics
 
 import (
 	"context"
-	"fmt"
 
-	"scaup/internal/sql/sqltext"
 	"scaup/internal/text/words"
-	"scaup/magics/internal/pyliteral"
 )
 
 // expand replaces each {{name}} in text by that variable's text, and returns the variables that it used.
@@ -33,17 +30,4 @@ func (in *Interpreter) expandAll(ctx context.Context, texts []string) ([]string,
 		}
 	}
 	return expanded, nil
-}
-
-func (in *Interpreter) setParameters(ctx context.Context, cell string) error {
-	assignments, err := pyliteral.Parse(cell)
-	if err != nil {
-		return err
-	}
-	for _, a := range assignments {
-		if err := in.DB().Exec(ctx, "SET VARIABLE "+sqltext.Ident(a.Name)+" = "+a.SQL); err != nil {
-			return fmt.Errorf("the parameter %s: %w", a.Name, err)
-		}
-	}
-	return nil
 }

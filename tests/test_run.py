@@ -130,6 +130,43 @@ def test_parameters_have_the_same_values_under_either_runner(scaup, command, run
         assert f"<{want}>" in plain_text(cell.outputs)
 
 
+# A default, the value given for it, and what the notebook then sees.
+TYPED = [
+    ("DATE '2025-01-01'", "2025-03-04", "DATE 2025-03-04"),
+    ("TIMESTAMP '2025-01-01'", "2025-03-04T05:06", "TIMESTAMP 2025-03-04 05:06:00"),
+    ("INTERVAL 1 DAY", "3 months", "INTERVAL 3 months"),
+    ("['a']", "[EU, US]", "VARCHAR[] [EU, US]"),
+    ("false", "true", "BOOLEAN true"),
+    ("'A1'", "2025", "VARCHAR 2025"),
+    ("0.5::DOUBLE", "2", "DOUBLE 2.0"),
+    ("0.25", "0.5", "DECIMAL(3,2) 0.50"),
+    ("0.25", "12.125", "DECIMAL(5,3) 12.125"),
+    ("10", "2.5", "DOUBLE 2.5"),
+    ("10", "5000000000", "BIGINT 5000000000"),
+    ("NULL", "2025-03-04", "VARCHAR 2025-03-04"),
+]
+
+
+@pytest.mark.parametrize("runner", ["scaup", "papermill"])
+def test_a_parameter_takes_the_type_of_its_default(scaup_bin, command, runner):
+    defaults = "".join(f"SET VARIABLE v{i} = {default};" for i, (default, _, _) in enumerate(TYPED))
+    cells = [f"SELECT format('<{{}} {{}}>', typeof($v{i}), $v{i}::VARCHAR) AS seen" for i in range(len(TYPED))]
+    write_notebook("in.ipynb", tagged("-- Parameters\n" + defaults, "parameters"), *cells)
+    run = [scaup_bin, "run"] if runner == "scaup" else ["papermill", "-l", "python"]
+    run += ["in.ipynb", "out.ipynb"]
+    command(*run, *[word for i, (_, value, _) in enumerate(TYPED) for word in ("-p", f"v{i}", value)])
+    for cell, (_, _, want) in zip(read_notebook("out.ipynb").cells[2:], TYPED, strict=True):
+        assert f"<{want}>" in plain_text(cell.outputs)
+    for value in "2025-02-30", "2025-03-04 12:00":
+        assert f"its default is a DATE, and '{value}' is not one" in command(*run, "-p", "v0", value, code=1).stderr
+
+
+def test_text_parameters_stay_as_typed(scaup):
+    defaults = tagged("SET VARIABLE version = 'any'; SET VARIABLE year = 2024", "parameters")
+    write_notebook("in.ipynb", defaults, "SELECT concat_ws('/', $version, typeof($year)) AS seen")
+    assert "3.10/VARCHAR" in scaup("run", "in.ipynb", "-p", "version", "3.10", "-r", "year", "2025").stdout
+
+
 def test_codes_and_raw_parameters_stay_text(scaup):
     write_notebook("in.ipynb", "SELECT concat_ws('/', $zip, typeof($zip), typeof($year)) AS seen")
     assert "01067/VARCHAR/VARCHAR" in scaup("run", "-p", "zip", "01067", "in.ipynb", "-r", "year", "2025").stdout

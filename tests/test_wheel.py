@@ -65,7 +65,20 @@ def only_the_installed_kernel(private_environment, monkeypatch):
 
 @pytest.mark.parametrize("source", ["from_wheel", "from_git"])
 def test_papermill_passes_parameters(request, command, source):
-    command(*request.getfixturevalue(source), "in.ipynb", "out.ipynb", "-p", "region", "O'Neil ü", "-p", "top n", "-3")
+    command(
+        *request.getfixturevalue(source),
+        "in.ipynb",
+        "out.ipynb",
+        "-p",
+        "region",
+        "O'Neil ü",
+        "-p",
+        "top n",
+        "-3",
+        "-p",
+        "since",
+        "2025-03-04",
+    )
     _, injected, query = read_notebook("out.ipynb").cells
     assert "SET VARIABLE" in injected.source
     assert "O'Neil ü/-3/DATE" in plain_text(query.outputs)

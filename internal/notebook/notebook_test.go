@@ -225,7 +225,7 @@ func TestAnUnsavableOutputFailsOnlyItsCell(t *testing.T) {
 func TestNumbersAreReadAsPythonReadsThem(t *testing.T) {
 	for value, want := range map[string]string{
 		"0": "0", "+7": "7", " 7 ": "7", "1_0": "10", "123456789012345678901234567890": "123456789012345678901234567890",
-		"0.5": "'0.5'::DOUBLE", ".5": "'0.5'::DOUBLE", "5.": "'5'::DOUBLE", "1E3": "'1000'::DOUBLE",
+		"0.5": "'0.5'::DOUBLE", ".5": "'.5'::DOUBLE", "5.": "'5.'::DOUBLE", "1E3": "'1E3'::DOUBLE",
 		"1e999": "'+Inf'::DOUBLE", "-nan": "'NaN'::DOUBLE", "Infinity": "'+Inf'::DOUBLE",
 		"007": "'007'", "-01": "'-01'", "01.5": "'01.5'", "0x1F": "'0x1F'", "1__0": "'1__0'", "1,5": "'1,5'", ".": "'.'",
 	} {

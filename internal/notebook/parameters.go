@@ -21,6 +21,10 @@ const (
 	injectedTag   = "injected-parameters"
 )
 
+// ParametersHeading starts the injected cell, and has the kernel give each value the type of its default.
+// python/scaup/papermill.py writes the same.
+const ParametersHeading = "-- Parameters, each in the type of its default"
+
 // Parameter is a value for one of a notebook's variables.
 type Parameter struct {
 	Name, Value string
@@ -34,7 +38,7 @@ func (nb *Notebook) Inject(parameters []Parameter) error {
 	if len(parameters) == 0 {
 		return nil
 	}
-	lines := []string{"-- Parameters"}
+	lines := []string{ParametersHeading}
 	for _, p := range parameters {
 		if err := nb.checkUsed(p.Name); err != nil {
 			return err
@@ -83,13 +87,14 @@ func (nb *Notebook) checkUsed(name string) error {
 
 // literal reads the value as papermill does, which tries Python's constants, then int, then float.
 func (p Parameter) literal() string {
-	if !p.Raw {
-		if constant, ok := map[string]string{"True": "true", "False": "false", "None": "NULL"}[p.Value]; ok {
-			return constant
-		}
-		if number, ok := numberLiteral(strings.TrimSpace(p.Value)); ok {
-			return number
-		}
+	if p.Raw {
+		return sqltext.Literal(p.Value) + "::VARCHAR"
+	}
+	if constant, ok := map[string]string{"True": "true", "False": "false", "None": "NULL"}[p.Value]; ok {
+		return constant
+	}
+	if number, ok := numberLiteral(strings.TrimSpace(p.Value)); ok {
+		return number
 	}
 	return sqltext.Literal(p.Value)
 }
@@ -110,5 +115,9 @@ func numberLiteral(text string) (string, bool) {
 	if errors.Is(err, strconv.ErrSyntax) {
 		value = math.NaN() // Python allows nan a sign, and Go does not.
 	}
-	return sqltext.Literal(strconv.FormatFloat(value, 'g', -1, 64)) + "::DOUBLE", true
+	// Any other number stays as typed, in case its default is text.
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		text = strconv.FormatFloat(value, 'g', -1, 64)
+	}
+	return sqltext.Literal(text) + "::DOUBLE", true
 }

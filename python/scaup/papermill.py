@@ -49,6 +49,11 @@ class SqlTranslator(Translator):
         return "'" + str(val).replace("'", "''") + "'"
 
     @classmethod
+    def codify(cls, parameters: Mapping[str, object], comment: str = "") -> str:
+        # The kernel knows the injected cell by this heading.
+        return str(super().codify(parameters, "Parameters, each in the type of its default"))
+
+    @classmethod
     def comment(cls, cmt_str: str) -> str:
         return f"-- {cmt_str}"
 
