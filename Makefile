@@ -46,6 +46,7 @@ test-go:
 	go test $(TAGS) -race -timeout 30m ./...
 
 test-python: build $(VENV)/.dev
+	scripts/install_databases.sh
 	"$(TOOLS)/pytest"
 
 test-engines: build $(VENV)/.dev $(ENGINES)/.installed

@@ -14,12 +14,12 @@ from bench.grid import pages
 from bench.growth import FACTOR, growths
 from bench.load import load
 from bench.measures import Row, cells, launch, notebooks
-from bench.pull import pull
+from bench.pull import pull, pull_postgresql
 from bench.tpch import tpch
 
 GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks, "load": load, "grid": pages, "tpch": tpch}
 # These need a server, so they run only when named.
-ON_REQUEST = {"pull": pull}
+ON_REQUEST = {"pull": pull, "postgresql": pull_postgresql}
 GROWTH = "growth"
 SCALES = {"ms": 1e3, "MB": 1e-6}
 

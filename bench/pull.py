@@ -1,11 +1,13 @@
-"""10M rows from the Spark Connect server at BENCH_SPARK_URL into DuckDB, beside PySpark in JupySQL's kernel."""
+"""Large results from a server into DuckDB, beside Python's clients in JupySQL's kernel."""
 
 from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
+from bench.client import launched
 from bench.contenders import JUPYSQL, ROWS, SCAUP, Cell
 from bench.measures import Row, time_and_memory
 
@@ -13,6 +15,7 @@ QUERY = f"SELECT id, id % 10 AS kind, concat('user ', id % 1000) AS name, id / 7
 
 
 def pull(repeats: int) -> Iterator[Row]:
+    """10M rows from the Spark Connect server at BENCH_SPARK_URL."""
     url = os.environ.get("BENCH_SPARK_URL") or sys.exit("Set BENCH_SPARK_URL, and pip install 'pyspark[connect]'.")
     ours = Cell(f"%connect lake {url}\n%sql --on lake --save pulled {QUERY}", f'"rows": {ROWS},')
     theirs = Cell(
@@ -24,3 +27,40 @@ def pull(repeats: int) -> Iterator[Row]:
     seconds, peaks = time_and_memory(repeats, ((JUPYSQL, theirs), (SCAUP, ours)))
     yield Row("Pull 10M rows, against PySpark's toArrow", seconds, 1)
     yield Row("Peak memory of that", peaks, 1, "MB")
+
+
+ORDERS = 5_000_000
+CREATE_ORDERS = f"""CREATE UNLOGGED TABLE scaup_bench_orders AS
+SELECT i::bigint AS id, i % 10 AS kind, 'user ' || i % 1000 AS name, (i % 100000 / 100.0)::numeric(20, 2) AS amount,
+    i / 7::float8 AS score, timestamptz '2025-01-01' + i * interval '1 second' AS placed
+FROM generate_series(1, {ORDERS}) i"""
+READ_ORDERS = "SELECT * FROM scaup_bench_orders"
+
+
+def pull_postgresql(repeats: int) -> Iterator[Row]:
+    """5M rows from a table that is made and dropped at BENCH_POSTGRESQL_URL. Only scaup stores them in DuckDB too."""
+    url = os.environ.get("BENCH_POSTGRESQL_URL") or sys.exit("Set BENCH_POSTGRESQL_URL.")
+    connect = "%connect shop $BENCH_POSTGRESQL_URL"
+    ours = replace(SCAUP, setup=[connect]), Cell(f"%sql --on shop --save pulled {READ_ORDERS}", f'"rows": {ORDERS},')
+    peers = {
+        "pandas with psycopg": (
+            f"import pandas, psycopg\nconnection = psycopg.connect({url!r})",
+            f"len(pandas.read_sql({READ_ORDERS!r}, connection))",
+            3,
+        ),
+        "ADBC": (
+            f"import pyarrow, adbc_driver_postgresql.dbapi as adbc\ncursor = adbc.connect({url!r}).cursor()",
+            f"cursor.execute({READ_ORDERS!r})\nlen(cursor.fetch_arrow_table())",
+            1,
+        ),
+    }
+    with launched(ours[0]) as session:
+        session.time(Cell(f"%%sql --on shop\n{CREATE_ORDERS}; VACUUM scaup_bench_orders"))
+        try:
+            for name, (setup, code, target) in peers.items():
+                theirs = replace(JUPYSQL, setup=[setup]), Cell(code, str(ORDERS))
+                seconds, peaks = time_and_memory(repeats, (theirs, ours))
+                yield Row(f"Pull 5M rows, against {name}", seconds, target)
+                yield Row("Peak memory of that", peaks, 1, "MB")
+        finally:
+            session.time(Cell("%sql --on shop DROP TABLE scaup_bench_orders"))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"scaup/internal/data/remote"
 	"scaup/internal/duck"
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
@@ -39,9 +40,9 @@ func present(err error) error {
 	case errors.Is(err, context.Canceled):
 		return &cellError{name: "Interrupted", message: "Interrupted.", cause: err}
 	case errors.As(err, &failure):
-		return &cellError{name: "SQLError", message: err.Error(), cause: err}
+		return &cellError{name: "SQLError", message: remote.HideSecrets(err.Error()), cause: err}
 	default:
-		return &cellError{name: "Error", message: asSentence(err.Error()), cause: err}
+		return &cellError{name: "Error", message: asSentence(remote.HideSecrets(err.Error())), cause: err}
 	}
 }
 

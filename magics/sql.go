@@ -8,6 +8,7 @@ import (
 
 	"scaup/agent"
 	"scaup/display"
+	"scaup/internal/data/remote"
 	"scaup/internal/duck"
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
@@ -85,7 +86,10 @@ const maxHistory = 20
 func (c *Call) runStatement(ctx context.Context, sql string) (err error) {
 	past := agent.Statement{SQL: sql}
 	defer func() {
-		past.Err = err
+		// A mistyped %connect, or an ATTACH, may hold a password.
+		if past.SQL = remote.HideSecrets(past.SQL); err != nil {
+			past.Err = present(err)
+		}
 		c.history = append(c.history[max(0, len(c.history)-maxHistory+1):], past)
 	}()
 	if name, query, ok := cutAssignment(sql); ok {

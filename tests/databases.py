@@ -10,19 +10,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import ROOT, TIMEOUT, free_port, needs
+from harness import TIMEOUT, free_port, needs
 
 PASSWORD = "s3cret/p@ss"
 ESCAPED_PASSWORD = "s3cret%2Fp%40ss"
 
 
 def program(name: str) -> str:
-    """Find one of a server's programs, which Debian and `make test` put outside the PATH."""
-    folders = [
-        *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True),
-        ROOT / ".cache/databases/bin",
-        "/usr/sbin",
-    ]
+    """Find one of a server's programs, which Debian puts outside the PATH."""
+    folders = [*sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True), Path("/usr/sbin")]
     return shutil.which(name, path=os.pathsep.join(map(str, folders))) or needs(name)
 
 

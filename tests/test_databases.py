@@ -110,8 +110,9 @@ def test_postgresql_types(shop):
         there("CREATE TYPE pg_temp.mood AS ENUM ('ok', 'bad'); SET TimeZone = 'Asia/Kolkata'; SET DateStyle = SQL")
     )
     same = [
-        "true", "NULL::int", "(-32768)::smallint", "9007199254740993", "0.1::real", "'NaN'::float8", "'é😀'::text", "''::text",
-        "'-123456789012345678.05'::numeric(20,2)", "0::numeric(20,2)", "'0.00001'::numeric(38,38)", "10000::numeric(5,0)",
+        "true", "NULL::int", "(-32768)::smallint", "9007199254740993", "0.1::real", "'NaN'::float8",
+        "'é😀'::text", "''::text", "'-123456789012345678.05'::numeric(20,2)", "0::numeric(20,2)",
+        "'0.00001'::numeric(38,38)", "10000::numeric(5,0)",
         "'99999999999999999999999999999999999999'::numeric(38,0)", "'1500-03-01'::date", "'infinity'::date",
         "'-infinity'::timestamp", "'24:00'::time", "'2025-03-30 02:30:00.123456'::timestamp",
         "'2025-01-01 12:00+02'::timestamptz", "'1 year 2 months -3 days 04:05:06.000007'::interval",
@@ -211,8 +212,8 @@ def test_a_page_cuts_no_write_short_and_spoils_no_transaction(shop, server, orde
 @on_all
 def test_save_is_all_or_nothing(shop, server):
     shop.run(there(f"SELECT id FROM {server.numbers(100_000)}", "--save ids"))
-    overflowing = f"SELECT abs(-9223372036854775807 - (CASE id WHEN 90000 THEN 1 ELSE 0 END)) AS id FROM {server.numbers(100_000)}"
-    error = shop.fail(there(overflowing, "--save ids"))
+    overflowing = "abs(-9223372036854775807 - (CASE id WHEN 90000 THEN 1 ELSE 0 END))"
+    error = shop.fail(there(f"SELECT {overflowing} AS id FROM {server.numbers(100_000)}", "--save ids"))
     assert "out of range" in error or "overflow" in error
     assert values(shop.run("SELECT count(*), sum(id) FROM ids")) == ["100000", "4999950000"]
 
@@ -384,6 +385,7 @@ def test_no_password_reaches_an_output_a_file_or_the_model(server, start_kernel,
         url + "?sslmode=maybe",
     ):
         seen.append(kernel.fail(f"%connect shop {wrong}"))
+    seen.append(kernel.fail(f"SELECT 1\n%conect shop {url}"))
     model.script("No.")
     kernel.run("%agent Is there anything?\n")
     kernel.run("%session export s.scaup")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import select
 import signal
@@ -141,6 +142,8 @@ class Link:
 
     def __init__(self, server, certificate):
         self.state = "up"
+        # It hangs up on a connection that has passed on so much, as a load balancer might.
+        self.cut_after_bytes, self.cuts = math.inf, 0
         self._server = server
         self._sockets = []
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -173,9 +176,13 @@ class Link:
                 near = self._tls.wrap_socket(near, server_side=True)
             self._sockets += [near, far]
             peers = {near: far, far: near}
-            while True:
+            passed = 0
+            while passed < self.cut_after_bytes:
                 for ready in select.select(list(peers), [], [])[0]:
                     if not (data := ready.recv(1 << 20)):
                         return
                     if self.state == "up":
                         peers[ready].sendall(data)
+                        passed += len(data)
+            self.cuts += 1
+            near.shutdown(socket.SHUT_RDWR)

@@ -142,12 +142,30 @@ def test_interrupt_cancels_the_query_on_the_server(lake, server):
 
 
 @pytest.mark.parametrize("state", ["down", "silent"])
-def test_a_lost_connection_is_named_and_made_again(lake, link, state):
-    lake.run(on_lake("SELECT 1"))
+def test_a_long_outage_is_named_and_the_session_outlives_it(link, start_kernel, state):
+    lake = start_kernel(env={"SCAUP_LAKE_RETRY_TIME": "12s"})
+    lake.run(f"%connect lake {link.url}")
+    lake.run(on_lake("SET TIME ZONE 'Asia/Tokyo'"))
     link.set(state)
     assert f"127.0.0.1:{link.port}" in lake.fail(on_lake("SELECT 1"))
     link.set("up")
-    assert values(lake.run(on_lake("SELECT 2"))) == ["2"]
+    assert values(lake.run(on_lake("SELECT current_timezone()"))) == ["Asia/Tokyo"]
+
+
+def test_a_result_outlives_cuts_in_its_stream(lake, link, server):
+    link.cut_after_bytes = 2_000_000
+    lake.run(on_lake(f"SELECT id FROM {server.numbers(2_000_000)}", "--save ids"))
+    assert link.cuts > 0
+    assert values(lake.run("SELECT count(*), count(DISTINCT id) FROM ids")) == ["2000000", "2000000"]
+
+
+def test_reports_only_read(lake, server):
+    for sql in "CREATE TABLE made (n BIGINT)", "WITH a AS (SELECT 1) INSERT INTO made SELECT * FROM a":
+        assert "only read" in lake.fail(f"%%report\n```sql made --on lake\n{sql}\n```")
+    assert "nope" in lake.fail("%%report\n```sql wrong --on lake\nSELECT nope\n```")
+    lake.run(on_lake("CREATE TABLE made (n BIGINT); INSERT INTO made VALUES (1)"))
+    assert "1 row" in lake.run("%describe default.made --on lake").text
+    lake.run(on_lake("DROP TABLE made"))
 
 
 def test_wrong_addresses_and_credentials(link, server, start_kernel):

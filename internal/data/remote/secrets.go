@@ -75,6 +75,7 @@ func HideSecrets(text string) string {
 	if !strings.Contains(text, "://") {
 		return text
 	}
-	text = regexp.MustCompile(`(://[^\s:/]*:)\S+@`).ReplaceAllString(text, "${1}[hidden]@")
+	// A port and a slash start a path, in which an @ ends no password.
+	text = regexp.MustCompile(`(://[^\s:/]*:)\d*(?:[^\s\d/]\S*)?@`).ReplaceAllString(text, "${1}[hidden]@")
 	return regexp.MustCompile(`([?&;](?:(?:ssl)?password|passwd|token)=)[^\s&;']+`).ReplaceAllString(text, "${1}[hidden]")
 }

@@ -9,7 +9,6 @@ import (
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -144,13 +143,12 @@ var errMalformed = errors.New("the server sent a malformed value")
 
 // fixed is the decoder for values of one size.
 func fixed[T any](t arrow.DataType, size int, read func([]byte) T) batch.Decoder {
-	return batch.Decoder{Type: t, Append: func(builder array.Builder, value []byte) error {
+	return batch.Parsed(t, func(value []byte) (none T, _ error) {
 		if len(value) != size {
-			return errMalformed
+			return none, errMalformed
 		}
-		builder.(interface{ Append(T) }).Append(read(value))
-		return nil
-	}}
+		return read(value), nil
+	})
 }
 
 func int16At(v []byte) int16 { return int16(binary.BigEndian.Uint16(v)) }

@@ -32,6 +32,8 @@ const (
 	service     = "/spark.connect.SparkConnectService/"
 	// maxMessageBytes is twice Spark's own default for a batch.
 	maxMessageBytes = 256 << 20
+	// windowBytes bounds what is in flight. Spark keeps only the last 10 MB that it sent for a stream to resume from.
+	windowBytes = 4 << 20
 	// maxRetryDelay replaces gRPC's two minutes between attempts to reach the server.
 	maxRetryDelay = 2 * time.Second
 )
@@ -78,6 +80,7 @@ func open(a remote.Address) (remote.Engine, error) {
 	delays := backoff.DefaultConfig
 	delays.BaseDelay, delays.MaxDelay = maxRetryDelay/10, maxRetryDelay
 	e.conn, err = grpc.NewClient("passthrough:///"+e.host, grpc.WithTransportCredentials(security), grpc.WithUserAgent(e.userAgent),
+		grpc.WithStaticStreamWindowSize(windowBytes), grpc.WithStaticConnWindowSize(windowBytes),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: delays, MinConnectTimeout: 20 * time.Second}),
 		grpc.WithDefaultCallOptions(grpc.ForceCodec(codec{}), grpc.MaxCallRecvMsgSize(maxMessageBytes)))
 	return e, err

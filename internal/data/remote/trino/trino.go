@@ -2,12 +2,14 @@
 package trino
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -66,7 +68,7 @@ func open(a remote.Address) (remote.Engine, error) {
 		TimeZone: "UTC",
 		// A prepared statement would travel in a header, whose size is limited.
 		DisableExplicitPrepare: true,
-		HTTPClient:             &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: tls}},
+		HTTPClient:             &http.Client{Transport: wholePages{&http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: tls}}},
 	}
 	queries, err := trino.NewConnector(config)
 	if err != nil {
@@ -80,6 +82,22 @@ func open(a remote.Address) (remote.Engine, error) {
 	e.queries, e.pings = sql.OpenDB(queries), sql.OpenDB(pings)
 	e.session, err = e.queries.Conn(context.Background())
 	return e, err
+}
+
+// wholePages reads each response to its end, since the driver asks again only for one that never began.
+type wholePages struct{ http.RoundTripper }
+
+func (w wholePages) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := w.RoundTripper.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	page, err := io.ReadAll(response.Body)
+	if _ = response.Body.Close(); err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(page))
+	return response, nil
 }
 
 func (*engine) Dialect() remote.Dialect {

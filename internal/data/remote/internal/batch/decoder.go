@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 )
 
-// Decoder appends values of one type, none of them NULL.
+// Decoder appends the values of one column, none of them NULL.
 type Decoder struct {
 	Type arrow.DataType
 	// Extension names the Arrow extension type, such as arrow.uuid, if there is one.
@@ -28,9 +28,16 @@ func (d Decoder) Field(name string) arrow.Field {
 
 // Parsed is the decoder for a type whose builder appends a T.
 func Parsed[T any](t arrow.DataType, parse func([]byte) (T, error)) Decoder {
+	// A decoder serves one builder, and an assertion for each value would take a tenth of the time.
+	var typed interface{ Append(T) }
 	return Decoder{Type: t, Append: func(builder array.Builder, value []byte) error {
+		if typed == nil {
+			typed = builder.(interface{ Append(T) })
+		}
 		parsed, err := parse(value)
-		builder.(interface{ Append(T) }).Append(parsed)
+		if err == nil {
+			typed.Append(parsed)
+		}
 		return err
 	}}
 }
