@@ -78,7 +78,7 @@ func locate(err error, cell string, s step, amongOthers bool) error {
 	}
 	if s.magic == nil || s.magic.Name == "sql" {
 		statement := sql.Analyze(s.body)
-		details += magicHint(failure, statement) + loadHint(failure, statement)
+		details += magicHint(failure, statement) + loadHint(failure, statement) + connectHint(failure)
 	}
 	if strings.Contains(failure.Message, "storage version") && strings.Contains(failure.Message, "v2.0.0") {
 		details += "\n\nIf this session is from scaup 0.1.0, %session save NEW_NAME carries on in a copy that can hold it."

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
 	"scaup/display"
 	"scaup/internal/data/describe"
 	"scaup/internal/data/remote"
+	"scaup/internal/duck"
 	"scaup/magics/internal/complete"
 )
 
@@ -84,12 +86,15 @@ func describeRemote(ctx context.Context, c *Call) (err error) {
 	if len(c.Args) != 1 {
 		return c.Misuse("with --on it takes one of that engine's tables")
 	}
+	if c.DB().InTransaction() {
+		return errors.New("its rows must be copied here first. COMMIT or ROLLBACK in DuckDB, then try again")
+	}
 	name := engine.Dialect.QuotePath(c.Args[0])
-	const copied = "temp.main.scaup_described"
-	if err := engine.Copy(ctx, c.DB(), fmt.Sprintf("SELECT * FROM %s LIMIT %d", name, describedRows), copied); err != nil {
+	copied, err := engine.CopyAside(ctx, c.DB(), fmt.Sprintf("SELECT * FROM %s LIMIT %d", name, describedRows))
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, c.DB().Exec(context.WithoutCancel(ctx), "DROP TABLE "+copied)) }()
+	defer func() { err = errors.Join(err, c.DB().DropAside(context.WithoutCancel(ctx), copied)) }()
 	profile, err := describe.Relation(ctx, c.DB(), "FROM "+copied)
 	if err != nil {
 		return err
@@ -110,8 +115,11 @@ func runRemoteSQL(ctx context.Context, c *Call) error {
 	return c.eachStatement(engine.Dialect.Split(c.Body), func(sql string) error {
 		name, query, stores := cutAssignment(sql)
 		if !stores {
-			table, err := engine.Show(ctx, c.DB(), sql, c.settings.maxRows)
-			if table != nil && err == nil {
+			result, err := engine.Show(ctx, c.DB(), sql, c.settings.maxRows)
+			if err == nil && result.Changed >= 0 {
+				c.Out.Show(display.Note(display.Count(result.Changed, "row") + " changed."))
+			}
+			if table := result.Table; table != nil && err == nil {
 				c.ShowResult(display.Table(table, c.formats))
 			}
 			return err
@@ -123,6 +131,14 @@ func runRemoteSQL(ctx context.Context, c *Call) error {
 		_, err = c.show(ctx, "FROM "+table)
 		return err
 	})
+}
+
+// connectHint points to %connect when DuckDB lacks its extension for a database that scaup reaches without one.
+func connectHint(failure *duck.Error) string {
+	if !regexp.MustCompile(`(?is)extension.*(postgres|mysql|sqlite)_scanner`).MatchString(failure.Message) {
+		return ""
+	}
+	return "\n\n%connect NAME URL reaches PostgreSQL, MySQL and SQLite with no extension. See %help connect"
 }
 
 // remoteRelations lists every engine's tables for %tables. One that cannot be reached does not hide the others.

@@ -210,6 +210,21 @@ def test_a_page_cuts_no_write_short_and_spoils_no_transaction(shop, server, orde
 
 
 @on_all
+def test_changed_rows_are_counted(shop, orders):
+    shop.run("SET VARIABLE id = 2")
+    assert shop.run(there("UPDATE orders SET amount = 0")).text == "2 rows changed."
+    assert shop.run(there("DELETE FROM orders WHERE id = $id")).text == "1 row changed."
+
+
+@on("postgresql")
+def test_what_postgresql_would_do_in_silence_is_an_error(shop):
+    assert "--save" in shop.fail(there("COPY (SELECT 1) TO STDOUT"))
+    shop.fail(there("BEGIN; SELECT 1 / 0"))
+    assert "Run ROLLBACK" in shop.fail(there("SELECT 1"))
+    assert "nothing was committed" in shop.fail(there("COMMIT"))
+
+
+@on_all
 def test_save_is_all_or_nothing(shop, server):
     shop.run(there(f"SELECT id FROM {server.numbers(100_000)}", "--save ids"))
     overflowing = "abs(-9223372036854775807 - (CASE id WHEN 90000 THEN 1 ELSE 0 END))"
@@ -261,6 +276,7 @@ def test_an_ended_session_is_replaced_and_a_loss_is_named(shop, server):
     assert values(shop.run(there("SELECT 1"))) == ["1"]
     shop.run(there("BEGIN"))
     server.end_sessions()
+    shop.run("%tables")
     assert "open transaction are gone" in shop.fail(there("COMMIT"))
     request = shop.start(there(server.endless))
     wait_until(server.running)
@@ -402,3 +418,7 @@ def test_a_stored_password_goes_only_to_its_host(postgresql, mariadb, start_kern
     kernel = start_kernel(env={"SCAUP_SHOP_PASSWORD": PASSWORD, "SCAUP_SHOP_HOST": f"127.0.0.1:{mariadb.port}"})
     assert "not sent" in kernel.fail(f"%connect shop {postgresql.url}")
     kernel.run(f"%connect shop {mariadb.url}")
+
+
+def test_attach_without_its_extension_points_to_connect(kernel):
+    assert "%connect" in kernel.fail("ATTACH 'shop.db' AS shop (TYPE sqlite)")

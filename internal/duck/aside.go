@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"scaup/internal/sql/sqltext"
 )
 
@@ -25,6 +27,19 @@ func (db *DB) CopyAside(ctx context.Context, query string) (table string, err er
 		return "", err
 	}
 	defer db.mu.Unlock()
+	return db.copyAside(ctx, query)
+}
+
+// CopyArrowAside is CopyAside for the rows of r.
+func (db *DB) CopyArrowAside(ctx context.Context, r array.RecordReader) (table string, err error) {
+	err = db.feedArrow(ctx, r, func(from string) (err error) {
+		table, err = db.copyAside(ctx, "FROM "+from)
+		return err
+	})
+	return table, err
+}
+
+func (db *DB) copyAside(ctx context.Context, query string) (table string, err error) {
 	if !db.aside.attached {
 		if err := db.execAside(ctx, "ATTACH IF NOT EXISTS ':memory:' AS "+asideDatabase+" (HIDDEN true, READ_WRITE)"); err != nil {
 			return "", err

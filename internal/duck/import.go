@@ -12,6 +12,11 @@ import (
 // ExecArrow runs the statement that build returns, which scans source, the rows of r, once.
 // r is read a batch at a time, and may not use db.
 func (db *DB) ExecArrow(ctx context.Context, r array.RecordReader, build func(source string) string) error {
+	return db.feedArrow(ctx, r, func(from string) error { return db.exec(ctx, build(from)) })
+}
+
+// feedArrow takes the connection, and lends run the SQL that scans the rows of r.
+func (db *DB) feedArrow(ctx context.Context, r array.RecordReader, run func(from string) error) error {
 	return db.withArrow(ctx, r, func(in *arrowInput) error {
 		sh, err := in.shape()
 		if err != nil {
@@ -20,7 +25,7 @@ func (db *DB) ExecArrow(ctx context.Context, r array.RecordReader, build func(so
 		defer sh.release()
 		source, remove := db.addFeed(&feed{shape: sh, rows: -1, open: func() func(capi.DataChunk) error { return in.fill }})
 		defer remove()
-		if err = db.exec(ctx, build(source)); err != nil && r.Err() != nil {
+		if err = run(source); err != nil && r.Err() != nil {
 			return r.Err()
 		}
 		return err

@@ -51,7 +51,9 @@ class SqlTranslator(Translator):
     @classmethod
     def codify(cls, parameters: Mapping[str, object], comment: str = "") -> str:
         # The kernel knows the injected cell by this heading.
-        return str(super().codify(parameters, "Parameters, each in the type of its default"))
+        lines = [cls.comment("Parameters, each in the type of its default")]
+        lines += [cls.assign(name, cls.translate(value)) for name, value in parameters.items()]
+        return "\n".join(lines) + "\n"
 
     @classmethod
     def comment(cls, cmt_str: str) -> str:

@@ -19,7 +19,10 @@ const (
 	CancelTimeout = 3 * time.Second
 )
 
-var errSilent = errors.New("the server is silent")
+var (
+	errSilent = errors.New("the server is silent")
+	errLost   = errors.New("was lost")
+)
 
 // Connection is a named engine. After its session is lost, the next call connects again.
 type Connection struct {
@@ -73,13 +76,13 @@ func (c *Connection) disconnect() {
 	if c.engine != nil {
 		// The server drops a session that was not ended once it has been idle.
 		_ = c.engine.Close()
-		c.engine, c.tables, c.hasState = nil, nil, false
+		c.engine, c.tables = nil, nil
 	}
 }
 
 func (c *Connection) lose(cause error) error {
 	c.disconnect()
-	return fmt.Errorf("the connection to %s was lost: %w\nThe next cell connects again, in a new session", c.title(), cause)
+	return fmt.Errorf("the connection to %s %w: %w\nThe next cell connects again, in a new session", c.title(), errLost, cause)
 }
 
 // ensureSession replaces a session that the server ended while it was idle, unless the user had put something in it.

@@ -59,7 +59,7 @@ func (f *fake) Ping(ctx context.Context) error {
 func (f *fake) Query(ctx context.Context, _ remote.Query) (array.RecordReader, error) {
 	select {
 	case <-f.answered:
-		return remote.NoResult(), nil
+		return remote.NoResult(0), nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -165,7 +165,7 @@ func isPlainName(name string) bool {
 }
 
 // reserved holds the keywords that turn up as names, and that some engine takes only in quotes.
-const reserved = " all and as asc by case change check column condition constraint create cross default delete desc " +
+const reserved = " all and as asc by case change check column condition constraint create cross delete desc " +
 	"distinct drop end exists from group groups having in index insert interval into is join key keys left like limit " +
 	"lines match not null on option or order outer primary range rank read references release right rows select set " +
 	"show table then to transaction trigger union unique update usage using values when where window with write "

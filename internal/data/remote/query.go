@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -52,7 +53,7 @@ func (c *Connection) run(ctx context.Context, db *duck.DB, s Statement, options 
 		return err
 	}
 	q.Limit, q.ReadOnly = options.Limit, options.ReadOnly
-	return c.use(ctx, func(ctx context.Context) error {
+	err = c.use(ctx, func(ctx context.Context) error {
 		if refusal != nil {
 			c.tables, c.hasState = nil, true
 		}
@@ -69,11 +70,24 @@ func (c *Connection) run(ctx context.Context, db *duck.DB, s Statement, options 
 		}
 		return rows.Err()
 	})
+	// The user has now been told. A listing for Tab, which shows no error, leaves that to the next statement.
+	if errors.Is(err, errLost) {
+		c.hasState = false
+	}
+	return err
+}
+
+// Result is the outcome of a statement.
+type Result struct {
+	// Table is nil if the statement has no result.
+	Table *table.Table
+	// Changed counts the rows that it updated or deleted, and is -1 where that is not known.
+	Changed int64
 }
 
 // Show runs one statement of the user's, and fetches one row more than limit, to learn whether there are more.
-// The table becomes _, and is nil if the statement has no result.
-func (c *Connection) Show(ctx context.Context, db *duck.DB, sql string, limit int) (*table.Table, error) {
+// The table becomes _.
+func (c *Connection) Show(ctx context.Context, db *duck.DB, sql string, limit int) (Result, error) {
 	return c.page(ctx, db, Statement{SQL: sql}, Query{Limit: limit + 1}, db.ShowArrow)
 }
 
@@ -81,32 +95,35 @@ func (c *Connection) Show(ctx context.Context, db *duck.DB, sql string, limit in
 func (c *Connection) Fetch(ctx context.Context, db *duck.DB, s Statement, limit int) (*table.Table, error) {
 	limited, cancel := context.WithTimeout(ctx, c.address.timeLimit)
 	defer cancel()
-	table, err := c.page(limited, db, s, Query{Limit: limit + 1, ReadOnly: true}, db.PageArrow)
+	result, err := c.page(limited, db, s, Query{Limit: limit + 1, ReadOnly: true}, db.PageArrow)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		err = fmt.Errorf("the query on %s was stopped after %s. Filter or aggregate earlier, or store its rows with %%%%sql --on %[1]s --save NAME. %[3]s sets the limit",
 			c.Name, c.address.timeLimit, c.address.Variable("TIME_LIMIT"))
-	case table == nil && err == nil:
+	case result.Table == nil && err == nil:
 		err = errNoResult
 	}
-	return table, err
+	return result.Table, err
 }
 
 // pager is db.ShowArrow or db.PageArrow.
 type pager func(ctx context.Context, rows array.RecordReader, limit int) (*table.Table, error)
 
-func (c *Connection) page(ctx context.Context, db *duck.DB, s Statement, options Query, read pager) (table *table.Table, err error) {
-	began := time.Now()
-	err = c.run(ctx, db, s, options, func(ctx context.Context, rows array.RecordReader) (err error) {
+func (c *Connection) page(ctx context.Context, db *duck.DB, s Statement, options Query, read pager) (Result, error) {
+	began, result := time.Now(), Result{Changed: -1}
+	err := c.run(ctx, db, s, options, func(ctx context.Context, rows array.RecordReader) (err error) {
+		if none, ok := rows.(noResult); ok && slices.Contains([]string{"UPDATE", "DELETE", "MERGE"}, c.Dialect.FirstWord(s.SQL)) {
+			result.Changed = none.changed
+		}
 		if rows.Schema().NumFields() == 0 {
 			return nil
 		}
-		if table, err = read(ctx, rows, options.Limit-1); err == nil {
-			table.Elapsed = time.Since(began)
+		if result.Table, err = read(ctx, rows, options.Limit-1); err == nil {
+			result.Table.Elapsed = time.Since(began)
 		}
 		return err
 	})
-	return table, err
+	return result, err
 }
 
 // Save streams a whole result into a table of the session, or changes nothing. It returns SQL that names the table.
@@ -121,11 +138,13 @@ func (c *Connection) Save(ctx context.Context, db *duck.DB, sql, name string) (t
 	return table, err
 }
 
-// Copy streams a query's rows into a temporary table, for work that only DuckDB can do. The caller drops it.
-func (c *Connection) Copy(ctx context.Context, db *duck.DB, sql, table string) error {
-	return c.run(ctx, db, Statement{SQL: sql}, Query{}, func(ctx context.Context, rows array.RecordReader) error {
-		return db.ExecArrow(ctx, rows, func(from string) string { return "CREATE TEMP TABLE " + table + " AS FROM " + from })
+// CopyAside streams a query's rows into a working copy, which the caller frees with db.DropAside.
+func (c *Connection) CopyAside(ctx context.Context, db *duck.DB, sql string) (table string, err error) {
+	err = c.run(ctx, db, Statement{SQL: sql}, Query{}, func(ctx context.Context, rows array.RecordReader) (err error) {
+		table, err = db.CopyArrowAside(ctx, rows)
+		return err
 	})
+	return table, err
 }
 
 // Tables lists the engine's tables. Unless fresh is set, an earlier listing will do.

@@ -101,9 +101,14 @@ func GroupColumns(rows [][]string, quote string) []duck.Relation {
 	return tables[:min(len(tables), MaxTables)]
 }
 
-// NoResult is the reader for a statement that returns no table.
-func NoResult() array.RecordReader {
-	return NewReader(arrow.NewSchema(nil, nil), func() (arrow.RecordBatch, error) { return nil, nil }, func() {})
+// NoResult is the reader for a statement that returns no table. changed only counts after an UPDATE or a DELETE.
+func NoResult(changed int64) array.RecordReader {
+	return noResult{NewReader(arrow.NewSchema(nil, nil), func() (arrow.RecordBatch, error) { return nil, nil }, func() {}), changed}
+}
+
+type noResult struct {
+	array.RecordReader
+	changed int64
 }
 
 // Signature spells a listed table as name(column type, ...).

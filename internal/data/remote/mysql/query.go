@@ -42,13 +42,24 @@ func (e *engine) Query(ctx context.Context, q remote.Query) (array.RecordReader,
 	if width == 0 {
 		s.ended = true
 		s.Close()
-		if dialect.FirstWord(q.SQL) == "SET" {
-			e.readZone(ctx)
-		}
-		return remote.NoResult(), ctx.Err()
+		return e.afterStatement(ctx, dialect.FirstWord(q.SQL))
 	}
 	s.values, s.buffers, s.row = make([]driver.Value, width), make([][]byte, width), make([][]byte, width)
 	return batch.NewReader(ctx, columnsOf(s.result, e.zone), s, batch.Limit(dialect, q))
+}
+
+// afterStatement finds out what a statement with no result has done.
+func (e *engine) afterStatement(ctx context.Context, verb string) (array.RecordReader, error) {
+	changed := int64(-1)
+	switch verb {
+	case "SET":
+		e.readZone(ctx)
+	case "UPDATE", "DELETE":
+		if count, err := e.lookUp(ctx, "SELECT concat(row_count())"); err == nil {
+			changed, _ = strconv.ParseInt(count, 10, 64)
+		}
+	}
+	return remote.NoResult(changed), ctx.Err()
 }
 
 func (e *engine) readZone(ctx context.Context) {

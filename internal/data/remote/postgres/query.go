@@ -30,21 +30,28 @@ type statement struct {
 func (e *engine) Query(ctx context.Context, q remote.Query) (array.RecordReader, error) {
 	s := &statement{conn: e.conn, cancel: batch.CancelWith(ctx, e.conn.CancelRequest, e.conn.Conn())}
 	columns, err := s.start(ctx, q, e.Dialect())
-	if err != nil || len(columns) == 0 {
-		if err == nil {
-			_, err = s.result.Close()
-		}
-		s.ended = true
-		s.Close()
-		if err != nil {
-			return nil, plainError(err)
-		}
-		return remote.NoResult(), nil
+	if err == nil && len(columns) > 0 {
+		return batch.NewReader(ctx, columns, s, 0)
 	}
-	return batch.NewReader(ctx, columns, s, 0)
+	var tag pgconn.CommandTag
+	if err == nil {
+		tag, err = s.result.Close()
+	}
+	s.ended = true
+	s.Close()
+	switch {
+	case err != nil:
+		return nil, plainError(err)
+	case tag.String() == "ROLLBACK" && slices.Contains([]string{"COMMIT", "END"}, e.Dialect().FirstWord(q.SQL)):
+		return nil, errors.New("a statement of the transaction had failed, so it was rolled back and nothing was committed")
+	}
+	return remote.NoResult(tag.RowsAffected()), nil
 }
 
 func (s *statement) start(ctx context.Context, q remote.Query, dialect remote.Dialect) ([]batch.Column, error) {
+	if dialect.FirstWord(q.SQL) == "COPY" && regexp.MustCompile(`(?i)\b(FROM|TO)\s+STD(IN|OUT)\b`).MatchString(q.SQL) {
+		return nil, errors.New("COPY cannot use STDIN or STDOUT here. To bring rows, run a SELECT with --save NAME")
+	}
 	if q.ReadOnly {
 		if err := s.beginReadOnly(); err != nil {
 			return nil, err

@@ -111,7 +111,7 @@ func (e *engine) Query(ctx context.Context, q remote.Query) (array.RecordReader,
 	result := opened.(*sqlite3.SQLiteRows)
 	names := result.Columns()
 	if len(names) == 0 {
-		return remote.NoResult(), result.Close()
+		return e.changed(ctx, result)
 	}
 	columns := make([]batch.Column, len(names))
 	for i, declared := range result.DeclTypes() {
@@ -120,6 +120,20 @@ func (e *engine) Query(ctx context.Context, q remote.Query) (array.RecordReader,
 	// The driver converts by this list, and turns a date that it cannot read into the year 1.
 	clear(result.DeclTypes())
 	return batch.NewReader(ctx, columns, newRows(result), batch.Limit(e.Dialect(), q))
+}
+
+// changed ends a statement that has no result.
+func (e *engine) changed(ctx context.Context, statement driver.Rows) (array.RecordReader, error) {
+	if err := statement.Close(); err != nil {
+		return nil, err
+	}
+	// The driver's result of any statement holds the count of the latest write.
+	result, err := e.conn.ExecContext(context.WithoutCancel(ctx), "SELECT 1", nil)
+	if err != nil {
+		return nil, err
+	}
+	count, err := result.RowsAffected()
+	return remote.NoResult(count), err
 }
 
 func (e *engine) refuseWrites(ctx context.Context) (restore func(), err error) {
