@@ -234,7 +234,8 @@ func (sc *scopeScanner) table(i int, expected expectation) bool {
 		return true
 	case t.Kind == sqltext.String:
 		ref.Kind, ref.Path = FileRef, Path{t.Value()}
-	case !isName(t), isKeyword(t):
+	// Spark and Trino call their usual schema default.
+	case !isName(t), isKeyword(t) && (!t.Is("DEFAULT") || !sc.Token(i+1).Is(".")):
 		return false
 	default:
 		ref.Path, ref.last = sc.pathAt(i)
