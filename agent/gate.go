@@ -51,10 +51,16 @@ func (a *Agent) verdict(tool Tool) Verdict {
 // admit is the gate. It returns nil if the call may run, and otherwise the reason for the model or a fatal error.
 func (t *Turn) admit(ctx context.Context, tool Tool, args json.RawMessage) error {
 	a := t.agent
-	verdict := a.verdict(tool)
+	gated, verdict := tool, a.verdict(tool)
+	if tool.Extra != nil && tool.Extra.Needed(args) {
+		extra := Tool{Name: tool.Extra.Name, Default: Ask, Handler: tool.Handler}
+		if stricter := verdict.Stricter(a.verdict(extra)); stricter != verdict {
+			gated, verdict = extra, stricter
+		}
+	}
 	if verdict == Deny {
-		t.auditApproval(tool, "denied")
-		return fmt.Errorf("the profile does not permit %s. Do without it, or tell the user", tool.Name)
+		t.auditApproval(gated, "denied")
+		return fmt.Errorf("the profile does not permit %s. Do without it, or tell the user", gated.Name)
 	}
 	for at := a; at != nil; at = at.parent {
 		if err := runHook(ctx, at.Profile, tool, args); err != nil {
@@ -65,7 +71,7 @@ func (t *Turn) admit(ctx context.Context, tool Tool, args json.RawMessage) error
 	if verdict == Allow {
 		return nil
 	}
-	return t.ask(ctx, tool, args)
+	return t.ask(ctx, gated, args)
 }
 
 func (t *Turn) ask(ctx context.Context, tool Tool, args json.RawMessage) error {

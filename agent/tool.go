@@ -41,7 +41,15 @@ type Tool struct {
 	// Offered reports whether the tool is of use now, as when the session has objects. Nil means always.
 	// A large model is offered it either way, since a change in the offer empties the server's prompt cache.
 	Offered func(*Turn) bool
+	// Extra is a permission that some calls need beside the tool's own.
+	Extra   *Permission
 	Handler Handler
+}
+
+// Permission is granted by name as a tool is, in a profile or with --allow. It is Ask until then.
+type Permission struct {
+	Name   string
+	Needed func(args json.RawMessage) bool
 }
 
 // Result is what a tool tells the model. What the user should see goes to Turn.Out.

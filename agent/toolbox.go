@@ -63,8 +63,19 @@ func (box toolbox) has(name string) bool {
 	return ok
 }
 
-func (box toolbox) checkAllowed(patterns []string) error {
+// permissions lists the names that a profile or --allow can grant.
+func (box toolbox) permissions() []string {
 	names := box.names()
+	for _, tool := range box.tools {
+		if tool.Extra != nil {
+			names = append(names, tool.Extra.Name)
+		}
+	}
+	return names
+}
+
+func (box toolbox) checkAllowed(patterns []string) error {
+	names := box.permissions()
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(names, func(name string) bool { return matches(pattern, name) }) {
 			// A source that failed may be why.
@@ -78,7 +89,7 @@ func (box toolbox) checkAllowed(patterns []string) error {
 // checkPermissions reports a misspelt name, whose deny would hold nothing back. Other unknown names may
 // belong to a source that is off at present.
 func (box *toolbox) checkPermissions(p *profile.Profile) {
-	names := box.names()
+	names := box.permissions()
 	for _, key := range slices.Sorted(maps.Keys(p.Permissions)) {
 		if slices.ContainsFunc(names, func(name string) bool { return matches(key, name) }) {
 			continue

@@ -2,6 +2,7 @@ package magics
 
 import (
 	"context"
+	"slices"
 
 	"scaup/display"
 	"scaup/internal/data/describe"
@@ -12,8 +13,8 @@ var describeMagic = Magic{
 	Name:    "describe",
 	Usage:   "%describe [RELATION] [--on ENGINE]",
 	Summary: "Show each column's type, missing share, distinct count, range and distribution.",
-	Help:    "RELATION is a table, a view or a file. Without one it is _, the last result. A ~ marks an estimate.",
-	Flags:   []Flag{onFlag},
+	Help:    "RELATION is a table, a view, or a file or link, which is read as %load reads it. Without one it is _, the last result. A ~ marks an estimate.",
+	Flags:   append([]Flag{onFlag}, fileFlags...),
 	Run:     runDescribe,
 }
 
@@ -28,6 +29,14 @@ func runDescribe(ctx context.Context, c *Call) error {
 		name = c.Args[0]
 	default:
 		return c.Misuse("it takes one table. To describe a query, run it and then %%describe _")
+	}
+	if isFile, err := c.isFile(ctx, name); err != nil {
+		return err
+	} else if isFile {
+		return c.describeFile(ctx, name)
+	}
+	if i := slices.IndexFunc(fileFlags, func(f Flag) bool { return c.Has(f.Name) }); i >= 0 {
+		return c.Misuse("--%s goes with a file, and %s is not one", fileFlags[i].Name, name)
 	}
 	relation, err := c.relation(ctx, name)
 	if err != nil {

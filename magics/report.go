@@ -33,7 +33,9 @@ func runReport(ctx context.Context, c *Call) error {
 }
 
 func (c *Call) loadForReport(ctx context.Context, line string) error {
-	load := step{magic: &loadMagic}
+	reload := loadMagic
+	reload.Run = runReload
+	load := step{magic: &reload}
 	if _, err := load.readWords(withoutTerminator(line)); err != nil {
 		return err
 	}

@@ -129,7 +129,7 @@ func runPreviewFile(_ context.Context, t *agent.Turn, a previewArgs) (agent.Resu
 		defer file.Close()
 		data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxPreviewBytes))
 		if strings.ContainsRune(string(data), 0) {
-			return "", fmt.Errorf("%s is not text. load_data reads Parquet, Arrow and xlsx", a.Path)
+			return "", fmt.Errorf("%s is not text. load_data reads Parquet, Arrow, workbooks, SQLite and zip", a.Path)
 		}
 		count := cmp.Or(max(a.Lines, 0), 20)
 		lines := strings.SplitAfter(strings.ToValidUTF8(string(data), ""), "\n")

@@ -2,6 +2,8 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
+	"strings"
 
 	"scaup/agent"
 	"scaup/display"
@@ -10,20 +12,25 @@ import (
 
 var loadData = agent.Tool{
 	Name:        "load_data",
-	Description: "Load a local CSV, JSON, Parquet, Arrow or xlsx file into a new table.",
+	Description: "Load a CSV, JSON, Parquet, Excel, SQLite or zip file, or a link, into a new table.",
 	Default:     agent.Ask,
 	Core:        true,
-	Handler:     agent.Func(runLoadData),
+	// A link can carry data out, so leave to read the user's files is not leave to follow one.
+	Extra: &agent.Permission{Name: "download", Needed: func(args json.RawMessage) bool {
+		var a loadDataArgs
+		return json.Unmarshal(args, &a) != nil || load.IsLink(a.FilePath)
+	}},
+	Handler: agent.Func(runLoadData),
 }
 
 type loadDataArgs struct {
 	FilePath  string `json:"file_path"`
 	TableName string `json:"table_name"`
-	Sheet     string `json:"sheet,omitempty" jsonschema:"xlsx only"`
+	Sheet     string `json:"sheet,omitempty" jsonschema:"a sheet, or a table of a database or zip"`
 }
 
 func (a loadDataArgs) options(t *agent.Turn) load.Options {
-	return load.Options{Table: a.TableName, Sheet: a.Sheet, Encoding: t.Encoding, Careful: true}
+	return load.Options{Table: a.TableName, Sheet: a.Sheet, Encoding: t.Encoding, Careful: true, Progress: t.Out}
 }
 
 // runLoadData takes no flag but the sheet: what a file leaves open is for the user to settle, not for a model to guess.
@@ -40,9 +47,13 @@ func runLoadData(ctx context.Context, t *agent.Turn, a loadDataArgs) (agent.Resu
 	return agent.Textf("%s", report), nil
 }
 
-// Detail tells the user which table an approval would replace.
+// Detail tells the user what an approval would download or replace.
 func (a loadDataArgs) Detail(ctx context.Context, t *agent.Turn) (string, error) {
-	return load.Replaces(ctx, t.DB, a.FilePath, a.options(t))
+	detail, err := load.Replaces(ctx, t.DB, a.FilePath, a.options(t))
+	if load.IsLink(a.FilePath) {
+		detail = strings.TrimSpace("This downloads the link, whose server sees all of it.\n" + detail)
+	}
+	return detail, err
 }
 
 func showLoad(t *agent.Turn, report *load.Report) {

@@ -18,12 +18,17 @@ import (
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/sys/folder"
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 // Options adjust File. The zero value is the safe one.
 type Options struct {
 	// Formulas leaves CSV and TSV text such as =1+1 as it is, for a spreadsheet to run.
 	Formulas bool
+	// Sheet, if set, is the sheet of a workbook to add or replace. The file's other sheets are kept.
+	Sheet string
+	// Formats give a workbook its number formats and labels. Other files hold plain values and names.
+	Formats cellfmt.Set
 }
 
 // Written tells what File wrote.
@@ -36,11 +41,11 @@ type Written struct {
 type exporter struct {
 	Options
 	Written
-	db      *duck.DB
-	source  string // the query, as it stands after FROM
-	columns []table.Column
-	draft   string
-	gzipped bool
+	db          *duck.DB
+	source      string // the query, as it stands after FROM
+	columns     []table.Column
+	path, draft string
+	gzipped     bool
 }
 
 // File writes all the rows of a query to a file, in the format that its extension names.
@@ -50,10 +55,13 @@ func File(ctx context.Context, db *duck.DB, query, path string, options Options)
 	if err != nil {
 		return Written{}, err
 	}
-	e := &exporter{Options: options, db: db, source: sqltext.Subquery(query), gzipped: strings.EqualFold(filepath.Ext(path), ".gz")}
+	e := &exporter{Options: options, db: db, path: path, source: sqltext.Subquery(query), gzipped: strings.EqualFold(filepath.Ext(path), ".gz")}
 	write := e.writerFor(filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")))
 	if write == nil {
 		return Written{}, fmt.Errorf("cannot tell what to write to %s. End its name in .csv, .tsv, .json or .jsonl (each also with .gz), or in .parquet, .arrow or .xlsx", path)
+	}
+	if e.Sheet != "" && !strings.EqualFold(filepath.Ext(path), ".xlsx") {
+		return Written{}, fmt.Errorf("--sheet goes with an .xlsx file, and %s is not one", path)
 	}
 	if e.columns, err = db.Columns(ctx, "FROM "+e.source); err != nil {
 		return Written{}, err

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 const (
@@ -29,8 +31,9 @@ const (
 // workbookWriter streams rows into one sheet.
 type workbookWriter struct {
 	*exporter
-	stream *excelize.StreamWriter
-	styles map[string]int // by column type
+	stream  *excelize.StreamWriter
+	styles  map[string]int // by column type
+	formats []int          // by column: the style that %format gives it, or 0
 	// The columns in which some value had to be written as text, or lost a character.
 	asText, mangled []string
 	begun           bool
@@ -40,9 +43,12 @@ func (e *exporter) writeWorkbook(ctx context.Context) error {
 	if len(e.columns) > excelize.MaxColumns {
 		return fmt.Errorf("a sheet holds %d columns and the result has %d. Export to .csv or .parquet", excelize.MaxColumns, len(e.columns))
 	}
-	book := excelize.NewFile()
+	book, sheet, err := e.openBook()
+	if err != nil {
+		return err
+	}
 	defer func() { _ = book.Close() }()
-	w, err := newWorkbookWriter(e, book)
+	w, err := newWorkbookWriter(e, book, sheet)
 	if err != nil {
 		return err
 	}
@@ -65,7 +71,7 @@ func (e *exporter) writeWorkbook(ctx context.Context) error {
 	return errors.Join(book.Write(out), out.Close(), ctx.Err())
 }
 
-func newWorkbookWriter(e *exporter, book *excelize.File) (w *workbookWriter, err error) {
+func newWorkbookWriter(e *exporter, book *excelize.File, sheet string) (w *workbookWriter, err error) {
 	w = &workbookWriter{exporter: e, styles: map[string]int{}}
 	if w.styles["header"], err = book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}}); err != nil {
 		return nil, err
@@ -75,7 +81,15 @@ func newWorkbookWriter(e *exporter, book *excelize.File) (w *workbookWriter, err
 			return nil, err
 		}
 	}
-	w.stream, err = book.NewStreamWriter("Sheet1")
+	w.formats = make([]int, len(e.columns))
+	for i, c := range e.columns {
+		if code := e.Formats.Excel(c); code != "" {
+			if w.formats[i], err = book.NewStyle(&excelize.Style{CustomNumFmt: &code}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	w.stream, err = book.NewStreamWriter(sheet)
 	return w, err
 }
 
@@ -83,10 +97,11 @@ func newWorkbookWriter(e *exporter, book *excelize.File) (w *workbookWriter, err
 func (w *workbookWriter) begin(rows [][]table.Cell) error {
 	header := make([]any, len(w.columns))
 	for i, c := range w.columns {
-		header[i] = excelize.Cell{StyleID: w.styles["header"], Value: c.Name}
-		width := runewidth.StringWidth(c.Name)
+		label := cmp.Or(w.Formats.Rule(c.Name).Label, c.Name)
+		header[i] = excelize.Cell{StyleID: w.styles["header"], Value: label}
+		width, shown := runewidth.StringWidth(label), cellfmt.Lenient(w.Formats.Spec(c))
 		for _, row := range rows[:min(len(rows), widthRows)] {
-			width = max(width, runewidth.StringWidth(row[i].Text))
+			width = max(width, runewidth.StringWidth(shown(row[i].Text)))
 		}
 		if err := w.stream.SetColWidth(i+1, i+1, float64(min(max(width, 8), 60)+2)); err != nil {
 			return err
@@ -116,7 +131,7 @@ func (w *workbookWriter) write(rows [][]table.Cell) error {
 				return fmt.Errorf("a cell holds %s characters, and %s has more in row %d. Shorten it, or export to .csv or .parquet",
 					display.Thousands(excelize.TotalCellChars), w.columns[i].Name, w.Rows)
 			}
-			values[i] = w.value(w.columns[i], c)
+			values[i] = w.value(i, c)
 		}
 		if err := w.stream.SetRow("A"+strconv.FormatInt(w.Rows+1, 10), values); err != nil {
 			return err
@@ -125,13 +140,14 @@ func (w *workbookWriter) write(rows [][]table.Cell) error {
 	return nil
 }
 
-func (w *workbookWriter) value(column table.Column, c table.Cell) any {
+func (w *workbookWriter) value(i int, c table.Cell) any {
+	column := w.columns[i]
 	if c.Null {
 		return nil
 	}
 	native, style, typed := nativeValue(column, c.Text)
 	if native != nil {
-		return excelize.Cell{StyleID: w.styles[style], Value: native}
+		return excelize.Cell{StyleID: cmp.Or(w.formats[i], w.styles[style]), Value: native}
 	}
 	if typed && !slices.Contains(w.asText, column.Name) {
 		w.asText = append(w.asText, column.Name)

@@ -1,20 +1,18 @@
 package load
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"strings"
-	"unicode/utf8"
+
+	"scaup/internal/data/load/workbook"
 )
 
 const (
 	// maxRecordBytes bounds memory, also when an open quote would swallow the rest of a file.
 	maxRecordBytes = 64 << 20
-	maxColumns     = 16384
-	chunkBytes     = 256 << 10
+	maxColumns     = workbook.MaxColumns
 	// noDelimiter, the ASCII unit separator, stands for the delimiter of a file with one column.
 	noDelimiter = "\x1f"
 )
@@ -32,11 +30,9 @@ type dialect struct {
 type splitter struct {
 	dialect
 	place
-	encoding string // as the user named it, if at all
+	textBuffer
+	checkText func(text string) *refusal
 
-	input io.Reader
-	text  string // read but not yet split
-	atEOF bool
 	line  int
 	cells []cell
 	stops [256]bool // the bytes that can end a bare field
@@ -45,72 +41,65 @@ type splitter struct {
 	lineEnds   lineEnds
 	multiline  bool
 	strayQuote bool
+	guarded    bool
 	longest    int
 }
 
 type lineEnds struct{ lf, crlf, cr bool }
 
-var (
-	errNeedMore = errors.New("the record goes on past the text read so far")
-	quoteFix    = "Fix the line, or pass --quote none if quotes are ordinary characters in this file."
-)
+const quoteFix = "Fix the line, or pass --quote none if quotes are ordinary characters in this file."
 
-// split yields the records of input, blank lines too.
-func (s *splitter) split(ctx context.Context, input io.Reader) iter.Seq2[record, error] {
-	s.input, s.text, s.atEOF, s.line = input, "", false, 1
-	s.stops = [256]bool{'\n': true, '\r': true, '\\': s.backslash}
-	s.stops[s.delimiter[0]] = true
-	if s.quote != 0 {
-		s.stops[s.quote] = true
-	}
-	return func(yield func(record, error) bool) {
-		for s.text != "" || !s.atEOF {
-			row, err := s.next()
-			if errors.Is(err, errNeedMore) {
-				if err = s.fill(ctx); err == nil {
-					continue
-				}
-			}
-			if !yield(row, err) || err != nil {
-				return
-			}
+func newSplitter(d dialect, where place, input textBuffer, checkText func(string) *refusal) *splitter {
+	s := &splitter{dialect: d, place: where, textBuffer: input, checkText: checkText, line: 1}
+	s.stops = [256]bool{'\n': true, '\r': true, '\\': d.backslash}
+	s.stops[d.delimiter[0]], s.stops[d.quote] = true, true
+	return s
+}
+
+// next returns the next record, which may be a blank line.
+func (s *splitter) next() (record, error) {
+	for s.text != "" || !s.atEOF {
+		r, err := s.split()
+		if err == nil || !errors.Is(err, errNeedMore) {
+			return r, err
+		}
+		if len(s.text) > maxRecordBytes {
+			return r, s.refuse(s.line, "the row is longer than 64 MB; a quote may be left open", quoteFix)
+		}
+		if err := s.fill(s.file); err != nil {
+			return r, err
 		}
 	}
+	return record{}, io.EOF
 }
 
-func (s *splitter) fill(ctx context.Context) error {
-	if len(s.text) > maxRecordBytes {
-		return s.refuse(s.line, "the row is longer than 64 MB; a quote may be left open", quoteFix)
-	}
-	var text strings.Builder
-	want := max(chunkBytes, len(s.text))
-	text.Grow(len(s.text) + want)
-	text.WriteString(s.text)
-	_, err := io.CopyN(&text, s.input, int64(want))
-	s.text, s.atEOF = text.String(), errors.Is(err, io.EOF)
-	if err != nil && !s.atEOF {
-		return unreadable(s.file, err)
-	}
-	return ctx.Err()
-}
-
-func (s *splitter) next() (record, error) {
-	s.cells = s.cells[:0]
-	rest := s.text
-	for {
-		field, after, err := s.field(rest)
+func (s *splitter) split() (record, error) {
+	cells, rest, quoted := s.cells[:0], s.text, false
+	separator, single := s.delimiter[0], len(s.delimiter) == 1
+	for len(cells) < maxColumns {
+		i := 0
+		for i < len(rest) && !s.stops[rest[i]] {
+			i++
+		}
+		if i < len(rest) && rest[i] == separator && single {
+			cells, rest = append(cells, cell{text: rest[:i]}), rest[i+1:]
+			continue
+		}
+		field, after, err := s.field(rest, i)
 		if err != nil {
 			return record{}, err
 		}
-		if len(s.cells) == maxColumns {
-			return record{}, s.refuse(s.line, fmt.Sprintf("more than %d fields", maxColumns), "Check the file's line ends, or pass --delimiter.")
+		// Exports write ="007" to keep Excel from reading a code as a number.
+		if inner, found := strings.CutPrefix(field.text, `="`); found && strings.IndexByte(inner, '"') == len(inner)-1 && inner != "" {
+			field, s.guarded = cell{inner[:len(inner)-1], quotedCell}, true
 		}
-		s.cells = append(s.cells, field)
-		if !s.atDelimiter(after) {
-			return s.finish(after)
+		if cells, quoted = append(cells, field), quoted || field.typ == quotedCell; !s.atDelimiter(after) {
+			s.cells = cells
+			return s.finish(after, quoted)
 		}
 		rest = after[len(s.delimiter):]
 	}
+	return record{}, s.refuse(s.line, fmt.Sprintf("more than %d fields", maxColumns), "Check the file's line ends, or pass --delimiter.")
 }
 
 func (s *splitter) atDelimiter(text string) bool {
@@ -118,13 +107,13 @@ func (s *splitter) atDelimiter(text string) bool {
 }
 
 // finish consumes the record that ends where rest starts.
-func (s *splitter) finish(rest string) (record, error) {
+func (s *splitter) finish(rest string, quoted bool) (record, error) {
 	if !s.atEOF && len(rest) < 2 {
 		return record{}, errNeedMore
 	}
 	raw := s.text[:len(s.text)-len(rest)]
-	if err := checkText(raw, s.encoding); err != nil {
-		return record{}, s.refuse(s.line, err.Error(), encodingFix)
+	if bad := s.checkText(raw); bad != nil {
+		return record{}, s.refuse(s.line, bad.cause, bad.fix)
 	}
 	switch {
 	case strings.HasPrefix(rest, "\r\n"):
@@ -134,25 +123,25 @@ func (s *splitter) finish(rest string) (record, error) {
 	case rest != "":
 		s.lineEnds.lf, rest = true, rest[1:]
 	}
-	row := record{s.line, s.cells}
-	if breaks := strings.Count(raw, "\n"); breaks > 0 || strings.IndexByte(raw, '\r') >= 0 {
+	row := record{line: s.line, cells: s.cells}
+	if quoted && (strings.IndexByte(raw, '\n') >= 0 || strings.IndexByte(raw, '\r') >= 0) {
 		s.multiline = true
-		s.line += breaks
+		s.line += strings.Count(raw, "\n")
 	}
 	s.text, s.line, s.longest = rest, s.line+1, max(s.longest, len(raw))
 	return row, nil
 }
 
-// field reads one field and returns the text after it: a delimiter, a line end or nothing.
-func (s *splitter) field(text string) (cell, string, error) {
+// field reads one field, whose first bytes are ordinary, and returns the text after it: a delimiter, a line end or nothing.
+func (s *splitter) field(text string, ordinary int) (cell, string, error) {
 	escaped := false
-	for i := 0; i < len(text); i++ {
+	for i := ordinary; i < len(text); i++ {
 		c := text[i]
 		switch {
 		case !s.stops[c]:
 		case c == '\n' || c == '\r' || s.atDelimiter(text[i:]):
 			return cell{text: s.unescape(text[:i], escaped)}, text[i:], nil
-		case c == s.quote:
+		case c == s.quote && c != 0:
 			s.strayQuote = s.strayQuote || i > 0
 			if strings.TrimLeft(text[:i], " ") == "" {
 				return s.quoted(text[i+1:])
@@ -170,6 +159,7 @@ func (s *splitter) quoted(text string) (cell, string, error) {
 	escaped, doubled := false, false
 	for i := 0; i < len(text); i++ {
 		switch {
+		case !s.stops[text[i]]:
 		case s.escapes(text[i:]):
 			escaped = true
 			i++
@@ -193,7 +183,7 @@ func (s *splitter) quoted(text string) (cell, string, error) {
 }
 
 func (s *splitter) afterQuote(rest string) (string, error) {
-	for !s.atDelimiter(rest) && strings.HasPrefix(rest, " ") {
+	for !s.atDelimiter(rest) && rest != "" && (rest[0] == ' ' || rest[0] == '\t') {
 		rest, s.strayQuote = rest[1:], true
 	}
 	switch {
@@ -228,18 +218,5 @@ func (s *splitter) unescape(text string, escaped bool) string {
 // standard reports whether everything split so far reads the same in any RFC 4180 reader.
 func (s *splitter) standard() bool {
 	mixedEnds := s.lineEnds.cr || s.lineEnds.lf && s.lineEnds.crlf
-	return !mixedEnds && !s.strayQuote && !s.backslash && s.quote == '"' && len(s.delimiter) == 1
-}
-
-const encodingFix = "Name the file's encoding, such as --encoding windows-1252, or set it with %config encoding=windows-1252."
-
-// checkText refuses decoded text that shows its encoding to be wrong.
-func checkText(text, encoding string) error {
-	switch {
-	case !utf8.ValidString(text):
-		return errors.New("the text is not UTF-8")
-	case encoding != "" && strings.ContainsRune(text, utf8.RuneError):
-		return fmt.Errorf("the text is not %s", encoding)
-	}
-	return nil
+	return !mixedEnds && !s.strayQuote && !s.guarded && !s.backslash && s.quote == '"' && len(s.delimiter) == 1
 }

@@ -33,14 +33,14 @@ type clock struct {
 }
 
 // parseDate reads a date, taking its day or its month first where only that order is in doubt.
-func parseDate(text string, w way, layout string) (moment, bool) {
+func parseDate(text string, w convention, layout string) (moment, bool) {
 	if layout != "" {
 		if t, err := time.Parse(layout, text); err == nil {
 			return formattedMoment(t, layout), true
 		}
 	}
 	m, rest, ok := cutDate(text, w)
-	if !ok || !m.valid() {
+	if !ok || !isDay(m.year, m.month, m.day) {
 		return m, false
 	}
 	if rest == "" {
@@ -62,7 +62,7 @@ func formattedMoment(t time.Time, layout string) moment {
 	return m
 }
 
-func cutDate(text string, w way) (m moment, rest string, ok bool) {
+func cutDate(text string, w convention) (m moment, rest string, ok bool) {
 	a, rest := cutDigits(text)
 	if len(a) > 4 || len(text) < 6 {
 		return m, "", false
@@ -88,7 +88,7 @@ func cutDate(text string, w way) (m moment, rest string, ok bool) {
 	case len(c) == 4:
 		m.shape = slashedDate
 	case len(c) == 2 && (separator != '.' || len(a)+len(b) == 4):
-		m.shape, m.year = shortYearDate, m.year+2000
+		m.shape, m.year = shortYearDate, fullYear(m.year)
 	default:
 		return m, "", false
 	}
@@ -111,10 +111,13 @@ func cutNamedDate(text string) (m moment, rest string, ok bool) {
 	year, rest := cutDigits(strings.TrimLeft(rest, separators))
 	m.day, m.year, m.restyled = atoi(day), atoi(year), true
 	if len(year) == 2 {
-		m.shape, m.year = shortYearDate, m.year+2000
+		m.shape, m.year = shortYearDate, fullYear(m.year)
 	}
 	return m, rest, len(day) <= 2 && (len(year) == 4 || len(year) == 2)
 }
+
+// fullYear reads a two-digit year as %y does.
+func fullYear(year int) int { return 1969 + (year+31)%100 }
 
 func cutMonth(text string) (int, string) {
 	n := 0
@@ -129,11 +132,15 @@ func cutMonth(text string) (int, string) {
 	return 0, text
 }
 
-func (m *moment) valid() bool {
-	if m.year < 1 || m.month < 1 || m.month > 12 || m.day < 1 {
-		return false
+func isDay(year, month, day int) bool {
+	return year > 0 && month > 0 && month <= 12 && day > 0 && (day <= 28 || day <= lastDay(year, month))
+}
+
+func lastDay(year, month int) int {
+	if month == 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
+		return 29
 	}
-	return m.day <= 28 || m.day <= time.Date(m.year, time.Month(m.month)+1, 0, 0, 0, 0, 0, time.UTC).Day()
+	return [...]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}[month-1]
 }
 
 // parseClock reads 14:05, 2:05:09 PM or 14:05:09.123+01:00.

@@ -2,6 +2,7 @@ package load
 
 import (
 	"encoding/csv"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +44,7 @@ func TestWaysToSaveTheSameTable(t *testing.T) {
 		{name: "exponent", text: swap("1234.5", "1.2345E+03")},
 		{name: "spaces", text: swap(",", " , "), says: "city: trimmed"},
 		{name: "quoted", text: swap("Köln", ` "Köln" `, "1234.5", `"1234.5"`)},
+		{name: "guarded for Excel", text: swap("Köln", `="Köln"`, "Oslo", `"=""Oslo"""`)},
 		{name: "single quotes", text: swap("Köln", "'Köln'"), options: Options{Quote: "'"}},
 		{name: "separate accents", text: swap("ö", "o\u0308"), says: "NFC"},
 		{name: "separator ends every line", text: swap("\n", ",\n")},
@@ -78,14 +80,15 @@ func TestLayouts(t *testing.T) {
 		{name: "index over words", text: ",a,b\nr1,x,absent\nr2,y,3\nr3,z,4\n", table: "column1 VARCHAR, a VARCHAR, b VARCHAR / r1|x|absent / r2|y|3 / r3|z|4", says: "column1", warns: `"absent" on line 2`},
 		{name: "last row has a code", text: "id,tag\n1,a\n2,b\nX9,\n", table: "id VARCHAR, tag VARCHAR / 1|a / 2|b / X9|∅", warns: `"X9" on line 4`},
 		{name: "no header", text: "1,x\n2,y\n", table: "column1 BIGINT, column2 VARCHAR / 1|x / 2|y", says: "no header...--header 1"},
+		{name: "one row of data", text: "2025-01-02,x,5\n", table: "column1 DATE, column2 VARCHAR, column3 BIGINT / 2025-01-02|x|5", says: "no header"},
 		{name: "--header 0", text: "a,b\nx,y\n", options: Options{Header: "0"}, table: "column1 VARCHAR, column2 VARCHAR / a|b / x|y"},
 		{name: "years", text: "Title\nregion,2023,2024\nEU,1,2\n", table: "region VARCHAR, 2023 BIGINT, 2024 BIGINT / EU|1|2", says: "Title"},
 		{name: "one year", text: "region,2024\nEU,1\nUS,2\n", table: "region VARCHAR, 2024 BIGINT / EU|1 / US|2"},
 		{name: "groups", text: ",Plan,,Actual,\nid,q1,q2,q1,q2\n1,2,3,4,5\n", options: Options{Header: "2"}, table: "id BIGINT, Plan q1 BIGINT, Plan q2 BIGINT, Actual q1 BIGINT, Actual q2 BIGINT / 1|2|3|4|5"},
-		{name: "units", text: "id,mass\n,kg\n1,2\n2,3\n", table: "id BIGINT, mass VARCHAR / ∅|kg / 1|2 / 2|3", warns: `"kg" on line 2...--header 2`},
+		{name: "units", text: "id,mass\n,kg\n1,2\n2,3\n", table: "id BIGINT, mass BIGINT / 1|2 / 2|3", says: `"kg" on line 2...--header 2`},
 		{name: "units settled", text: "id,mass,note\n,kg,\n1,2,x\n", options: Options{Header: "2"}, table: "id BIGINT, mass kg BIGINT, note VARCHAR / 1|2|x"},
 		{name: "header only", text: "a,b\n", table: "a VARCHAR, b VARCHAR", warns: "no rows"},
-		{name: "sparse last rows", text: "name,age,city\nAnn,3,x\nBo Li,,\n,,Oslo\n", table: "name VARCHAR, age BIGINT, city VARCHAR / Ann|3|x / Bo Li|∅|∅ / ∅|∅|Oslo"},
+		{name: "sparse last rows", text: "name,age,city\nAnn,3,x\nBo Li,,\n,,Oslo\n", table: "name VARCHAR, age BIGINT, city VARCHAR / Ann|3|x / Bo Li|∅|∅ / ∅|∅|Oslo", says: "only one value"},
 		{name: "last row starts like a note", text: "name,age\nAnn,3\nNotebook,\n", table: "name VARCHAR, age BIGINT / Ann|3 / Notebook|∅"},
 		{name: "words after an empty row", text: "a,b\nx,y\n\nu,v\nw,z\n", table: "a VARCHAR, b VARCHAR / x|y / u|v / w|z", says: "empty"},
 		{name: "marker after an empty row", text: "a,b\n\nx,n/a\ny,1\n", table: "a VARCHAR, b BIGINT / x|∅ / y|1", says: "empty"},
@@ -104,7 +107,7 @@ func TestLayouts(t *testing.T) {
 		{name: "every row long", text: "a,b\n1,2,3\n4,5,6\n", refuses: "line 2: 3 fields"},
 		{name: "every row long, with semicolons", text: "a,b\n1,x;y,3\n2,x;y,4\n", refuses: "line 2: 3 fields"},
 		{name: "split value", text: "a,b,c\n1,x,\n2,Lee, Ann,\n", refuses: "line 3: 4 fields"},
-		{name: "short row", text: "a,b,c\n1,\"x\ny\",3\nwords here\n4,5,6\n", refuses: "line 4: 1 field"},
+		{name: "short row", text: "a,b,c\n1,\"x\ny\",3\n7,words\n4,5,6\n", refuses: "line 4: 2 fields"},
 		{name: "cut off", text: "a,b,c\n1,2,3\n4,5", refuses: "line 3: 2 fields"},
 		{name: "open quote", text: "a,b\n1,2\n3,\"x\n4,5\n", refuses: "line 3...never closed...--quote none"},
 		{name: "after a quote", text: "a,b\n\"x\" y,1\n", refuses: "line 2...closing quote"},
@@ -117,6 +120,16 @@ func TestLayouts(t *testing.T) {
 	})
 }
 
+// splitAll returns the records of text up to the first fault.
+func splitAll(t *testing.T, delimiter, text string) (all []record) {
+	input := textBuffer{ReadCloser: io.NopCloser(strings.NewReader(text)), ctx: t.Context()}
+	s := newSplitter(dialect{delimiter: delimiter, quote: '"'}, place{}, input, func(string) *refusal { return nil })
+	for r, err := s.next(); err == nil; r, err = s.next() {
+		all = append(all, r.clone())
+	}
+	return all
+}
+
 // FuzzSplit checks the splitter against encoding/csv, on whatever that accepts.
 func FuzzSplit(f *testing.F) {
 	for _, seed := range []string{"a,b\n1,2", "\"a\"\"b\",\"c\nd\"\n", ",\n\n\"\",x", "\"a", "a\"b, \"c\" \r\n"} {
@@ -124,9 +137,8 @@ func FuzzSplit(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var got [][]string
-		s := &splitter{dialect: dialect{delimiter: ",", quote: '"'}}
-		for r, err := range s.split(t.Context(), strings.NewReader(text)) {
-			if err == nil && !slices.Equal(r.cells, []cell{{}}) {
+		for _, r := range splitAll(t, ",", text) {
+			if !slices.Equal(r.cells, []cell{{}}) {
 				fields := make([]string, len(r.cells))
 				for i, c := range r.cells {
 					fields[i] = c.text
@@ -137,7 +149,7 @@ func FuzzSplit(f *testing.F) {
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.FieldsPerRecord = -1
 		want, err := reader.ReadAll()
-		if err == nil && utf8.ValidString(text) && !strings.Contains(text, "\r") && !slices.EqualFunc(got, want, slices.Equal) {
+		if err == nil && utf8.ValidString(text) && !strings.ContainsAny(text, "\r=") && !slices.EqualFunc(got, want, slices.Equal) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})
@@ -146,12 +158,7 @@ func FuzzSplit(f *testing.F) {
 func TestRecordsThatStraddleChunks(t *testing.T) {
 	const tail = "\"a\"\"\r\nb\" ::é\r\nx::y\r\n"
 	for shift := range len(tail) + 1 {
-		s := &splitter{dialect: dialect{delimiter: "::", quote: '"'}}
-		var got []record
-		for r, err := range s.split(t.Context(), strings.NewReader(strings.Repeat("p", chunkBytes-shift-1)+"\n"+tail)) {
-			must(t, err)
-			got = append(got, r.clone())
-		}
+		got := splitAll(t, "::", strings.Repeat("p", chunkBytes-shift-1)+"\n"+tail)
 		if len(got) != 3 || !slices.Equal(got[1].cells, []cell{{"a\"\r\nb", quotedCell}, {text: "é"}}) || got[2].line != 4 {
 			t.Fatalf("shifted by %d: %v", shift, got[1:])
 		}

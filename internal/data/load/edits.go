@@ -46,11 +46,11 @@ func edits(ctx context.Context, db *duck.DB, table *duck.Relation) (edited, know
 
 // Replaces says what a load would replace, or returns "" if nothing. It reads no file.
 func Replaces(ctx context.Context, db *duck.DB, pattern string, options Options) (string, error) {
-	s, err := options.parse()
+	l, err := newLoader(db, options)
 	if err != nil {
 		return "", err
 	}
-	t, err := (&loader{db: db, settings: s}).claim(ctx, pattern)
+	t, err := l.claim(ctx, pattern)
 	if err != nil || t.old == nil {
 		return "", err
 	}

@@ -1,25 +1,45 @@
 package load
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // sampleRows is how many filled rows the search for the header sees. Types are decided on all rows.
 const sampleRows = 200
 
-// row is a filled record, and whether an empty one came just before it.
-type row struct {
-	record
-	afterGap bool
+// firstTable cuts a sample short at the header of a second table.
+func (s *settings) firstTable(sample []record) []record {
+	for i := 2; i < len(sample) && !s.area.given; i++ {
+		r, above := sample[i], sample[i-1]
+		apart := r.gap > 0 || above.filled() == 1 || isTyped(above.cells[0]) && !isTyped(r.cells[0])
+		if apart && isCertainHeader(sample[i:]) {
+			table := sample[s.headerIndex(sample[:i]):i]
+			if isTable(table) && !slices.Equal(table[0].cells, r.cells) {
+				return sample[:i]
+			}
+		}
+	}
+	return sample
+}
+
+// isTable tells a header and its rows from the details of an export, which pair names with values of any kind.
+func isTable(rows []record) bool {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r record) bool { return r.filled() < 2 })
+	switch {
+	case len(rows) < 2 || !isLabels(rows[0]) || slices.ContainsFunc(rows, func(r record) bool { return strings.HasSuffix(r.label(), ":") }):
+		return false
+	case rows[0].filled() > 2:
+		return isCertainHeader(rows) || len(rows) > 2 && !slices.ContainsFunc(rows, func(r record) bool { return r.span() != rows[0].span() })
+	case !slices.ContainsFunc(rows[1:], func(r record) bool { return !isTyped(r.cells[r.first()]) }):
+		return true
+	}
+	return len(rows) > 2 && !slices.ContainsFunc(rows[1:], func(r record) bool { return kindOf(r.cells[r.span()-1]) != kindNumber })
 }
 
 // headerIndex returns the row of the sample at which the table starts.
-func (s *settings) headerIndex(sample []row) int {
+func (s *settings) headerIndex(sample []record) int {
 	if s.Skip != "" || s.area.given {
 		return 0
 	}
@@ -30,7 +50,7 @@ func (s *settings) headerIndex(sample []row) int {
 	width := usualWidth(sample[start:])
 	for {
 		start += findHeader(sample[start:], width)
-		next := slices.IndexFunc(sample[start+1:], func(r row) bool { return r.afterGap }) + start + 1
+		next := slices.IndexFunc(sample[start+1:], func(r record) bool { return r.gap > 0 }) + start + 1
 		if !isPreamble(sample[start:next], sample[next:], width) {
 			break
 		}
@@ -38,7 +58,7 @@ func (s *settings) headerIndex(sample []row) int {
 	}
 	// The first of two header rows is often too sparse to be taken for one.
 	for range s.headerRows - 1 {
-		if start > 0 && !sample[start].afterGap && isCertainHeader(sample[start:]) && sample[start-1].filled() > 1 {
+		if start > 0 && sample[start].gap == 0 && isCertainHeader(sample[start:]) && sample[start-1].filled() > 1 {
 			start--
 		}
 	}
@@ -46,7 +66,7 @@ func (s *settings) headerIndex(sample []row) int {
 }
 
 // isPreamble reports whether a short block, such as the details of an export, only introduces the table after it.
-func isPreamble(block, after []row, width int) bool {
+func isPreamble(block, after []record, width int) bool {
 	if len(block) == 0 || len(block) > 20 || !isCertainHeader(after) || after[0].filled() < width {
 		return false
 	}
@@ -54,7 +74,7 @@ func isPreamble(block, after []row, width int) bool {
 }
 
 // usualWidth is the most common number of filled cells among the rows that have several.
-func usualWidth(sample []row) int {
+func usualWidth(sample []record) int {
 	counts := map[int]int{}
 	width := 1
 	for _, r := range sample {
@@ -70,21 +90,21 @@ func usualWidth(sample []row) int {
 
 // findHeader finds the first row as wide as the table. Unless that row is plainly the header,
 // a narrower one just above it is: a header with blank names, or one that the rows outgrow.
-func findHeader(sample []row, width int) int {
-	wide := slices.IndexFunc(sample, func(r row) bool { return r.filled() >= width })
-	if wide > 0 && !sample[wide].afterGap && isIndexHeader(sample[wide-1].record, width) {
+func findHeader(sample []record, width int) int {
+	wide := slices.IndexFunc(sample, func(r record) bool { return r.filled() >= width })
+	if wide > 0 && sample[wide].gap == 0 && isIndexHeader(sample[wide-1], width) {
 		return wide - 1
 	}
 	if wide <= 0 || isCertainHeader(sample[wide:]) {
 		return max(wide, 0)
 	}
 	start := wide
-	for start > 0 && !sample[start].afterGap && sample[start-1].filled() > 1 {
+	for start > 0 && sample[start].gap == 0 && sample[start-1].filled() > 1 {
 		start--
 	}
-	if start > 0 && !isLabels(sample[start].record) {
+	if start > 0 && !isLabels(sample[start]) {
 		above := sample[start-1]
-		if isLabels(above.record) && (above.filled() > 1 || width == 2 && len(above.cells) > 1 && !sample[start].afterGap) {
+		if isLabels(above) && (above.filled() > 1 || width == 2 && len(above.cells) > 1 && sample[start].gap == 0) {
 			start--
 		}
 	}
@@ -97,14 +117,14 @@ func isIndexHeader(r record, width int) bool {
 }
 
 // isCertainHeader reports whether the first row holds labels and the next holds values under them.
-func isCertainHeader(rows []row) bool {
-	if len(rows) < 2 || rows[0].filled() < 2 || !isLabels(rows[0].record) {
+func isCertainHeader(rows []record) bool {
+	if len(rows) < 2 || rows[0].filled() < 2 || !isLabels(rows[0]) {
 		return false
 	}
 	header := rows[0].cells
 	for i, c := range rows[1].cells {
 		if i < len(header) && kindOf(header[i]) != kindMissing && isTyped(c) {
-			return !isLabels(rows[1].record)
+			return !isLabels(rows[1])
 		}
 	}
 	return false
@@ -132,17 +152,16 @@ func isYear(c cell) bool {
 	return err == nil && year >= 1800 && year <= 2200
 }
 
-func kindOf(c cell) kind {
-	var p profile
-	return p.add(c, 0, &settings{})
-}
+var noSettings settings
+
+func kindOf(c cell) kind { return (&profile{settings: &noSettings}).add(c, 0) }
 
 func isTyped(c cell) bool { return kindOf(c) > kindText }
 
 // isData reports whether the first row is like those below it in every column that holds values.
-func isData(rows []row) bool {
-	if len(rows) < 2 || isLabels(rows[0].record) {
-		return false
+func isData(rows []record) bool {
+	if len(rows) < 2 || isLabels(rows[0]) {
+		return !isLabels(rows[0]) && rows[0].filled() > 1 && !slices.ContainsFunc(rows[0].cells, isYear) && !isRun(rows[0])
 	}
 	alike := 0
 	for i, c := range rows[0].cells {
@@ -162,7 +181,7 @@ func isData(rows []row) bool {
 			return false
 		}
 	}
-	return alike > 0 && !isRun(rows[0].record)
+	return alike > 0 && !isRun(rows[0])
 }
 
 // isRun reports whether a row is a label and then 0, 1, 2... or 1, 2, 3..., as a pivot's header is.
@@ -177,52 +196,4 @@ func isRun(r record) bool {
 		}
 	}
 	return err == nil && first <= 1
-}
-
-// joinHeader gives each column the words above it. In all rows but the last, a word also
-// stands for the blank cells to its right, as a merged cell does.
-func joinHeader(rows []row) []string {
-	var names []string
-	for _, r := range rows {
-		names = append(names, make([]string, max(0, len(r.cells)-len(names)))...)
-	}
-	for n, r := range rows {
-		word := ""
-		for i := range names {
-			spreads := n < len(rows)-1 && rows[len(rows)-1].span() > i && isLabels(rows[len(rows)-1].record) && r.filled() < rows[len(rows)-1].filled()
-			if i < len(r.cells) && !r.cells[i].blank() {
-				word = r.cells[i].text
-			} else if !spreads {
-				word = ""
-			}
-			names[i] = strings.Join(strings.Fields(names[i]+" "+norm.NFC.String(word)), " ")
-		}
-	}
-	return names
-}
-
-// nameColumns makes the names distinct as DuckDB compares them, without regard to case.
-func nameColumns(columns []*column, hasHeader bool, notes *remarks) {
-	stated, taken := map[string]bool{}, map[string]bool{}
-	for _, c := range columns {
-		stated[strings.ToLower(c.name)] = true
-	}
-	var changes []string
-	for _, c := range columns {
-		old, base := c.name, c.name
-		if old == "" {
-			base = fmt.Sprintf("column%d", c.index+1)
-		}
-		c.name = base
-		for n := 2; taken[strings.ToLower(c.name)] || c.name != old && stated[strings.ToLower(c.name)]; n++ {
-			c.name = fmt.Sprintf("%s_%d", base, n)
-		}
-		taken[strings.ToLower(c.name)] = true
-		if c.name != old {
-			changes = append(changes, c.name)
-		}
-	}
-	if hasHeader && len(changes) > 0 {
-		notes.note("Named the blank or repeated headers: %s.", list(changes))
-	}
 }

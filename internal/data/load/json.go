@@ -1,243 +1,306 @@
 package load
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// maxJSONBytes bounds one value: a record, or an object that wraps all the records.
-const maxJSONBytes = 512 << 20
+const (
+	// maxJSONBytes bounds one value: a record, or an object that wraps all the records.
+	maxJSONBytes = 512 << 20
+	maxJSONDepth = 10000 // as in encoding/json, which words the error
+)
+
+var errNotJSON = errors.New("not JSON")
 
 // jsonReader gives each top-level key a column, in order of first sight.
 type jsonReader struct {
+	textBuffer
 	place
-	source   file
-	settings *settings
-	keys     []string
-	indexes  map[string]int
-	cells    []cell
+	checkText func(string) *refusal
+	// named tells the block of each new key.
+	named func(keys []string)
+	// mayWrap is set for a .json file, whose one object may be an envelope.
+	mayWrap bool
+
+	keys, rawKeys []string
+	indexes       map[string]int
+	cells         []cell
+	count         int
+	// filled is the text as it was last filled, and lines how many line ends came before it.
+	filled string
+	lines  int
+	// In a top-level list, after is the last of [ , and } that was read. It is 0 outside one.
+	after byte
 	// wrapper is the key under which the file's one object holds the records, beside the keys in skipped.
 	wrapper string
 	skipped []string
+
+	// What was met, which decides whether DuckDB would read the file in the same way.
+	lists, longest            int
+	loose, multiline, scalars bool
 }
 
 // readJSON surveys a JSON list of records, or a sequence of them as in JSONL.
-func readJSON(ctx context.Context, f file, s *settings) (*grid, error) {
-	j := &jsonReader{place: place{f.path, "record"}, source: f, settings: s, indexes: map[string]int{}}
-	g := &grid{place: j.place, source: f, settings: s, records: j.records, keyed: true}
-	for r, err := range j.records(ctx) {
+func readJSON(ctx context.Context, f file, s *settings, within area) (*block, error) {
+	b := &block{textFile: &textFile{place: place{f.name, "record"}, source: f, settings: s}, last: within.bottom}
+	var j *jsonReader
+	b.open = func(ctx context.Context) (recordReader, error) {
+		input, err := f.openText(ctx, s.encoding)
 		if err != nil {
 			return nil, err
 		}
-		for len(g.columns) < len(j.keys) {
-			g.addColumn(strings.TrimSpace(j.keys[len(g.columns)]))
-		}
-		if err := g.accept(r); err != nil {
-			return nil, err
-		}
+		j = &jsonReader{textBuffer: input, place: b.place, checkText: f.textCheck(ctx, s.Encoding), indexes: map[string]int{}, mayWrap: f.extension == ".json"}
+		j.named = func(keys []string) { b.names = append(b.names[:len(keys)-1], strings.TrimSpace(keys[len(keys)-1])) }
+		b.direct = j.directQuery
+		return j, nil
 	}
-	if g.rows == 0 {
-		return nil, &refusal{f.path, "it has no records", "Check the export that made it."}
+	if err := b.profileRows(ctx); err != nil {
+		return nil, err
+	}
+	if b.rows == 0 {
+		return nil, &refusal{f.name, "it has no records", "Check the export that made it."}
 	}
 	if j.wrapper != "" {
-		g.note("The rows are the list under %s.", quote(j.wrapper))
+		b.note("The rows are the list under %s.", quote(j.wrapper))
 	}
 	if len(j.skipped) > 0 {
-		g.note("Skipped the keys beside it: %s. FROM read_json(...) gives the whole object.", list(j.skipped))
+		b.note("Skipped the keys beside it: %s. FROM read_json(...) gives the whole object.", list(j.skipped))
 	}
-	nameColumns(g.columns, true, &g.remarks)
-	return g, nil
+	nameColumns(b.columns, true, &b.remarks)
+	return b, nil
 }
 
-func (j *jsonReader) records(ctx context.Context) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		n := 0
-		for value, err := range j.values() {
-			if n++; err == nil {
-				err = errors.Join(ctx.Err(), j.split(value, n))
-			}
-			if !yield(record{n, j.cells}, err) || err != nil {
-				return
-			}
-		}
+func skipSpace(text string) string {
+	for text != "" && text[0] <= ' ' && (text[0] == ' ' || text[0] == '\n' || text[0] == '\r' || text[0] == '\t') {
+		text = text[1:]
 	}
+	return text
 }
 
-// values yields the items of top-level lists, and other top-level values as they are.
-func (j *jsonReader) values() iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		input, err := j.source.openText(j.settings.encoding)
-		if err != nil {
-			yield("", err)
-			return
-		}
-		defer func() { _ = input.Close() }()
-		limited := &io.LimitedReader{R: input, N: maxJSONBytes}
-		stream := &jsonStream{Decoder: json.NewDecoder(limited), limited: limited}
-		for first := true; ; first = false {
-			value, err := stream.next()
-			switch {
-			case errors.Is(err, io.EOF):
-				return
-			case err != nil:
-				yield("", j.explain(stream, err))
-				return
-			case first && !stream.inList && extension(j.file) == ".json" && !stream.More() && j.unwrap(value):
-				more := true
-				gjson.Get(value, gjson.Escape(j.wrapper)).ForEach(func(_, item gjson.Result) bool {
-					more = yield(item.Raw, nil)
-					return more
-				})
-				if !more {
-					return
-				}
-			case !yield(value, nil):
-				return
-			}
-		}
-	}
-}
-
-// jsonStream reads one value at a time, stepping into top-level lists.
-type jsonStream struct {
-	*json.Decoder
-	limited *io.LimitedReader
-	inList  bool
-	raw     json.RawMessage
-}
-
-func (s *jsonStream) next() (string, error) {
-	s.limited.N = maxJSONBytes
+// next returns the items of top-level lists, and other top-level values as they are.
+func (j *jsonReader) next() (record, error) {
 	for {
-		more := s.More()
-		if s.inList && more || !s.inList && !s.atList() {
-			err := s.Decode(&s.raw)
-			return string(s.raw), s.endsEarly(err)
-		}
-		if _, err := s.Token(); err != nil {
-			return "", s.endsEarly(err)
-		}
-		s.inList = !s.inList
-	}
-}
-
-func (s *jsonStream) atList() bool {
-	var next [1]byte
-	_, _ = s.Buffered().Read(next[:])
-	return next[0] == '['
-}
-
-func (s *jsonStream) endsEarly(err error) error {
-	if errors.Is(err, io.EOF) && s.inList {
-		return io.ErrUnexpectedEOF
-	}
-	return err
-}
-
-// unwrap reports whether an object is only an envelope: it holds exactly one list of objects.
-func (j *jsonReader) unwrap(object string) bool {
-	var lists, others []string
-	if value := gjson.Parse(object); value.IsObject() {
-		value.ForEach(func(key, member gjson.Result) bool {
-			if member.IsArray() && member.Get("0").IsObject() {
-				lists = append(lists, key.Str)
-			} else {
-				others = append(others, key.Str)
+		var err error
+		switch j.text = skipSpace(j.text); {
+		case j.text == "" && j.atEOF && j.after == 0:
+			return record{}, io.EOF
+		case j.text == "":
+			err = j.explain()
+		case j.after == 0 && j.text[0] == '[':
+			j.after, j.text, j.lists = '[', j.text[1:], j.lists+1
+		case j.text[0] == ']' && (j.after == '[' || j.after == '}'):
+			j.after, j.text = 0, j.text[1:]
+		case j.after == '}' && j.text[0] == ',':
+			j.after, j.text = ',', j.text[1:]
+		case j.after == '}':
+			err = j.notJSON(0, "a comma is missing")
+		default:
+			var done bool
+			if done, err = j.readRecord(); done {
+				return record{line: j.count, cells: j.cells}, nil
 			}
-			return true
-		})
+		}
+		if err != nil {
+			return record{}, err
+		}
 	}
-	if len(lists) != 1 || lists[0] == "" || slices.Contains(others, lists[0]) {
+}
+
+func (j *jsonReader) readRecord() (done bool, err error) {
+	clear(j.cells)
+	rest, err := j.split(j.text)
+	// Only what follows the first value tells whether it is the whole file.
+	if errors.Is(err, errNotJSON) || err == nil && !j.atEOF && (rest == "" || j.count == 0 && skipSpace(rest) == "") {
+		return false, j.explain()
+	}
+	if err != nil {
+		return false, err
+	}
+	raw := j.text[:len(j.text)-len(rest)]
+	if bad := j.checkText(raw); bad != nil {
+		return false, j.refuse(j.count+1, bad.cause, bad.fix)
+	}
+	if j.count == 0 && j.after == 0 && j.mayWrap && skipSpace(rest) == "" && j.unwrap() {
+		return false, nil
+	}
+	if j.after != 0 {
+		j.after = '}'
+	} else {
+		j.loose, j.multiline = true, j.multiline || strings.IndexByte(raw, '\n') >= 0
+	}
+	j.text, j.count, j.longest = rest, j.count+1, max(j.longest, len(raw))
+	return true, nil
+}
+
+// unwrap steps into an object that is only an envelope: it holds exactly one list of objects.
+func (j *jsonReader) unwrap() bool {
+	isList := func(c cell) bool {
+		return c.typ == nestedCell && c.text[0] == '[' && skipSpace(c.text[1:])[0] == '{'
+	}
+	i := slices.IndexFunc(j.cells, isList)
+	if i < 0 || j.keys[i] == "" || slices.ContainsFunc(j.cells[i+1:], isList) {
 		return false
 	}
-	j.wrapper, j.skipped = lists[0], others
+	j.text, j.wrapper = j.cells[i].text, j.keys[i]
+	j.skipped, j.keys, j.rawKeys, j.cells, j.indexes = slices.Delete(j.keys, i, i+1), nil, nil, nil, map[string]int{}
 	return true
 }
 
-func (j *jsonReader) split(text string, n int) error {
-	if err := checkText(text, j.settings.Encoding); err != nil {
-		return j.refuse(n, err.Error(), encodingFix)
+// split puts the members of the value that starts text into their cells, and returns what follows it.
+func (j *jsonReader) split(text string) (rest string, err error) {
+	if text[0] != '{' {
+		j.scalars = true
+		return j.readMember(j.index("value", `"value"`), text)
 	}
-	clear(j.cells)
-	value := gjson.Parse(text)
-	if !value.IsObject() {
-		return j.set("value", value, n)
+	if rest = skipSpace(text[1:]); strings.HasPrefix(rest, "}") {
+		return rest[1:], nil
 	}
-	var err error
-	value.ForEach(func(key, member gjson.Result) bool {
-		err = j.set(key.Str, member, n)
-		return err == nil
-	})
+	// Keys mostly come in the same order in every record.
+	for i := 0; ; i++ {
+		if i < len(j.rawKeys) && strings.HasPrefix(rest, j.rawKeys[i]) {
+			rest = rest[len(j.rawKeys[i]):]
+		} else if key, after := cutValue(rest); key.typ == stringCell {
+			i, rest = j.index(key.text, rest[:len(rest)-len(after)]), after
+		} else {
+			return "", errNotJSON
+		}
+		if rest = skipSpace(rest); rest == "" || rest[0] != ':' {
+			return "", errNotJSON
+		}
+		if rest, err = j.readMember(i, skipSpace(rest[1:])); err != nil {
+			return "", err
+		}
+		switch rest = skipSpace(rest); {
+		case rest != "" && rest[0] == ',':
+			rest = skipSpace(rest[1:])
+		case rest != "" && rest[0] == '}':
+			return rest[1:], nil
+		default:
+			return "", errNotJSON
+		}
+	}
+}
+
+func (j *jsonReader) index(key, raw string) int {
+	i, known := j.indexes[key]
+	if !known {
+		i, key = len(j.keys), strings.Clone(key)
+		j.indexes[key], j.keys, j.rawKeys, j.cells = i, append(j.keys, key), append(j.rawKeys, strings.Clone(raw)), append(j.cells, cell{})
+		j.named(j.keys)
+	}
+	return i
+}
+
+func (j *jsonReader) readMember(i int, text string) (rest string, err error) {
+	switch {
+	case i == maxColumns:
+		return "", j.refuse(j.count+1, fmt.Sprintf("more than %d different keys", maxColumns), "If the keys are data, use FROM read_json(...), which makes a MAP.")
+	case j.cells[i].text != "" || j.cells[i].typ != bareCell:
+		return "", j.refuse(j.count+1, "the key "+quote(j.keys[i])+" appears twice", "Remove or rename one of them.")
+	}
+	if j.cells[i], rest = cutValue(text); j.cells[i].typ == errorCell {
+		return "", errNotJSON
+	}
+	return rest, nil
+}
+
+// cutValue reads the value that starts text. One that is broken or not whole is an errorCell.
+func cutValue(text string) (value cell, rest string) {
+	end, escaped := 0, false
+	switch {
+	case text == "":
+	case text[0] == '"':
+		if end, escaped = stringEnd(text); !escaped && end > 0 {
+			return cell{text[1 : end-1], stringCell}, text[end:]
+		}
+	case text[0] == '{' || text[0] == '[':
+		end, value.typ = nestedEnd(text), nestedCell
+	default:
+		for end < len(text) && text[end] > ' ' && text[end] != ',' && text[end]|0x20 != '}' {
+			end++
+		}
+		if text[0] <= '9' {
+			value.typ = numberCell
+		}
+	}
+	switch value.text = text[:end]; {
+	case value.text == "true", value.text == "false":
+	case !gjson.Valid(value.text):
+		value.typ = errorCell
+	case escaped:
+		value = cell{gjson.Parse(value.text).Str, stringCell}
+	case value.text == "null":
+		value.text = ""
+	}
+	return value, text[end:]
+}
+
+// stringEnd returns the length of the string that starts text, or 0.
+func stringEnd(text string) (end int, escaped bool) {
+	for i := 1 + plainText(text[1:], '"', '\\'); i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			return i + 1, escaped
+		case c == '\\':
+			escaped, i = true, i+1
+		case c < ' ':
+			return 0, false
+		}
+	}
+	return 0, false
+}
+
+// nestedEnd returns the length of the object or list that starts text, or 0.
+func nestedEnd(text string) int {
+	for i, depth := 0, 0; i < len(text) && depth < maxJSONDepth; i++ {
+		switch text[i] {
+		case '"':
+			end, _ := stringEnd(text[i:])
+			if i += end - 1; end == 0 {
+				return 0
+			}
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}
+
+// explain says what is wrong with the value that starts the text, or reads on if it is only not whole.
+func (j *jsonReader) explain() error {
+	var syntax *json.SyntaxError
+	switch err := json.NewDecoder(strings.NewReader(j.text)).Decode(new(json.RawMessage)); {
+	case errors.As(err, &syntax):
+		return j.notJSON(int(syntax.Offset)-1, syntax.Error())
+	case j.atEOF && err == nil: // 1x, which a decoder takes for two values
+		return j.notJSON(0, "a value runs into other text")
+	case j.atEOF:
+		return j.refuseAt(0, "the file ends in the middle of the JSON", "Check that it was written to its end.")
+	case len(j.text) > maxJSONBytes:
+		return j.refuseAt(0, "one value is longer than 512 MB", "Save the records as a top-level list, or as JSONL.")
+	}
+	j.lines += strings.Count(j.filled[:len(j.filled)-len(j.text)], "\n")
+	err := j.fill(j.file)
+	j.filled = j.text
 	return err
 }
 
-func (j *jsonReader) set(key string, value gjson.Result, n int) error {
-	i, known := j.indexes[key]
-	if !known {
-		if i = len(j.keys); i == maxColumns {
-			return j.refuse(n, fmt.Sprintf("more than %d different keys", maxColumns), "If the keys are data, use FROM read_json(...), which makes a MAP.")
-		}
-		j.indexes[strings.Clone(key)], j.keys, j.cells = i, append(j.keys, strings.Clone(key)), append(j.cells, cell{})
-	}
-	if j.cells[i] != (cell{}) {
-		return j.refuse(n, "the key "+quote(key)+" appears twice", "Remove or rename one of them.")
-	}
-	switch value.Type {
-	case gjson.String:
-		j.cells[i] = cell{value.Str, stringCell}
-	case gjson.Number:
-		j.cells[i] = cell{value.Raw, numberCell}
-	case gjson.JSON:
-		j.cells[i] = cell{value.Raw, nestedCell}
-	case gjson.True, gjson.False:
-		j.cells[i] = cell{text: value.Raw}
-	case gjson.Null:
-	}
-	return nil
+func (j *jsonReader) notJSON(offset int, cause string) error {
+	return j.refuseAt(offset, "this is not JSON ("+cause+")", "Fix the line. JSON has no comments, single quotes, NaN or comma after the last item.")
 }
 
-// explain finds the line of a syntax error.
-func (j *jsonReader) explain(stream *jsonStream, err error) error {
-	lines := place{j.file, "line"}
-	offset := stream.InputOffset()
-	var syntax *json.SyntaxError
-	switch {
-	case stream.limited.N <= 0:
-		return lines.refuse(j.lineAt(offset), "one value is longer than 512 MB", "Save the records as a top-level list, or as JSONL.")
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return lines.refuse(j.lineAt(offset), "the file ends in the middle of the JSON", "Check that it was written to its end.")
-	case !errors.As(err, &syntax):
-		return unreadable(j.file, err)
-	}
-	// A decoder's own offsets leave out the brackets and commas that it stepped over, so count again from this value.
-	if again := new(json.SyntaxError); errors.As(json.NewDecoder(stream.Buffered()).Decode(new(json.RawMessage)), &again) {
-		offset += again.Offset - 1
-	}
-	return lines.refuse(j.lineAt(offset), "this is not JSON ("+syntax.Error()+")", "Fix the line. JSON has no comments, single quotes, NaN or comma after the last item.")
-}
-
-func (j *jsonReader) lineAt(offset int64) int {
-	input, err := j.source.openText(j.settings.encoding)
-	if err != nil {
-		return 1
-	}
-	defer func() { _ = input.Close() }()
-	line := 1
-	for before := bufio.NewReader(io.LimitReader(input, offset)); ; {
-		chunk, err := before.ReadSlice('\n')
-		line += bytes.Count(chunk, []byte("\n"))
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return line
-		}
-	}
+func (j *jsonReader) refuseAt(offset int, cause, fix string) error {
+	return place{j.file, "line"}.refuse(1+j.lines+strings.Count(j.filled[:len(j.filled)-len(j.text)+offset], "\n"), cause, fix)
 }

@@ -1,34 +1,24 @@
-// Package load moves data between files and tables.
+// Package load reads files into tables.
 //
-// Text in rows and columns (CSV, sheets, JSON) is read twice. A survey of the whole file finds the table
-// and profiles every value; then DuckDB reads it with every type stated, straight from the file if that
-// is clean and from a tidied copy if not. Parquet and Arrow carry their own types.
+// Text in rows and columns (CSV, sheets, JSON) is surveyed: its head gives the table's shape, and one pass checks every
+// value and finds headings, totals and notes. DuckDB reads a clean file itself with every type stated, and does so during
+// the survey if the file is large. Any other file is converted here. Parquet, Arrow and SQLite carry their own types.
 package load
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"scaup/internal/duck"
 )
 
-// Load reads a file, or all the files that a glob matches, into a table. If it fails, nothing has changed.
+// Load reads a file, a link or all the files that a glob matches into a table. If it fails, nothing has changed.
 func Load(ctx context.Context, db *duck.DB, pattern string, options Options) (*Report, error) {
-	s, err := options.parse()
+	l, err := newLoader(db, options)
 	if err != nil {
 		return nil, err
 	}
-	files, err := findFiles(ctx, db, pattern)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.checkUse(files); err != nil {
-		return nil, err
-	}
-	l := &loader{db: db, settings: s, files: files, rows: -1}
 	defer l.cleanUp()
 	target, err := l.claim(ctx, cmp.Or(options.Origin, pattern))
 	if err != nil {
@@ -37,16 +27,27 @@ func Load(ctx context.Context, db *duck.DB, pattern string, options Options) (*R
 	if kept, err := l.keeps(ctx, target, ""); kept != nil || err != nil {
 		return kept, err
 	}
-	query, err := l.read(ctx)
+	rows, err := l.read(ctx, pattern)
 	if err != nil {
 		return nil, err
 	}
-	report, err := l.install(ctx, target, query)
-	if err != nil || report.Kept != "" {
-		return report, err
+	return l.install(ctx, target, rows)
+}
+
+// Read reads a file as Load does, and lends use a query for its rows. It leaves no table.
+func Read(ctx context.Context, db *duck.DB, pattern string, options Options, use func(query string, report *Report) error) error {
+	l, err := newLoader(db, options)
+	if err != nil {
+		return err
 	}
-	report.Notes, report.Warnings = l.remarks.lines()
-	return report, nil
+	defer l.cleanUp()
+	rows, err := l.read(ctx, pattern)
+	if err != nil {
+		return err
+	}
+	report := &Report{}
+	report.Notes, report.Warnings = l.lines()
+	return use(rows.query, report)
 }
 
 // loader is one load in progress.
@@ -55,9 +56,13 @@ type loader struct {
 	db       *duck.DB
 	settings *settings
 	files    []file
-	// rows is how many rows the surveys found, or -1 if some file has no survey.
-	rows     int64
+	ahead    *engineRead
 	cleanups []func()
+}
+
+func newLoader(db *duck.DB, options Options) (*loader, error) {
+	s, err := options.parse()
+	return &loader{db: db, settings: s}, err
 }
 
 func (l *loader) cleanUp() {
@@ -66,66 +71,62 @@ func (l *loader) cleanUp() {
 	}
 }
 
-// read returns a query for the rows of all the files.
-func (l *loader) read(ctx context.Context) (string, error) {
-	var grids []*grid
+var textReaders = map[format]func(context.Context, file, *settings, area) (*block, error){delimitedFormat: readDelimited, jsonFormat: readJSON}
+
+// read returns the rows of all the files.
+func (l *loader) read(ctx context.Context, pattern string) (part, error) {
+	if err := l.findFiles(ctx, pattern); err != nil {
+		return part{}, err
+	}
+	var blocks []*block
 	var parts []part
 	for _, f := range l.files {
-		if read := gridReaders[f.format]; read != nil {
-			g, err := read(ctx, f, l.settings)
-			if err != nil {
-				return "", err
-			}
-			grids = append(grids, g)
-			continue
+		var b *block
+		var p part
+		var err error
+		switch f.format {
+		case delimitedFormat, jsonFormat:
+			l.readAhead(ctx, f)
+			b, err = textReaders[f.format](ctx, f, l.settings, l.settings.area)
+		case workbookFormat:
+			b, err = l.readWorkbook(ctx, f)
+		default:
+			p, err = l.readTyped(ctx, f)
+			parts = append(parts, p)
 		}
-		p, err := l.readColumnar(ctx, f)
 		if err != nil {
-			return "", err
+			return part{}, cmp.Or(ctx.Err(), err)
 		}
-		parts = append(parts, p)
+		if b != nil {
+			blocks = append(blocks, b)
+		}
 	}
-	if len(grids) > 0 {
-		query, err := l.readGrids(ctx, grids)
-		if err != nil || len(parts) == 0 {
-			return query, err
+	if len(blocks) > 0 {
+		table, err := l.readBlocks(ctx, blocks)
+		if err != nil {
+			return part{}, err
 		}
-		l.rows, parts = -1, append(parts, part{grids[0].file, query})
+		parts = append(parts, tablePart(blocks[0].file, table))
+	}
+	if len(parts) == 1 {
+		return parts[0], nil
 	}
 	return l.unite(ctx, parts)
 }
 
-var gridReaders = map[format]func(context.Context, file, *settings) (*grid, error){
-	delimitedFormat: readDelimited, workbookFormat: readWorkbook, jsonFormat: readJSON,
-}
-
-func (l *loader) readGrids(ctx context.Context, grids []*grid) (string, error) {
-	fields, err := plan(grids, &l.remarks)
+func (l *loader) readBlocks(ctx context.Context, blocks []*block) (string, error) {
+	fields, err := plan(blocks, &l.remarks)
 	if err != nil {
 		return "", err
 	}
-	l.rows = 0
-	for _, g := range grids {
-		l.rows += g.rows
-		if l.settings.Encoding != "" && g.source.format != workbookFormat {
-			g.note("Read as %s, unless it starts with a byte-order mark.", l.settings.Encoding)
+	for _, b := range blocks {
+		if l.settings.Encoding != "" && b.source.format != workbookFormat {
+			b.note("Read as %s, unless it starts with a byte-order mark.", l.settings.Encoding)
 		}
-		if g.rows == 0 {
-			g.warn("There is a header and no rows.")
+		if b.rows == 0 {
+			b.warn("There is a header and no rows.")
 		}
-		l.adopt(g.remarks, g.file, len(l.files) > 1)
+		l.adopt(b.remarks, b.file, len(l.files) > 1)
 	}
-	if len(grids) == 1 && grids[0].isClean() {
-		return grids[0].directQuery(fields), nil
-	}
-	return l.stage(ctx, grids, fields)
-}
-
-// list joins names for a message, and cuts a long list short.
-func list(names []string) string {
-	const shown = 12
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
+	return l.store(ctx, blocks, fields)
 }

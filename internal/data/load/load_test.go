@@ -246,8 +246,8 @@ func TestFileNames(t *testing.T) {
 	write(t, "bad.arrow", "not arrow")
 	write(t, "bad.xlsx", "not a workbook")
 	for pattern, parts := range map[string]string{
-		"ordr.csv": "no file ordr.csv...order.csv?", "year=2025": "folder", "*.nope": "no file matches", "https://example.invalid/a.csv": "not a local file",
-		"old.xls": "Save it as .xlsx", "cut.csv.gz": "cannot be read", "bad.parquet": "bad.parquet was not loaded", "bad.arrow": "bad.arrow was not loaded", "bad.xlsx": "as a workbook",
+		"ordr.csv": "no file ordr.csv...order.csv?", "year=2025": "folder", "*.nope": "no file matches", "s3://bucket/a.csv": "neither a local file",
+		"old.xls": "Save it again as .xlsx", "cut.csv.gz": "cannot be read", "bad.parquet": "bad.parquet was not loaded", "bad.arrow": "bad.arrow was not loaded", "bad.xlsx": "as a workbook",
 	} {
 		refused(t, db, pattern, Options{}, parts)
 	}

@@ -8,12 +8,12 @@ import (
 	"unicode/utf8"
 )
 
-// way is one of the two conventions under which a value can be read.
-type way uint8
+// convention is one of the two ways to write a number, or a date.
+type convention uint8
 
 const (
-	decimalPoint, decimalComma way = 0, 1
-	dayFirst, monthFirst       way = 0, 1
+	decimalPoint, decimalComma convention = 0, 1
+	dayFirst, monthFirst       convention = 0, 1
 )
 
 // number is a numeral taken apart, with every digit kept.
@@ -28,7 +28,7 @@ type number struct {
 }
 
 // parseNumber reads a numeral as people write them: -1234.5, 1e-3, 1.234,56 €, ($20), 12%.
-func parseNumber(text string, w way) (number, bool) {
+func parseNumber(text string, w convention) (number, bool) {
 	var n number
 	if text = n.stripSign(text); text == "" {
 		return n, false
@@ -72,7 +72,7 @@ func (n *number) stripSign(text string) string {
 }
 
 func (n *number) stripAffixes(text string) string {
-	bare := n.stripUnit(text)
+	bare := n.stripUnit(strings.TrimLeft(text, " \u00a0")) // - $220.00
 	switch {
 	case n.negative:
 	case len(bare) > 2 && bare[0] == '(' && bare[len(bare)-1] == ')':
@@ -80,7 +80,7 @@ func (n *number) stripAffixes(text string) string {
 	case strings.HasSuffix(bare, "-"):
 		n.negative, n.accounting, bare = true, true, n.stripUnit(bare[:len(bare)-1])
 	default:
-		bare = n.stripSign(bare)
+		bare = strings.TrimLeft(n.stripSign(bare), " ")
 	}
 	n.restyled = n.restyled || bare != text
 	return bare
@@ -194,13 +194,11 @@ type extent struct {
 	// if the digits are not even a DOUBLE's, printed at length.
 	pastDouble, pastFloat bool
 	whole, scale          int // the most digits before and after the point
-	sum                   float64
 }
 
 func (e *extent) add(n *number) {
 	e.fractional = e.fractional || !n.isInteger()
 	e.whole, e.scale = max(e.whole, len(n.whole)+n.exponent), max(e.scale, len(n.fraction)-n.exponent)
-	e.sum += n.approximate()
 	if len(n.whole)+len(n.fraction) <= 15 && -290 < n.exponent && n.exponent < 290 {
 		return
 	}

@@ -1,17 +1,18 @@
 package load
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+
+	"scaup/display"
+	"scaup/internal/data/load/workbook"
 )
 
 // Options settle what a file leaves open. Each is written as the %load flag of the same name takes it,
@@ -27,6 +28,8 @@ type Options struct {
 	KeepEdits bool
 	// Origin is the path by which the table knows its file, where what is read is only a copy.
 	Origin string
+	// Progress, if set, is shown how far a download has come.
+	Progress display.Sink
 
 	Encoding   string // such as windows-1252
 	Delimiter  string // any text, or tab
@@ -34,6 +37,8 @@ type Options struct {
 	Decimal    string // . or ,
 	DateFormat string // such as %d/%m/%Y
 	Sheet      string // a name, or a position from 1
+	Part       string // --table: the name or position of a table in a database, sheet or CSV file, or of a file in a zip
+	Null       string // further marks for a missing value, with commas between
 	Range      string // such as A5:F15 or A5:F
 	Skip       string // the number of lines above the header
 	Header     string // the number of header rows
@@ -53,12 +58,15 @@ type settings struct {
 	area        area
 	headerRows  int
 	textColumns []string
+	nulls       []string
+	// shortYears is set if --date-format says that years have two digits and come last.
+	shortYears bool
 }
 
-// choice is a way, if one has been chosen.
+// choice is a convention, if one has been chosen.
 type choice struct {
-	way  way
-	made bool
+	convention convention
+	made       bool
 }
 
 func (o Options) parse() (*settings, error) {
@@ -68,12 +76,17 @@ func (o Options) parse() (*settings, error) {
 			return nil, err
 		}
 	}
-	for name := range strings.SplitSeq(o.Text, ",") {
-		if name = strings.TrimSpace(name); name != "" {
-			s.textColumns = append(s.textColumns, name)
+	s.textColumns, s.nulls = splitList(o.Text), splitList(o.Null)
+	return s, nil
+}
+
+func splitList(text string) (items []string) {
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
 		}
 	}
-	return s, nil
+	return items
 }
 
 // CheckEncoding returns an error unless Options.Encoding can take the name.
@@ -143,6 +156,7 @@ func (s *settings) parseDateFormat() error {
 	if strings.Contains(s.dateLayout, "%") || !strings.Contains(s.dateLayout, "06") || strings.ContainsAny(s.DateFormat, "0123456789") {
 		return fmt.Errorf("--date-format takes a format with a year, such as %%d/%%m/%%Y, not %q. It knows %%Y %%y %%m %%d %%b %%B %%a %%A %%H %%I %%M %%S %%f %%p %%z", s.DateFormat)
 	}
+	s.shortYears = strings.Index(s.DateFormat, "%y") > max(day, month, 0)
 	switch {
 	case day == 0 && month > 0:
 		s.dateOrder = choice{dayFirst, true}
@@ -183,41 +197,16 @@ func (s *settings) parseRange() error {
 		return nil
 	}
 	from, to, hasEnd := strings.Cut(strings.ReplaceAll(s.Range, "$", ""), ":")
-	var ok bool
 	a := &s.area
 	a.given = true
-	if a.left, a.top, ok = parseCorner(from, 1); ok && hasEnd {
-		a.right, a.bottom, ok = parseCorner(to, math.MaxInt)
+	if a.left, a.top = workbook.ParseAddress(from); hasEnd {
+		right, bottom := workbook.ParseAddress(to)
+		a.right, a.bottom = right+1, cmp.Or(bottom, math.MaxInt)
 	}
-	if a.left--; !ok || a.left >= a.right || a.top > a.bottom {
+	if a.left < 0 || a.left >= a.right || a.top > a.bottom {
 		return fmt.Errorf("--range takes cells such as A5:F15, or A5:F to read to the end, not %q", s.Range)
 	}
 	return nil
-}
-
-func parseCorner(text string, openRow int) (column, row int, ok bool) {
-	letters := strings.TrimRight(text, "0123456789")
-	column, err := excelize.ColumnNameToNumber(letters)
-	if row = openRow; err == nil && letters != text {
-		row, err = strconv.Atoi(text[len(letters):])
-	}
-	return column, row, err == nil && row > 0
-}
-
-func (a area) crop(all records) records {
-	return func(ctx context.Context) iter.Seq2[record, error] {
-		return func(yield func(record, error) bool) {
-			for r, err := range all(ctx) {
-				if err == nil && r.line < a.top {
-					continue
-				}
-				r.cells = r.cells[min(a.left, len(r.cells)):min(a.right, len(r.cells))]
-				if r.line > a.bottom || !yield(r, err) || r.line == a.bottom {
-					return
-				}
-			}
-		}
-	}
 }
 
 // flag is an option as it is typed, and the formats that it applies to.
@@ -230,17 +219,19 @@ type flag struct {
 func (s *settings) flags() []flag {
 	text, rows, values := []format{delimitedFormat}, []format{delimitedFormat, workbookFormat}, []format{delimitedFormat, workbookFormat, jsonFormat}
 	return slices.DeleteFunc([]flag{
-		{"sheet", s.Sheet, []format{workbookFormat}}, {"delimiter", s.Delimiter, text}, {"quote", s.Quote, text},
+		{"sheet", s.Sheet, []format{workbookFormat, sqliteFormat}}, {"delimiter", s.Delimiter, text}, {"quote", s.Quote, text},
 		{"range", s.Range, rows}, {"skip", s.Skip, rows}, {"header", s.Header, rows},
 		{"decimal", s.Decimal, values}, {"date-format", s.DateFormat, values}, {"text", s.Text, values},
+		{"table", s.Part, append(rows, sqliteFormat)}, {"null", s.Null, values},
 	}, func(f flag) bool { return f.value == "" })
 }
 
 // checkUse refuses a flag that would do nothing to any of the files.
 func (s *settings) checkUse(files []file) error {
 	for _, flag := range s.flags() {
-		if !slices.ContainsFunc(files, func(f file) bool { return slices.Contains(flag.formats, f.format) }) {
-			return fmt.Errorf("--%s does not apply to %s, which is %s", flag.name, files[0].path, files[0].format)
+		used := flag.name == "table" && files[0].part == "" || flag.name == "sheet" && files[0].sheet == ""
+		if !used && !slices.ContainsFunc(files, func(f file) bool { return slices.Contains(flag.formats, f.format) }) {
+			return fmt.Errorf("--%s does not apply to %s, which is %s", flag.name, files[0].name, files[0].format)
 		}
 	}
 	return nil

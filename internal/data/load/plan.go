@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"scaup/internal/sql/sqltext"
 	"scaup/internal/text/suggest"
 )
 
@@ -18,41 +17,41 @@ type field struct {
 }
 
 // plan matches the files' columns by name and decides how each is read.
-func plan(grids []*grid, notes *remarks) ([]*field, error) {
-	fields := matchColumns(grids)
+func plan(blocks []*block, notes *remarks) ([]*field, error) {
+	fields := matchColumns(blocks)
 	if len(fields) == 0 {
-		return nil, &refusal{grids[0].file, "it has no columns", "Check the export that made it."}
+		return nil, &refusal{blocks[0].file, "it has no columns", "Check the export that made it."}
 	}
-	if err := checkTextColumns(grids[0].settings.textColumns, fields); err != nil {
+	if err := checkTextColumns(blocks[0].settings.textColumns, fields); err != nil {
 		return nil, err
 	}
-	formatUsed := grids[0].settings.dateLayout == ""
+	formatUsed := blocks[0].settings.dateLayout == ""
 	for _, f := range fields {
 		present := slices.DeleteFunc(slices.Clone(f.columns), func(c *column) bool { return c == nil })
-		f.eachColumn(grids, func(g *grid, c *column) { c.reading = g.decide(c, present) })
-		f.settleType(grids, present, notes)
-		f.eachColumn(grids, (*grid).explain)
+		f.eachColumn(blocks, func(b *block, c *column) { c.decision = b.decide(c, present) })
+		f.settleType(blocks, present, notes)
+		f.eachColumn(blocks, (*block).explain)
 		if i := slices.Index(f.columns, nil); i >= 0 {
-			notes.warn("%s is missing from %s%s, and is NULL there.", f.name, grids[i].file, andMore(int64(len(grids)-len(present)-1)))
+			notes.warn("%s is missing from %s%s, and is NULL there.", f.name, blocks[i].file, andMore(int64(len(blocks)-len(present)-1)))
 		}
 		formatUsed = formatUsed || slices.ContainsFunc(present, func(c *column) bool {
-			return c.dates.shapes[formattedDate].seen() || c.reading.kind == kindDate && c.dates.either.seen()
+			return c.dates.shapes[formattedDate].seen() || c.kind == kindDate && c.dates.either.seen()
 		})
 	}
 	if !formatUsed {
-		notes.warn("No value is written as --date-format %s says.", grids[0].settings.DateFormat)
+		notes.warn("No value is written as --date-format %s says.", blocks[0].settings.DateFormat)
 	}
 	return fields, nil
 }
 
-func matchColumns(grids []*grid) []*field {
+func matchColumns(blocks []*block) []*field {
 	var fields []*field
 	byName := map[string]*field{}
-	for i, g := range grids {
-		for _, c := range g.columns {
+	for i, b := range blocks {
+		for _, c := range b.columns {
 			key := strings.ToLower(c.name)
 			if byName[key] == nil {
-				byName[key] = &field{name: c.name, columns: make([]*column, len(grids))}
+				byName[key] = &field{name: c.name, columns: make([]*column, len(blocks))}
 				fields = append(fields, byName[key])
 			}
 			byName[key].columns[i] = c
@@ -76,24 +75,24 @@ func checkTextColumns(wanted []string, fields []*field) error {
 	return nil
 }
 
-func (f *field) eachColumn(grids []*grid, fn func(*grid, *column)) {
+func (f *field) eachColumn(blocks []*block, fn func(*block, *column)) {
 	for i, c := range f.columns {
 		if c != nil {
-			fn(grids[i], c)
+			fn(blocks[i], c)
 		}
 	}
 }
 
 // settleType finds the type that holds the field's values in every file. Failing that, all are read as text.
-func (f *field) settleType(grids []*grid, present []*column, notes *remarks) {
+func (f *field) settleType(blocks []*block, present []*column, notes *remarks) {
 	common, from := kindMissing, ""
 	for i, c := range f.columns {
 		switch {
-		case c == nil || c.reading.kind == kindMissing || c.reading.kind == common:
+		case c == nil || c.kind == kindMissing || c.kind == common:
 		case common == kindMissing:
-			common, from = c.reading.kind, grids[i].file
+			common, from = c.kind, blocks[i].file
 		default:
-			notes.warn("%s stays text: it holds %s in %s and %s in %s.", f.name, kindNames[common], from, kindNames[c.reading.kind], grids[i].file)
+			notes.warn("%s stays text: it holds %s in %s and %s in %s.", f.name, kindNames[common], from, kindNames[c.kind], blocks[i].file)
 			f.readAs(kindText, "VARCHAR", present)
 			return
 		}
@@ -111,7 +110,7 @@ func (f *field) settleType(grids []*grid, present []*column, notes *remarks) {
 func (f *field) readAs(k kind, sqlType string, present []*column) {
 	f.sqlType = sqlType
 	for _, c := range present {
-		c.reading.kind = k
+		c.kind = k
 	}
 }
 
@@ -135,7 +134,7 @@ func numberType(columns []*column) (sqlType, obstacle string) {
 	var all extent
 	unit := ""
 	for _, c := range columns {
-		all.merge(c.numbers.extents[c.reading.way])
+		all.merge(*c.numbers.extent(c.convention))
 		for _, u := range c.numbers.units {
 			if unit != "" && unit != u.text {
 				return "", fmt.Sprintf("it is in %s in one file and %s in another", unit, u.text)
@@ -170,13 +169,4 @@ func dateType(columns []*column) (sqlType, obstacle string) {
 		return "TIMESTAMP", ""
 	}
 	return "DATE", ""
-}
-
-// expression selects the field from the text that DuckDB's reader gives.
-func (f *field) expression(position int) string {
-	value := fmt.Sprintf("c%d", position)
-	if f.shape != nil {
-		value = f.shape.parse(value)
-	}
-	return value + " AS " + sqltext.Ident(f.name)
 }

@@ -1,7 +1,10 @@
 package load
 
 import (
+	"math"
 	"net/netip"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -27,63 +30,97 @@ var kindNames = [kindCount]string{"missing", "text", "numbers", "dates", "times"
 
 // profile is what a pass over every value of a column has shown.
 type profile struct {
+	settings *settings
 	verbatim bool // named by --text
-	kinds    [kindCount]tally
-	numbers  numberProfile
-	dates    dateProfile
-	shape    *shape
+	// usual is the kind whose plainest values need only a quick check, once the column has shown many.
+	usual kind
+	// value is that of the latest number.
+	value   figure
+	kinds   [kindCount]tally
+	numbers numberProfile
+	dates   dateProfile
+	shape   *shape
 
-	markers            tally // n/a and its like
+	markers, declared  tally // n/a and its like, and what --null names
+	markerTexts        []string
 	errors             tally // of a spreadsheet
 	padded, decomposed tally
 	hardSpaces         tally
 	restyled           bool // some number, date or time is not written as DuckDB reads it
+	variedText         bool // its words are not all the same
+	unquoted           bool // some value is not a JSON string
 }
 
-// ballot gathers the evidence for the two ways to read a column.
-type ballot struct {
-	only   [2]tally // values that can be read in one way alone
-	either tally    // values that read differently in the two ways
+// evidence is what a column's values say of the two conventions.
+type evidence struct {
+	only   [2]tally // values that can be read under one alone
+	either tally    // values that read differently under the two
 }
 
-func (b *ballot) add(ok [2]bool, differ bool, line int, text string) {
+func (e *evidence) add(ok [2]bool, differ bool, line int, text string) {
 	switch {
 	case !ok[1]:
-		b.only[0].add(line, text)
+		e.only[0].add(line, text)
 	case !ok[0]:
-		b.only[1].add(line, text)
+		e.only[1].add(line, text)
 	case differ:
-		b.either.add(line, text)
+		e.either.add(line, text)
 	}
 }
 
 type numberProfile struct {
-	ballot
+	evidence
 	extents    [2]extent
+	plain      extent // of the numbers that need no convention
 	grouped    [2]tally
 	units      []tally // the first two that differ
 	codes      tally   // 01067, +4930123456
 	accounting tally
 	infinite   tally
+	spellings  spellings
 	addresses  int64 // 192.168.100.200
-	native     int64 // typed as numbers by the file
-	strings    int64 // typed as strings by JSON
+	// Whether some number is text in its file, is text with no unit, or is not a JSON string.
+	written, unitless, unquoted bool
+}
+
+func (p *numberProfile) extent(w convention) *extent {
+	all := p.extents[w]
+	all.merge(p.plain)
+	return &all
 }
 
 type dateProfile struct {
-	ballot
+	evidence
 	shapes        [formattedDate + 1]tally
 	zoned, local  tally
 	timed         bool
 	fractionWidth int
 }
 
-func (p *profile) empty() bool {
-	return p.kinds == [kindCount]tally{} && !p.markers.seen() && !p.errors.seen()
+func (p *profile) count() int64 {
+	n := p.markers.count + p.declared.count + p.errors.count
+	for _, t := range p.kinds {
+		n += t.count
+	}
+	return n
 }
 
+func (p *profile) empty() bool { return p.count() == 0 }
+
 // add profiles one cell and returns its kind.
-func (p *profile) add(c cell, line int, s *settings) kind {
+func (p *profile) add(c cell, line int) kind {
+	if c.text == "" {
+		p.restyled = p.restyled || c.typ == stringCell && p.usual != kindText
+		return kindMissing
+	}
+	if p.unquoted = p.unquoted || c.typ != stringCell; p.usual != kindMissing && p.addPlain(c) {
+		p.kinds[p.usual].count++
+		return p.usual
+	}
+	return p.addAny(c, line)
+}
+
+func (p *profile) addAny(c cell, line int) kind {
 	text := c.value()
 	if len(text) != len(c.text) {
 		p.padded.add(line, c.text)
@@ -91,26 +128,42 @@ func (p *profile) add(c cell, line int, s *settings) kind {
 	switch {
 	case text == "":
 		return kindMissing
-	case c.origin == errorCell:
+	case c.typ == errorCell:
 		p.errors.add(line, text)
+		return kindMissing
+	case !p.verbatim && slices.Contains(p.settings.nulls, text):
+		p.declared.add(line, text)
 		return kindMissing
 	}
 	k := kindText
-	if !p.verbatim && !p.plainlyText() {
-		k = p.classify(trim(text), c.origin, line, s)
+	if trimmed := strings.TrimSpace(text); !p.verbatim && !p.plainlyText() {
+		p.restyled = p.restyled || trimmed != text
+		k = p.classify(trimmed, c.typ, line)
 	}
-	if k == kindMissing {
-		p.markers.add(line, text)
+	switch {
+	case k == kindMissing:
+		if p.markers.add(line, text); len(p.markerTexts) <= maxDirectMarkers && !slices.Contains(p.markerTexts, text) {
+			p.markerTexts = append(p.markerTexts, strings.Clone(text))
+		}
 		return k
+	case k == kindText:
+		p.addText(text, line)
 	}
-	if k == kindText && compose(text) != text {
+	const enough = 200
+	if p.kinds[k].add(line, text); p.kinds[k].count > enough && p.settings.dateLayout == "" && len(p.settings.nulls) == 0 && (k != kindText || p.plainlyText()) {
+		p.usual = k
+	}
+	return k
+}
+
+func (p *profile) addText(text string, line int) {
+	if compose(text) != text {
 		p.decomposed.add(line, text)
 	}
-	if k == kindText && strings.Contains(text, "\u00a0") {
+	if strings.Contains(text, "\u00a0") {
 		p.hardSpaces.add(line, text)
 	}
-	p.kinds[k].add(line, text)
-	return k
+	p.variedText = p.variedText || p.kinds[kindText].seen() && text != p.kinds[kindText].text
 }
 
 // plainlyText reports whether text so outweighs the rest that further parsing could change only a warning.
@@ -119,27 +172,23 @@ func (p *profile) plainlyText() bool {
 	return words > 1000 && words > 10*(p.kinds[kindNumber].count+p.kinds[kindDate].count)
 }
 
-func (p *profile) classify(text string, from origin, line int, s *settings) kind {
-	switch from {
-	case nestedCell:
+func (p *profile) classify(text string, typ cellType, line int) kind {
+	layout := p.settings.dateLayout
+	switch {
+	case typ == nestedCell:
 		p.shape = p.shape.withJSON(text)
 		return kindNested
-	case durationCell:
+	case typ == durationCell:
 		return kindDuration
-	case numberCell:
-		if s.dateLayout != "" && p.addDate(text, line, s.dateLayout) { // 20250304
-			return kindDate
-		}
-		return p.addNative(text)
-	}
-	switch {
-	case s.dateLayout != "" && p.addDate(text, line, s.dateLayout):
+	case layout != "" && p.addDate(text, line, layout):
 		return kindDate
+	case typ == numberCell:
+		return p.addNative(text)
 	case p.kinds[kindDate].seen() && p.addDate(text, line, ""): // the likeliest first
 		return kindDate
-	case from != stringCell && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")):
+	case typ != stringCell && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")):
 		return kindBoolean
-	case p.addNumber(text, from, line):
+	case p.addNumber(text, typ, line):
 		return kindNumber
 	case isMarker(text):
 		return kindMissing
@@ -147,7 +196,7 @@ func (p *profile) classify(text string, from origin, line int, s *settings) kind
 		return kindDate
 	case isInfinity(text):
 		p.numbers.infinite.add(line, text)
-		p.numbers.extents[0].fractional, p.numbers.extents[1].fractional = true, true
+		p.numbers.plain.fractional, p.numbers.written, p.value = true, true, figure{}
 		return kindNumber
 	}
 	// 3:45 may be a score, or minutes and seconds.
@@ -163,13 +212,12 @@ func (p *profile) addNative(text string) kind {
 	if !ok {
 		return kindText
 	}
-	p.numbers.native++
-	p.numbers.extents[0].add(&n)
-	p.numbers.extents[1].add(&n)
+	p.numbers.plain.add(&n)
+	p.numbers.unquoted, p.restyled, p.value = true, p.restyled || n.restyled, figure{n.approximate(), n.approximate()}
 	return kindNumber
 }
 
-func (p *profile) addNumber(text string, from origin, line int) bool {
+func (p *profile) addNumber(text string, typ cellType, line int) bool {
 	var read [2]number
 	var ok [2]bool
 	read[0], ok[0] = parseNumber(text, decimalPoint)
@@ -185,7 +233,8 @@ func (p *profile) addNumber(text string, from origin, line int) bool {
 	numbers := &p.numbers
 	numbers.add(ok, read[0].fraction != read[1].fraction, line, text)
 	for w := range read {
-		if ok[w] {
+		if p.value[w] = math.NaN(); ok[w] {
+			p.value[w] = read[w].approximate()
 			numbers.extents[w].add(&read[w])
 			if read[w].grouped {
 				numbers.grouped[w].add(line, text)
@@ -196,21 +245,20 @@ func (p *profile) addNumber(text string, from origin, line int) bool {
 	if !ok[0] {
 		n = &read[1]
 	}
-	numbers.addStyle(n, text, from, line)
+	numbers.addStyle(n, text, typ, line)
+	numbers.spellings.add(n, text, line)
 	p.restyled = p.restyled || n.restyled
 	return true
 }
 
-func (p *numberProfile) addStyle(n *number, text string, from origin, line int) {
+func (p *numberProfile) addStyle(n *number, text string, typ cellType, line int) {
 	const shortestPhoneNumber = 8
-	if from == codeCell || len(n.whole) > 1 && n.whole[0] == '0' || text[0] == '+' && n.isInteger() && len(n.whole) >= shortestPhoneNumber {
+	if typ == codeCell || len(n.whole) > 1 && n.whole[0] == '0' || text[0] == '+' && n.isInteger() && n.unit == "" && len(n.whole) >= shortestPhoneNumber {
 		if p.codes.add(line, text); text[0] == '0' && p.codes.text[0] != '0' { // the better example
 			p.codes.line, p.codes.text = line, strings.Clone(text)
 		}
 	}
-	if from == stringCell {
-		p.strings++
-	}
+	p.written, p.unitless, p.unquoted = true, p.unitless || n.unit == "", p.unquoted || typ != stringCell
 	if n.accounting {
 		p.accounting.add(line, text)
 	}
@@ -219,13 +267,57 @@ func (p *numberProfile) addStyle(n *number, text string, from origin, line int) 
 			p.addresses++
 		}
 	}
-	switch {
-	case n.unit == "":
-	case len(p.units) > 0 && p.units[0].text == n.unit:
-		p.units[0].count++
-	case len(p.units) < 2:
+	if n.unit != "" && len(p.units) < 2 && (len(p.units) == 0 || p.units[0].text != n.unit) {
 		p.units = append(p.units, tally{1, line, strings.Clone(n.unit)})
 	}
+}
+
+// spellings watches for labels that only look like numbers: the releases 3.1 and 3.10, or the well 1E2.
+type spellings struct {
+	// measured is set once a value is written as no label is, or there are too many values for labels.
+	measured bool
+	byValue  map[float64]string
+	// merged is a value that equals its twin only as a number.
+	merged           tally
+	twin             string
+	exponent, padded tally // 1E2, 3.10
+	short            bool  // 3.9
+}
+
+func (s *spellings) add(n *number, text string, line int) {
+	const maxLabels = 500
+	if s.measured {
+		return
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	exponent := strings.ContainsAny(text, "eE")
+	if s.measured = err != nil || strings.ContainsAny(text, "+-") || len(s.byValue) > maxLabels || len(text) > 15 ||
+		len(n.fraction) > 2 || len(n.fraction) == 2 && n.fraction[0] == '0' || exponent && n.fraction != ""; s.measured {
+		return
+	}
+	switch {
+	case exponent:
+		s.exponent.add(line, text)
+	case len(n.fraction) == 2 && n.fraction[1] == '0':
+		s.padded.add(line, text)
+	case len(n.fraction) == 1:
+		s.short, text = true, strings.TrimSuffix(text, ".0")
+	}
+	if s.byValue == nil {
+		s.byValue = map[float64]string{}
+	}
+	if twin, known := s.byValue[value]; !known {
+		s.byValue[value] = strings.Clone(text)
+	} else if twin != text && !s.merged.seen() {
+		s.merged.add(line, text)
+		s.twin = twin
+	}
+}
+
+func (s *spellings) merges() bool { return !s.measured && s.merged.seen() }
+
+func (s *spellings) lossy() bool {
+	return !s.measured && (s.exponent.seen() || s.padded.seen() && s.short)
 }
 
 func (p *profile) addDate(text string, line int, layout string) bool {
@@ -238,7 +330,7 @@ func (p *profile) addDate(text string, line int, layout string) bool {
 		if !ok && !otherOK {
 			return false
 		}
-		p.dates.add([2]bool{ok, otherOK}, m.day != m.month, line, text)
+		p.dates.add([2]bool{ok, otherOK}, m.day != other.day, line, text)
 		if !ok {
 			m = other
 		}
@@ -257,15 +349,19 @@ func (p *profile) addDate(text string, line int, layout string) bool {
 	return true
 }
 
-// isMarker reports whether text is a usual way to write that a value is missing.
-// It counts only in a column of numbers, dates or the like: among words, NA is Namibia.
+// isMarker reports whether text is a usual way to write that a value is missing: a known word, a few
+// marks such as : or ***, or a letter in brackets. It counts only in a column of numbers, dates or the
+// like: among words, NA is Namibia.
 func isMarker(text string) bool {
 	switch text {
-	case "", "-", "--", "–", "—", ".", "..", "?", `\N`, "NA", "na", "N/A", "n/a", "n.a.", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "Null", "None",
+	case `\N`, "NA", "na", "N/A", "n/a", "n.a.", "(NA)", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "Null", "None",
 		"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!":
 		return true
 	}
-	return false
+	if len(text) == 3 && text[1]|0x20-'a' < 26 {
+		return text[0] == '[' && text[2] == ']' || text[0] == '(' && text[2] == ')'
+	}
+	return len(text) <= 6 && strings.Trim(text, "-–—.…:*?/") == ""
 }
 
 func isInfinity(text string) bool {

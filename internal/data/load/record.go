@@ -2,74 +2,84 @@ package load
 
 import (
 	"context"
-	"fmt"
-	"iter"
+	"errors"
+	"io"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/mattn/go-runewidth"
+	"unsafe"
 )
 
-// origin says what the file itself states about a cell.
-type origin uint8
+// cellType says what the file itself states about a cell. The types are bits, so that a column can gather them.
+type cellType uint8
 
 const (
-	bareCell     origin = iota // typed into a sheet, or unquoted
-	quotedCell                 // in quotes, so not a comment
-	stringCell                 // a JSON string, which differs from NULL even when empty
-	numberCell                 // a number in the file's own type system, with a decimal point
-	codeCell                   // digits that a sheet's format pads with zeros
-	durationCell               // elapsed time, as H:MM:SS
-	errorCell                  // a spreadsheet error such as #DIV/0!
-	nestedCell                 // a JSON object or array
+	bareCell     cellType = 0         // typed into a sheet, or unquoted
+	quotedCell   cellType = 1 << iota // in quotes, so not a comment
+	stringCell                        // a JSON string, which differs from NULL even when empty
+	numberCell                        // a number in the file's own type system, with a decimal point
+	codeCell                          // digits that a sheet's format pads with zeros
+	durationCell                      // elapsed time, as H:MM:SS
+	errorCell                         // a spreadsheet error such as #DIV/0!
+	nestedCell                        // a JSON object or array
 )
 
 type cell struct {
-	text   string
-	origin origin
+	text string
+	typ  cellType
 }
 
 // value is the cell's text without padding. Quotes do not protect it, since many programs quote every field.
 func (c cell) value() string {
-	if c.origin != stringCell {
-		return trim(c.text)
+	if c.typ == stringCell || c.text == "" || isUnpadded(c.text) {
+		return c.text
 	}
-	return c.text
+	return strings.TrimSpace(c.text)
 }
 
-// trim is strings.TrimSpace, quicker for the usual value that has nothing to trim.
-func trim(text string) string {
-	if text == "" || text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' {
-		return text
-	}
-	return strings.TrimSpace(text)
-}
+func isUnpadded(text string) bool { return text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' }
 
-func (c cell) blank() bool { return c.origin != stringCell && c.value() == "" }
+func (c cell) blank() bool { return c.typ != stringCell && c.value() == "" }
 
 // record is one row of a file, before anything is known about headers or types.
 type record struct {
 	line  int
 	cells []cell
+	gap   int // how many empty rows came just before it
 }
 
-func (r record) clone() record { return record{r.line, slices.Clone(r.cells)} }
+func (r record) clone() record {
+	r.cells = slices.Clone(r.cells)
+	for i, c := range r.cells {
+		r.cells[i].text = strings.Clone(c.text)
+	}
+	return r
+}
 
 // first returns the index of the first filled cell, or -1.
 func (r record) first() int {
 	return slices.IndexFunc(r.cells, func(c cell) bool { return !c.blank() })
 }
 
-func (r record) filled() int {
-	n := 0
+func (r record) at(i int) (c cell) {
+	if i < len(r.cells) {
+		c = r.cells[i]
+	}
+	return c
+}
+
+// label is the value of the first filled cell.
+func (r record) label() string { return r.cells[r.first()].value() }
+
+func (r record) values() (values []string) {
 	for _, c := range r.cells {
 		if !c.blank() {
-			n++
+			values = append(values, c.value())
 		}
 	}
-	return n
+	return values
 }
+
+func (r record) filled() int { return len(r.values()) }
 
 // span counts the cells up to the last filled one.
 func (r record) span() int {
@@ -81,61 +91,102 @@ func (r record) span() int {
 }
 
 func (r record) isComment() bool {
-	if len(r.cells) == 0 || r.cells[0].origin != bareCell || !strings.HasPrefix(r.cells[0].text, "#") {
-		return false
-	}
-	return strings.HasPrefix(r.cells[0].text, "# ") || r.filled() == 1
+	start := r.cells[0]
+	return start.typ == bareCell && strings.HasPrefix(start.text, "#") && (strings.HasPrefix(start.text, "# ") || r.filled() == 1)
 }
 
 // String quotes the start of the row for a message.
-func (r record) String() string {
-	var values []string
-	for _, c := range r.cells {
-		if !c.blank() {
-			values = append(values, c.value())
+func (r record) String() string { return quote(strings.Join(r.values(), ", ")) }
+
+// recordReader gives the records of a file, and then io.EOF. A record and its text are valid only until the next is read.
+type recordReader interface {
+	next() (record, error)
+	io.Closer
+}
+
+// cursor gives the filled records of an area, and can look ahead.
+type cursor struct {
+	recordReader
+	area      area
+	keepEmpty bool
+	ahead     []record
+	err       error
+	// filledBlanks is set once an empty row has held separators or spaces.
+	filledBlanks bool
+}
+
+func (c *cursor) read() (record, bool) {
+	for gap := 0; c.err == nil; {
+		var r record
+		if r, c.err = c.next(); c.err != nil || r.line < c.area.top {
+			continue
 		}
+		if r.line >= c.area.bottom {
+			c.err = io.EOF
+		}
+		r.cells, r.gap = r.cells[min(c.area.left, len(r.cells)):min(c.area.right, len(r.cells))], gap
+		if r.line <= c.area.bottom && (c.keepEmpty || r.first() >= 0) {
+			return r, true
+		}
+		gap, c.filledBlanks = gap+1, c.filledBlanks || len(r.cells) != 1 || r.cells[0] != cell{}
 	}
-	return quote(strings.Join(values, ", "))
+	return record{}, false
 }
 
-// records reads a file from its start each time that it is called.
-// A record's cells are valid until the next one is read.
-type records func(ctx context.Context) iter.Seq2[record, error]
-
-// place names rows in messages: lines of a text file, rows of a sheet, records of JSON.
-type place struct{ file, unit string }
-
-func (p place) at(line int) string { return p.unit + " " + strconv.Itoa(line) }
-
-// refusal is a fault in a file, with the step that settles it.
-type refusal struct{ where, cause, fix string }
-
-func (r *refusal) Error() string {
-	return fmt.Sprintf("%s: %s. Nothing was loaded.\n%s", r.where, r.cause, r.fix)
+func (c *cursor) take() (r record, ok bool) {
+	if len(c.ahead) == 0 {
+		return c.read()
+	}
+	r, c.ahead = c.ahead[0], c.ahead[1:]
+	return r, true
 }
 
-func (p place) refuse(line int, cause, fix string) error {
-	return &refusal{p.file + ", " + p.at(line), cause, fix}
+// peek returns up to n of the records to come.
+func (c *cursor) peek(n int) []record {
+	for len(c.ahead) < n {
+		r, ok := c.read()
+		if !ok {
+			break
+		}
+		c.ahead = append(c.ahead, r.clone())
+	}
+	return c.ahead[:min(n, len(c.ahead))]
 }
 
-// quote shows a value from a file in a message.
-func quote(value string) string { return strconv.Quote(runewidth.Truncate(value, 60, "…")) }
+// fault is the error that ended the records early, if any.
+func (c *cursor) fault() error {
+	if errors.Is(c.err, io.EOF) {
+		return nil
+	}
+	return c.err
+}
 
-// tally counts things of one sort and remembers the first.
-type tally struct {
-	count int64
-	line  int
+const chunkBytes = 256 << 10
+
+var errNeedMore = errors.New("the record goes on past the text read so far")
+
+// textBuffer holds the text of a file that has been read but not yet split.
+type textBuffer struct {
+	io.ReadCloser
+	ctx   context.Context
+	chunk []byte
 	text  string
+	atEOF bool
 }
 
-func (t *tally) add(line int, text string) {
-	if t.count == 0 {
-		t.line, t.text = line, strings.Clone(text)
+// fill reads on, over the text that has been split. Collecting a new string for each chunk would take a third of the time.
+func (b *textBuffer) fill(file string) (err error) {
+	if len(b.chunk) < max(chunkBytes, 2*len(b.text)) {
+		b.chunk = make([]byte, max(chunkBytes, 2*len(b.text)))
 	}
-	t.count++
+	chunk := b.chunk
+	size := copy(chunk, b.text)
+	for n := 0; size < len(chunk) && err == nil; size += n {
+		n, err = b.Read(chunk[size:])
+	}
+	b.text, b.atEOF = unsafe.String(&chunk[0], size), errors.Is(err, io.EOF)
+	if err != nil && !b.atEOF {
+		return unreadable(file, err)
+	}
+	return b.ctx.Err()
 }
-
-func (t tally) seen() bool { return t.count > 0 }
-
-// cite gives the first of a tally, such as `"n/a" on line 7`.
-func (p place) cite(t tally) string { return quote(t.text) + " on " + p.at(t.line) }

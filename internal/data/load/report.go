@@ -3,7 +3,10 @@ package load
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/mattn/go-runewidth"
 
 	"scaup/display"
 	"scaup/internal/table"
@@ -24,7 +27,7 @@ type Report struct {
 
 // summary is one line, such as "Loaded 3 rows and 2 columns from sales.csv into sales."
 func (r *Report) summary() string {
-	if r.Kept != "" {
+	if r.Kept != "" || r.Table == "" {
 		return r.Kept
 	}
 	from := r.Files[0]
@@ -36,7 +39,9 @@ func (r *Report) summary() string {
 
 // Show tells the user what was loaded, each guess and each warning.
 func (r *Report) Show(out display.Sink) {
-	out.Show(display.Note(strings.Join(append([]string{r.summary()}, r.Notes...), "\n")))
+	if text := strings.TrimSpace(strings.Join(append([]string{r.summary()}, r.Notes...), "\n")); text != "" {
+		out.Show(display.Note(text))
+	}
 	for _, warning := range r.Warnings {
 		out.Show(display.Warning(warning))
 	}
@@ -126,3 +131,47 @@ func shortList(lines []string) []string {
 	}
 	return append(lines[:shown], fmt.Sprintf("There are %d more. Load fewer files or columns to see them.", len(lines)-shown))
 }
+
+// list joins names for a message, and cuts a long list short.
+func list(names []string) string {
+	const shown = 12
+	return strings.Join(names[:min(shown, len(names))], ", ") + andMore(int64(max(0, len(names)-shown)))
+}
+
+// quote shows a value from a file in a message.
+func quote(value string) string { return strconv.Quote(runewidth.Truncate(value, 60, "…")) }
+
+// place names rows in messages: lines of a text file, rows of a sheet, records of JSON.
+type place struct{ file, unit string }
+
+func (p place) at(line int) string { return p.unit + " " + strconv.Itoa(line) }
+
+// cite gives the first of a tally, such as `"n/a" on line 7`.
+func (p place) cite(t tally) string { return quote(t.text) + " on " + p.at(t.line) }
+
+func (p place) refuse(line int, cause, fix string) error {
+	return &refusal{p.file + ", " + p.at(line), cause, fix}
+}
+
+// refusal is a fault in a file, with the step that settles it.
+type refusal struct{ where, cause, fix string }
+
+func (r *refusal) Error() string {
+	return fmt.Sprintf("%s: %s. Nothing was loaded.\n%s", r.where, r.cause, r.fix)
+}
+
+// tally counts things of one sort and remembers the first.
+type tally struct {
+	count int64
+	line  int
+	text  string
+}
+
+func (t *tally) add(line int, text string) {
+	if t.count == 0 {
+		t.line, t.text = line, strings.Clone(text)
+	}
+	t.count++
+}
+
+func (t *tally) seen() bool { return t.count > 0 }

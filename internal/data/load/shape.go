@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -92,12 +93,11 @@ func (s *shape) setMember(key string, member *shape) {
 			*s = shape{}
 			return
 		}
-		key = strings.Clone(key)
-		s.keys = append(s.keys, key)
+		s.keys = append(s.keys, strings.Clone(key))
 	} else if s.members[key] == member {
 		return
 	}
-	s.members[key] = member
+	s.members[strings.Clone(key)] = member
 }
 
 // merge widens s to hold the values of another file.
@@ -116,32 +116,35 @@ func (s *shape) merge(other *shape) *shape {
 
 // parse returns SQL that turns JSON text into a value of this shape.
 func (s *shape) parse(text string) string {
-	if structure := s.structure(); structure != `"JSON"` {
-		return "system.main.from_json(" + text + ", " + sqltext.Literal(structure) + ")"
+	if s.sqlType() == "JSON" {
+		return text + "::JSON"
 	}
-	return text + "::JSON"
+	structure, _ := json.Marshal(s.sqlType()) //nolint:errchkjson // a string always marshals
+	return "system.main.from_json(" + text + ", " + sqltext.Literal(string(structure)) + ")"
 }
 
-// structure describes the shape as from_json takes it.
-func (s *shape) structure() string {
+func (s *shape) sqlType() string {
 	switch {
 	case s == nil || s.form == stringForm:
-		return `"VARCHAR"`
+		return "VARCHAR"
 	case s.form == booleanForm:
-		return `"BOOLEAN"`
-	case s.form == numberForm && s.numbers.sqlType() == "":
-		return `"VARCHAR"`
+		return "BOOLEAN"
 	case s.form == numberForm:
-		return `"` + s.numbers.sqlType() + `"`
+		return cmp.Or(s.numbers.sqlType(), "VARCHAR")
 	case s.form == listForm:
-		return "[" + s.item.structure() + "]"
+		return s.item.sqlType() + "[]"
 	case s.form == anyForm || len(s.keys) == 0:
-		return `"JSON"`
+		return "JSON"
 	}
 	members := make([]string, len(s.keys))
 	for i, key := range s.keys {
-		name, _ := json.Marshal(key) //nolint:errchkjson // a string always marshals
-		members[i] = string(name) + ":" + s.members[key].structure()
+		members[i] = sqltext.Ident(key) + " " + s.members[key].sqlType()
 	}
-	return "{" + strings.Join(members, ",") + "}"
+	return "STRUCT(" + strings.Join(members, ", ") + ")"
+}
+
+// isPlain reports whether DuckDB's JSON reader keeps every digit of values of this shape.
+func (s *shape) isPlain() bool {
+	return s == nil || s.form != anyForm && !s.numbers.pastDouble && s.item.isPlain() &&
+		!slices.ContainsFunc(s.keys, func(key string) bool { return !s.members[key].isPlain() })
 }

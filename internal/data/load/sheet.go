@@ -1,221 +1,205 @@
 package load
 
 import (
+	"bufio"
 	"context"
+	"encoding/binary"
+	"errors"
 	"fmt"
-	"math"
-	"strconv"
+	"io"
+	"os"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/xuri/excelize/v2"
-	"github.com/xuri/nfp"
+	"scaup/internal/data/load/workbook"
+	"scaup/internal/text/suggest"
 )
 
-// sheet is a worksheet's values as they are stored, not as they are rounded for show.
+// sheet is a worksheet's filled cells, copied to a temporary file, since they are read more than once
+// and a sheet lists its merged cells only after them.
 type sheet struct {
-	remarks
-	name            string
-	rows            []record // every row from the first
-	merges          []area
-	hidden, unsaved []int
+	workbook.Details
+	name string
+	path string
+	// rows counts the filled rows, and wide those of the first few that look like a table's.
+	rows, wide int
+	merged     tally
 }
 
-// sheetReader turns stored values into cells.
-type sheetReader struct {
-	*sheet
-	book     *excelize.File
-	date1904 bool
-	styles   map[int]numberStyle
-}
+var cellTypes = [...]cellType{workbook.Number: numberCell, workbook.Code: codeCell, workbook.Duration: durationCell, workbook.Error: errorCell}
 
-func readSheet(ctx context.Context, book *excelize.File, name string) (*sheet, error) {
-	properties, err := book.GetWorkbookProps()
+// readWorkbook surveys one sheet of an xlsx, xls or ods file.
+func (l *loader) readWorkbook(ctx context.Context, f file) (*block, error) {
+	input, size, err := l.openPlain(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	r := &sheetReader{&sheet{name: name}, book, properties.Date1904 != nil && *properties.Date1904, map[int]numberStyle{}}
-	// This parses the whole sheet and so finds broken XML, at which the row iterator would just stop.
-	if err := r.takeMerges(); err != nil {
-		return nil, err
+	sheets, err := workbook.Open(ctx, input, size, f.checkUnpacked)
+	if err != nil {
+		return nil, notAWorkbook(ctx, f, err)
 	}
-	rows, err := book.Rows(name)
+	names := make([]string, len(sheets))
+	for i, s := range sheets {
+		names[i] = s.Name
+	}
+	wanted := f.sheet
+	if i := find(names, f.part); wanted == "" && i >= 0 && strings.EqualFold(strings.TrimSpace(names[i]), f.part) {
+		wanted, f.part = f.part, ""
+	}
+	if i := find(names, wanted); wanted == "" {
+		sheets = slices.DeleteFunc(sheets, func(s workbook.Sheet) bool { return s.Hidden })
+	} else if sheets = sheets[max(i, 0) : i+1]; i < 0 {
+		return nil, fmt.Errorf("%s has no sheet %s.%s Its sheets are: %s", f.name, wanted, suggest.Hint(wanted, names), list(names))
+	}
+	s, err := l.firstWithTable(ctx, f, sheets)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = rows.Close() }()
-	for line := 1; rows.Next() && ctx.Err() == nil; line++ {
-		hidden := rows.GetRowOpts().Hidden
-		values, err := rows.Columns(excelize.Options{RawCellValue: true})
-		if err == nil {
-			err = r.addRow(line, values)
-		}
+	b, err := (&textFile{place: place{f.name, "row"}, source: f, settings: l.settings, open: s.open}).survey(ctx, l.settings.area, f.part)
+	if err != nil {
+		return nil, err
+	}
+	if others := slices.DeleteFunc(names, func(name string) bool { return name == s.name }); wanted == "" && len(others) > 0 {
+		var first remarks
+		first.note("Read the sheet %s. --sheet picks another: %s.", s.name, list(others))
+		b.remarks = append(first, b.remarks...)
+	}
+	s.explain(b)
+	return b, nil
+}
+
+func notAWorkbook(ctx context.Context, f file, err error) error {
+	if refused := new(refusal); ctx.Err() != nil || errors.As(err, &refused) {
+		return errors.Join(ctx.Err(), err)
+	}
+	return &refusal{f.name, "it cannot be read as a workbook (" + err.Error() + ")", "Save it again as .xlsx with no password, or as CSV."}
+}
+
+// firstWithTable tells a sheet of data from one of notes.
+func (l *loader) firstWithTable(ctx context.Context, f file, sheets []workbook.Sheet) (best *sheet, err error) {
+	for _, candidate := range sheets {
+		s, err := l.copySheet(ctx, candidate)
 		if err != nil {
-			return nil, err
+			return nil, notAWorkbook(ctx, f, err)
 		}
-		if hidden && len(values) > 0 {
-			r.hidden = append(r.hidden, line)
+		if s.wide > 1 {
+			return s, nil
+		}
+		if best == nil || best.rows == 0 {
+			best = s
 		}
 	}
-	return r.sheet, rows.Error()
+	if best == nil {
+		return nil, &refusal{f.name, "it has no visible sheet", "Name one with --sheet."}
+	}
+	return best, nil
 }
 
-// takeMerges records the merged ranges and unmerges them, since excelize searches them all for every cell that it reads.
-func (r *sheetReader) takeMerges() error {
-	merges, err := r.book.GetMergeCells(r.name, true)
-	if err != nil || len(merges) == 0 {
+func (l *loader) copySheet(ctx context.Context, from workbook.Sheet) (*sheet, error) {
+	file, err := l.tempFile("sheet")
+	if err != nil {
+		return nil, err
+	}
+	s, out := &sheet{name: from.Name, path: file.Name()}, bufio.NewWriterSize(&limitedWriter{file, maxUnpackedBytes}, chunkBytes)
+	row, lastWide := 0, 0
+	s.Details, err = from.Read(ctx, func(c workbook.Cell) error {
+		if (c.Row == row || c.Kind == workbook.Number) && c.Row != lastWide && s.rows < sampleRows {
+			s.wide, lastWide = s.wide+1, c.Row
+		}
+		if c.Row != row {
+			s.rows, row = s.rows+1, c.Row
+		}
+		head := binary.LittleEndian.AppendUint64(out.AvailableBuffer(), uint64(c.Row)<<32|uint64(c.Column)<<8|uint64(cellTypes[c.Kind]))
+		_, err := out.Write(append(binary.LittleEndian.AppendUint32(head, uint32(len(c.Text))), c.Text...))
 		return err
+	})
+	slices.SortFunc(s.Merges, func(a, b workbook.Merge) int { return a.Top - b.Top })
+	return s, errors.Join(err, out.Flush())
+}
+
+// sheetReader reads a sheet's copy. It repeats a value down the rows that it is merged over, as a reader of the sheet does.
+type sheetReader struct {
+	textBuffer
+	*sheet
+	row    record
+	merges []workbook.Merge // those that have not begun
+	active []mergedCell
+}
+
+type mergedCell struct {
+	workbook.Merge
+	cell
+}
+
+func (s *sheet) open(ctx context.Context) (recordReader, error) {
+	input, err := os.Open(s.path)
+	return &sheetReader{textBuffer: textBuffer{ReadCloser: input, ctx: ctx}, sheet: s, merges: s.Merges}, err
+}
+
+func (r *sheetReader) set(column int, c cell) {
+	for len(r.row.cells) <= column {
+		r.row.cells = append(r.row.cells, cell{})
 	}
-	for _, m := range merges {
-		left, top, okStart := parseCorner(m.GetStartAxis(), 1)
-		_, bottom, okEnd := parseCorner(m.GetEndAxis(), 1)
-		if okStart && okEnd {
-			r.merges = append(r.merges, area{top: top, bottom: bottom, left: left - 1})
+	r.row.cells[column] = c
+}
+
+func (r *sheetReader) next() (record, error) {
+	const headBytes = 12
+	r.row.line, r.row.cells = r.row.line+1, r.row.cells[:0]
+	for {
+		var where, end uint64 = 0, headBytes
+		if len(r.text) >= headBytes {
+			head := []byte(r.text[:headBytes])
+			where, end = binary.LittleEndian.Uint64(head), end+uint64(binary.LittleEndian.Uint32(head[8:]))
+		}
+		switch whole := uint64(len(r.text)) >= end; {
+		case !whole && !r.atEOF:
+			r.row = r.row.clone()
+			if err := r.fill(r.path); err != nil {
+				return record{}, err
+			}
+		case !whole && len(r.row.cells) == 0:
+			return record{}, io.EOF
+		case !whole || int(where>>32) > r.row.line:
+			r.fillMerged()
+			return r.row, nil
+		default:
+			r.set(int(uint32(where)>>8), cell{r.text[headBytes:end], cellType(where)})
+			r.text = r.text[end:]
 		}
 	}
-	return r.book.UnmergeCell(r.name, "A1", "XFD1048576")
 }
 
-func (r *sheetReader) addRow(line int, values []string) error {
-	row := record{line, make([]cell, len(values))}
-	for i, value := range values {
-		address, err := excelize.CoordinatesToCellName(i+1, line)
-		if err == nil {
-			row.cells[i], err = r.cell(address, value, line)
+func (r *sheetReader) fillMerged() {
+	line := r.row.line
+	r.active = slices.DeleteFunc(r.active, func(m mergedCell) bool { return m.Bottom < line })
+	for i := 0; i < len(r.active) && len(r.row.cells) > 0; i++ {
+		r.set(r.active[i].Column, r.active[i].cell)
+		r.merged = tally{1, r.active[i].Top, r.active[i].text}
+	}
+	for ; len(r.merges) > 0 && r.merges[0].Top <= line; r.merges = r.merges[1:] {
+		if m := r.merges[0]; m.Column >= 0 && m.Column < len(r.row.cells) && !r.row.cells[m.Column].blank() {
+			r.active = append(r.active, mergedCell{m, cell{strings.Clone(r.row.cells[m.Column].text), r.row.cells[m.Column].typ}})
 		}
-		if err != nil {
-			return err
-		}
 	}
-	r.rows = append(r.rows, row)
-	return nil
 }
 
-func (r *sheetReader) cell(address, value string, line int) (cell, error) {
-	stored, err := r.book.GetCellType(r.name, address)
-	switch {
-	case err != nil:
-		return cell{}, err
-	case value == "":
-		// A formula that gives "" is stored as a string.
-		formula, err := r.book.GetCellFormula(r.name, address)
-		if formula != "" && stored != excelize.CellTypeFormula {
-			r.unsaved = append(r.unsaved, line)
-		}
-		return cell{}, err
-	case stored == excelize.CellTypeBool:
-		return cell{text: strconv.FormatBool(value == "1" || value == "true")}, nil
-	case stored == excelize.CellTypeError:
-		return cell{value, errorCell}, nil
-	case stored != excelize.CellTypeNumber && stored != excelize.CellTypeUnset:
-		return cell{text: value}, nil
-	}
-	id, err := r.book.GetCellStyle(r.name, address)
-	if _, known := r.styles[id]; !known {
-		r.styles[id] = r.style(id)
-	}
-	return r.styles[id].cell(value, r.date1904), err
-}
-
-// numberStyle is what a number format says that a number means.
-type numberStyle struct {
-	date, clock, elapsed bool
-	// zeros is the width of a format such as 00000, which shows a code.
-	zeros int
-}
-
-func (r *sheetReader) style(id int) numberStyle {
-	style, err := r.book.GetStyle(id)
-	if err != nil {
-		return numberStyle{}
-	}
-	switch n := style.NumFmt; {
-	case style.CustomNumFmt != nil:
-		return parseNumberFormat(*style.CustomNumFmt)
-	case n == 46:
-		return numberStyle{elapsed: true}
-	case n >= 18 && n <= 21, n == 45, n == 47, n == 32, n == 33:
-		return numberStyle{clock: true}
-	case n >= 14 && n <= 22, n >= 27 && n <= 36, n >= 50 && n <= 58, n >= 71 && n <= 81:
-		return numberStyle{date: true}
-	}
-	return numberStyle{}
-}
-
-func parseNumberFormat(code string) (style numberStyle) {
-	if len(code) > 1 && strings.Trim(code, "0") == "" {
-		return numberStyle{zeros: len(code)}
-	}
-	parser := nfp.NumberFormatParser()
-	month := false
-	for _, section := range parser.Parse(code) {
-		for _, token := range section.Items {
-			letters := strings.ToLower(token.TValue)
-			switch {
-			case token.TType == nfp.TokenTypeElapsedDateTimes:
-				style.elapsed = true
-			case token.TType != nfp.TokenTypeDateTimes:
-			case strings.ContainsAny(letters, "yd"):
-				style.date = true
-			case strings.ContainsAny(letters, "hs"):
-				style.clock = true
-			default:
-				month = month || strings.HasPrefix(letters, "m")
+func (s *sheet) explain(b *block) {
+	within := func(lines []int) (t tally) {
+		for _, line := range lines {
+			if line >= b.first && line <= b.last+1 && line <= b.settings.area.bottom {
+				t.add(line, "")
 			}
 		}
+		return t
 	}
-	style.date = style.date || month && !style.clock && !style.elapsed
-	return style
-}
-
-func (s numberStyle) cell(stored string, date1904 bool) cell {
-	const lastSerialDay = 2958465 // the end of the year 9999
-	value, err := strconv.ParseFloat(stored, 64)
-	digits, rest := cutDigits(strings.TrimPrefix(stored, "-"))
-	switch {
-	case err != nil:
-		return cell{text: stored}
-	case s.elapsed || s.clock && !s.date && value >= 1 && value < 366:
-		return cell{elapsedText(value), durationCell}
-	case (s.date || s.clock) && math.Abs(value) <= lastSerialDay:
-		return cell{text: serialText(value, s.date, date1904)}
-	case rest == "" && value >= 0 && s.zeros > 0:
-		return cell{strings.Repeat("0", max(0, s.zeros-len(digits))) + digits, codeCell}
-	case rest == "":
-		return cell{stored, numberCell}
-	case math.Abs(value) < 1e21 && math.Abs(value) > 1e-7 || value == 0:
-		// Excel stores 0.1 as 0.10000000000000001.
-		return cell{strconv.FormatFloat(value, 'f', -1, 64), numberCell}
+	if s.merged.line >= b.first {
+		b.note("Repeated merged cells in each of their rows, such as %s.", b.cite(s.merged))
 	}
-	return cell{strconv.FormatFloat(value, 'e', -1, 64), numberCell}
-}
-
-const millisecondsPerDay = 24 * 60 * 60 * 1000
-
-// serialText writes a count of days as a date or time. excelize's own conversion drops the milliseconds.
-func serialText(days float64, isDate, date1904 bool) string {
-	epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
-	switch {
-	case date1904:
-		epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
-	case days > 0 && days < 60: // Excel counts a 29 February 1900
-		epoch = epoch.AddDate(0, 0, 1)
+	if hidden := within(s.Hidden); hidden.seen() && hidden.line <= b.last {
+		b.note("Rows that the sheet hides or filters out are loaded too: %s%s.", b.at(hidden.line), andMore(hidden.count-1))
 	}
-	milliseconds := int64(math.Round(days * millisecondsPerDay))
-	t := time.UnixMilli(epoch.UnixMilli() + milliseconds).UTC()
-	switch {
-	case !isDate && days < 1:
-		return t.Format("15:04:05.999")
-	case milliseconds%millisecondsPerDay == 0:
-		return t.Format(time.DateOnly)
+	if unsaved := within(s.Unsaved); unsaved.seen() {
+		b.warn("Formulas with no saved value are NULL: %s%s. Open the workbook in a spreadsheet program and save it.", b.at(unsaved.line), andMore(unsaved.count-1))
 	}
-	return t.Format("2006-01-02 15:04:05.999")
-}
-
-func elapsedText(days float64) string {
-	sign, milliseconds := "", int64(math.Round(math.Abs(days)*millisecondsPerDay))
-	if days < 0 {
-		sign = "-"
-	}
-	return fmt.Sprintf("%s%d:%s", sign, milliseconds/3_600_000, time.UnixMilli(milliseconds).UTC().Format("04:05.999"))
 }

@@ -1,9 +1,11 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -13,6 +15,7 @@ import (
 
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/sys/folder"
 )
 
 // loadMark starts the comment by which a load knows a table as its own. Saved sessions hold it, so it cannot change.
@@ -26,9 +29,13 @@ type target struct {
 
 // claim names the table, and checks that what has the name now may be replaced.
 func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
+	pattern = publicName(pattern)
 	t := target{name: l.settings.Table, comment: loadMark + pattern}
 	if t.name == "" {
-		if t.name = defaultName(pattern, len(l.files) > 1 || strings.Contains(pattern, "*")); l.db.Quote(ctx, t.name) != t.name {
+		if _, err := strconv.Atoi(l.settings.Part); err != nil {
+			pattern = cmp.Or(l.settings.Part, pattern)
+		}
+		if t.name = defaultName(pattern); l.db.Quote(ctx, t.name) != t.name {
 			t.name += "_data"
 		}
 	}
@@ -64,10 +71,11 @@ func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
 }
 
 // defaultName makes a name that needs no quotes: sales_2025 for "Sales 2025.csv", and logs for logs/*.json.
-func defaultName(pattern string, glob bool) string {
-	path := strings.TrimSuffix(strings.ToLower(compose(pattern)), ".gz")
+func defaultName(pattern string) string {
+	_, notAFile := os.Stat(folder.ExpandTilde(pattern, os.Getenv))
+	path := strings.ToLower(compose(uncompressedName(pattern)))
 	path = strings.TrimSuffix(path, filepath.Ext(path))
-	if i := strings.IndexAny(path, "*?["); glob && i >= 0 && strings.Trim(path[:i], "./") != "" {
+	if i := strings.IndexAny(path, "*?["); notAFile != nil && i >= 0 && strings.Trim(path[:i], "./") != "" {
 		path = path[:i]
 	}
 	words := strings.FieldsFunc(filepath.Base(path), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
@@ -95,10 +103,13 @@ func (l *loader) scratchTable(ctx context.Context) string {
 }
 
 // install builds the table under another name and checks it. Only then does it take the old one's place.
-func (l *loader) install(ctx context.Context, t target, query string) (*Report, error) {
-	scratch := l.scratchTable(ctx)
-	if err := l.db.Exec(ctx, "CREATE TABLE "+scratch+" AS "+query); err != nil {
-		return nil, engineFault(ctx, l.files[0].path, err)
+func (l *loader) install(ctx context.Context, t target, rows part) (*Report, error) {
+	scratch := rows.table
+	if scratch == "" {
+		scratch = l.scratchTable(ctx)
+		if err := l.db.Exec(ctx, "CREATE TABLE "+scratch+" AS "+rows.query); err != nil {
+			return nil, engineFault(ctx, rows.file, err)
+		}
 	}
 	report, err := l.check(ctx, scratch)
 	if err != nil {
@@ -123,18 +134,16 @@ func (l *loader) install(ctx context.Context, t target, query string) (*Report, 
 
 func (l *loader) check(ctx context.Context, table string) (*Report, error) {
 	report := &Report{}
+	report.Notes, report.Warnings = l.lines()
 	for _, f := range l.files {
-		if f.changed() {
-			return nil, &refusal{f.path, "it changed while it was read", "Wait until it is written, and load it again."}
+		if f.format != sqliteFormat && f.changed() {
+			return nil, &refusal{f.name, "it changed while it was read", "Wait until it is written, and load it again."}
 		}
-		report.Files = append(report.Files, f.path)
+		report.Files = append(report.Files, f.name)
 	}
 	var err error
 	if report.Rows, err = countRows(ctx, l.db, table); err != nil {
 		return nil, err
-	}
-	if l.rows >= 0 && report.Rows != l.rows {
-		return nil, &refusal{l.files[0].path, fmt.Sprintf("it has %d rows, but DuckDB read %d", l.rows, report.Rows), "Pass --ragged, which reads it another way."}
 	}
 	report.Columns, err = l.db.Columns(ctx, "FROM "+table)
 	return report, err

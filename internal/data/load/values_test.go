@@ -38,6 +38,17 @@ func TestColumnTypes(t *testing.T) {
 		{text: "12%|0.5", table: "VARCHAR / 12% / 0.5", warns: "some have none"},
 		{text: "12 kg|3 kg", table: "VARCHAR / 12 kg / 3 kg", says: "unit"},
 		{text: "1|n/a|-|#DIV/0!|NaN", table: "BIGINT / 1 / ∅ / ∅ / ∅ / ∅", says: `"n/a" on line 3 and 3 more`},
+		{text: ":|8.9|***|..|[c]|(X)", table: "DOUBLE / ∅ / 8.9 / ∅ / ∅ / ∅ / ∅", says: `":" on line 2 and 4 more`},
+		{text: "1|-999|x", options: Options{Null: "-999, x"}, table: "BIGINT / 1 / ∅ / ∅", says: "--null"},
+		{text: "a|none", options: Options{Null: "none"}, table: "VARCHAR / a / ∅", says: "--null"},
+		{text: "- $220.00|+ $15.00|$ -3", table: "DOUBLE / -220.0 / 15.0 / -3.0", says: "amounts in $"},
+		{text: "3.1|3.9|3.10", table: "VARCHAR / 3.1 / 3.9 / 3.10", warns: `"3.1" and "3.10" on line 4`},
+		{text: "3.9|3.10", table: "DOUBLE / 3.9 / 3.1", says: `"3.10" is 3.1`},
+		{text: "1E2|2E3", table: "DOUBLE / 100.0 / 2000.0", says: `"1E2" is 100...--text`},
+		{text: "1800007001200214001224481|1800007001200214001224482", table: "VARCHAR / 1800007001200214001224481 / 1800007001200214001224482", warns: "keeps every digit"},
+		{text: "1E2|100", table: "VARCHAR / 1E2 / 100", warns: "would be the same"},
+		{text: "2.5|2.50|1.05|5|5.00", table: "DOUBLE / 2.5 / 2.5 / 1.05 / 5.0 / 5.0"},
+		{text: "70174|T6G 2C7", table: "VARCHAR / 70174 / T6G 2C7", says: "codes"},
 		{text: "DE|NA|NULL", table: "VARCHAR / DE / NA / NULL"},
 		{text: "1|about 2|3", table: "VARCHAR / 1 / about 2 / 3", warns: `"about 2" on line 3`},
 		{text: " 1|2.50", options: Options{Text: "V"}, table: "VARCHAR /  1 / 2.50"},
@@ -103,7 +114,7 @@ func FuzzValue(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		kindOf(cell{text: text})
-		for w := range way(2) {
+		for w := range convention(2) {
 			if n, ok := parseNumber(text, w); ok {
 				if _, valid := new(big.Rat).SetString(n.String()); !valid {
 					t.Errorf("%q became %q", text, n.String())

@@ -3,6 +3,7 @@ package load
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -11,8 +12,8 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// workbook returns the bytes of a workbook whose first sheet holds rows.
-func workbook(t *testing.T, rows [][]any, edit func(*excelize.File)) string {
+// xlsx returns the bytes of a workbook whose first sheet holds rows.
+func xlsx(t *testing.T, rows [][]any, edit func(*excelize.File)) string {
 	t.Helper()
 	book := excelize.NewFile()
 	for i, row := range rows {
@@ -29,7 +30,7 @@ func workbook(t *testing.T, rows [][]any, edit func(*excelize.File)) string {
 // withSheetData returns a workbook with the given XML for its rows, for cells that excelize cannot write.
 func withSheetData(t *testing.T, xml string) string {
 	t.Helper()
-	empty := workbook(t, nil, nil)
+	empty := xlsx(t, nil, nil)
 	parts, err := zip.NewReader(strings.NewReader(empty), int64(len(empty)))
 	must(t, err)
 	var out bytes.Buffer
@@ -65,7 +66,7 @@ func TestWorkbooks(t *testing.T) {
 			}
 		}
 	}
-	sheets := workbook(t, [][]any{{"About this file"}}, func(book *excelize.File) {
+	sheets := xlsx(t, [][]any{{"About this file"}}, func(book *excelize.File) {
 		for i, name := range []string{"Hidden", "Data", "More"} {
 			_, err := book.NewSheet(name)
 			must(t, err)
@@ -73,7 +74,7 @@ func TestWorkbooks(t *testing.T) {
 		}
 		must(t, book.SetSheetVisible("Hidden", false))
 	})
-	messy := workbook(t, [][]any{{nil, "Sales"}, {}, {nil, "region", "shop", "n", "ok"}, {nil, "EU", "a", 1, true}, {nil, nil, "b", 2, false}, {nil, "Total", nil, 3}, {}, {nil, "Made up."}},
+	messy := xlsx(t, [][]any{{nil, "Sales"}, {}, {nil, "region", "shop", "n", "ok"}, {nil, "EU", "a", 1, true}, {nil, nil, "b", 2, false}, {nil, "Total", nil, 3}, {}, {nil, "Made up."}},
 		func(book *excelize.File) {
 			must(t, book.MergeCell("Sheet1", "B1", "E1"))
 			must(t, book.MergeCell("Sheet1", "B4", "B5"))
@@ -81,24 +82,24 @@ func TestWorkbooks(t *testing.T) {
 		})
 	runCases(t, "a.xlsx", []loadCase{
 		{
-			name: "formats", text: workbook(t, [][]any{{"a", "b", "c", "d", "e", "f", "g", "h"}, {45657, 45657.5000057870, 0.75, 1.5, 0.125, 1067, 1.234, 45657}},
+			name: "formats", text: xlsx(t, [][]any{{"a", "b", "c", "d", "e", "f", "g", "h"}, {45657, 45657.5000057870, 0.75, 1.5, 0.125, 1067, 1.234, 45657}},
 				formats(14, "dd/mm/yy hh:mm", 20, "[h]:mm", 9, "00000", `0.0 "days"`, "mmm")),
 			table: "a DATE, b TIMESTAMP, c TIME, d INTERVAL, e DOUBLE, f VARCHAR, g DOUBLE, h DATE / 2024-12-31|2024-12-31 12:00:00.5|18:00:00|36:00:00|0.125|01067|1.234|2024-12-31", says: "codes",
 		},
 		{
-			name: "1904", text: workbook(t, [][]any{{"a"}, {1}}, func(book *excelize.File) {
+			name: "1904", text: xlsx(t, [][]any{{"a"}, {1}}, func(book *excelize.File) {
 				formats(14)(book)
 				must(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)}))
 			}), table: "a DATE / 1904-01-02",
 		},
 		{
-			name: "typed as text", text: workbook(t, [][]any{{"a", "b", "c"}, {1.234, "007", "31.12.2025"}, {"1.234,5", 8, "01.01.2026"}}, nil),
+			name: "typed as text", text: xlsx(t, [][]any{{"a", "b", "c"}, {1.234, "007", "31.12.2025"}, {"1.234,5", 8, "01.01.2026"}}, nil),
 			table: "a DOUBLE, b VARCHAR, c DATE / 1.234|007|2025-12-31 / 1234.5|8|2026-01-01", says: "decimal comma...codes...day first",
 		},
 		{name: "messy", text: messy, table: "region VARCHAR, shop VARCHAR, n BIGINT, ok BOOLEAN / EU|a|1|true / EU|b|2|false", says: "1 row above...merged...total on row 6...row 8 under...hides"},
 		{name: "range", text: messy, options: Options{Range: "C3:D"}, table: "shop VARCHAR, n BIGINT / a|1 / b|2 / ∅|3", says: "hides"},
 		{
-			name: "scattered notes", text: workbook(t, [][]any{{"name", "job", "age", "city"}, {"Ann", "cook", 3, "x"}, {"Some"}, {nil, "words"}, {nil, nil, "down", "here"}}, nil),
+			name: "scattered notes", text: xlsx(t, [][]any{{"name", "job", "age", "city"}, {"Ann", "cook", 3, "x"}, {"Some"}, {nil, "words"}, {nil, nil, "down", "here"}}, nil),
 			table: "name VARCHAR, job VARCHAR, age BIGINT, city VARCHAR / Ann|cook|3|x", says: "row 3 under...row 5 under",
 		},
 		{name: "first sheet with a table", text: sheets, table: "n BIGINT / 1 / 1", says: "sheet Data...Sheet1, Hidden, More"},
@@ -112,6 +113,49 @@ func TestWorkbooks(t *testing.T) {
 		},
 		{name: "long integer", text: withSheetData(t, `<row r="2"><c r="A2"><v>9007199254740993</v></c><c r="B2"><v>1E+3</v></c></row>`), table: "a BIGINT, b BIGINT / 9007199254740993|1000"},
 		{name: "broken XML", text: withSheetData(t, `<row r="2"><c r="A2"><v>1</v></c></row><row r="3"><c <<`), refuses: "cannot be read as a workbook"},
-		{name: "empty", text: workbook(t, nil, nil), refuses: "no data"},
+		{name: "empty", text: xlsx(t, nil, nil), refuses: "no data"},
+	})
+}
+
+func TestSheetXML(t *testing.T) {
+	var styled strings.Builder
+	for row := 2; row <= 2000; row++ {
+		fmt.Fprintf(&styled, `<row r="%d"><c r="A%[1]d"><v>7</v></c><c r="B%[1]d"><v>8</v></c><c r="XFD%[1]d" s="1"/></row>`, row)
+	}
+	runCases(t, "a.xlsx", []loadCase{
+		{name: "empty cells far right", text: withSheetData(t, styled.String()), table: "a BIGINT, b BIGINT" + strings.Repeat(" / 7|8", 1999)},
+		{
+			name: "any spelling", text: withSheetData(t, `<!-- <row> --><x:row><x:c t = 'inlineStr' note="a>b"><is><r><t>a &amp; </t></r><r><t><![CDATA[<b>]]>_x000A_c</t></r><rPh><t>no</t></rPh></is></x:c><c><v>1.50</v></c></x:row>`),
+			table: "a VARCHAR, b DOUBLE / a & <b>\nc|1.5",
+		},
+		{name: "rows out of order", text: withSheetData(t, `<row r="3"><c><v>1</v></c></row><row r="2"><c><v>1</v></c></row>`), refuses: "out of order"},
+		{name: "missing text", text: withSheetData(t, `<row r="2"><c t="s"><v>9</v></c></row>`), refuses: "not there"},
+		{name: "unclosed", text: withSheetData(t, `<row r="2"><c><v>1</v></c>`), refuses: "broken"},
+		{
+			name: "two tables", text: xlsx(t, [][]any{{"a", "n"}, {"x", 1}, {"y", 5}, {}, {"Costs"}, {"b", "m", "k"}, {"z", 2, 4}}, nil),
+			options: Options{Part: "Costs"}, table: "b VARCHAR, m BIGINT, k BIGINT / z|2|4",
+		},
+		{name: "--table names a sheet", text: xlsx(t, [][]any{{"n"}, {1}}, nil), options: Options{Part: "sheet1"}, table: "n BIGINT / 1"},
+	})
+}
+
+func TestOpenDocument(t *testing.T) {
+	ods := func(rows string) string {
+		return zipped(t, "mimetype", "application/vnd.oasis.opendocument.spreadsheet", "content.xml", `<o:document><t:table t:name="One"><t:table-row>`+
+			`<t:table-cell><x:p>a</x:p></t:table-cell><t:table-cell><x:p>b</x:p></t:table-cell></t:table-row>`+rows+`</t:table></o:document>`)
+	}
+	const pair = `<t:table-cell t:number-columns-repeated="%d" o:value-type="float" o:value="7"/>`
+	runCases(t, "a.ods", []loadCase{
+		{
+			name: "repeats", text: ods(`<t:table-row t:number-rows-repeated="2">` + fmt.Sprintf(pair, 2) + `<t:table-cell t:number-columns-repeated="16382"/></t:table-row>` +
+				`<t:table-row t:number-rows-repeated="1048573"><t:table-cell t:number-columns-repeated="16384"/></t:table-row>`),
+			table: "a BIGINT, b BIGINT / 7|7 / 7|7",
+		},
+		{
+			name: "text and time", text: ods(`<t:table-row><t:table-cell><o:annotation><x:p>no</x:p></o:annotation><x:p>a<x:s x:c="2"/><x:span>b</x:span></x:p><x:p>c</x:p></t:table-cell>` +
+				`<t:table-cell o:value-type="time" o:time-value="PT13H05M00S"><x:p>1 PM</x:p></t:table-cell></t:table-row>`),
+			table: "a VARCHAR, b TIME / a  b\nc|13:05:00",
+		},
+		{name: "billions of cells", text: ods(`<t:table-row t:number-rows-repeated="1000000">` + fmt.Sprintf(pair, 16000) + `</t:table-row>`), refuses: "millions of times"},
 	})
 }
