@@ -29,7 +29,8 @@ linters:
     staticcheck:
       # ST1005 wants errors in lower case, but ours are whole sentences that users read.
       checks: [all, -ST1005, -QF1008]
-    # Imports run one way: cmd -> magics -> agent/tools -> agent -> internal -> display.
+    # Imports run one way: cmd -> magics -> agent/tools -> agent -> sandbox -> session and data -> duck, llm and display.
+    # At the bottom are internal/table, answer, sql, text and sys.
     depguard:
       rules:
         kernel:
@@ -58,12 +59,61 @@ linters:
           deny:
             - { pkg: scaup/magics, desc: imports run one way }
             - { pkg: scaup/agent, desc: imports run one way }
+        bottom:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/table/**"
+            - "${base-path}/internal/answer/**"
+            - "${base-path}/internal/sql/**"
+            - "${base-path}/internal/text/**"
+            - "${base-path}/internal/sys/**"
+            - "!$test"
+          allow: [scaup/internal/table, scaup/internal/sql, scaup/internal/text, scaup/internal/sys]
+          deny:
+            - { pkg: scaup/, desc: these packages are imported by all the rest }
         display:
           list-mode: lax
           files: ["${base-path}/display/**"]
-          allow: [scaup/display]
+          allow: [scaup/display, scaup/internal/table, scaup/internal/answer]
           deny:
-            - { pkg: scaup/, desc: display runs no query and is imported by the rest }
+            - { pkg: scaup/, desc: display renders the data model and runs no query }
+        duck:
+          list-mode: lax
+          files: ["${base-path}/internal/duck/**"]
+          allow: [scaup/internal/duck, scaup/internal/table, scaup/internal/sql, scaup/internal/text, scaup/internal/sys]
+          deny:
+            - { pkg: scaup/, desc: the database knows nothing of what is done with its results }
+        guard-and-catalog:
+          list-mode: lax
+          files: ["${base-path}/internal/duck/guard/**", "${base-path}/internal/duck/catalog/**", "!$test"]
+          deny:
+            - { pkg: github.com/duckdb, desc: they are handed a function that runs a query }
+        llm:
+          list-mode: lax
+          files: ["${base-path}/internal/llm/**"]
+          allow: [scaup/internal/llm, scaup/internal/text, scaup/internal/sys]
+          deny:
+            - { pkg: scaup/, desc: a model's client knows nothing of data or of the notebook }
+        profile:
+          list-mode: lax
+          files: ["${base-path}/internal/profile/**", "!$test"]
+          allow: [scaup/internal/profile, scaup/internal/llm, scaup/internal/text, scaup/internal/sys]
+          deny:
+            - { pkg: scaup/, desc: a profile is only configuration }
+        data:
+          list-mode: lax
+          files: ["${base-path}/internal/data/**"]
+          deny:
+            - { pkg: scaup/internal/session, desc: the caller hands over the database }
+            - { pkg: scaup/internal/llm, desc: loading and showing data needs no model }
+            - { pkg: scaup/internal/profile, desc: the caller hands over the settings }
+            - { pkg: scaup/internal/sandbox, desc: imports run one way }
+        session:
+          list-mode: lax
+          files: ["${base-path}/internal/session/**"]
+          deny:
+            - { pkg: scaup/internal/sandbox, desc: imports run one way }
+            - { pkg: scaup/internal/notebook, desc: a session outlives its notebook }
         sdks:
           list-mode: lax
           files: [$all, "!${base-path}/cmd/**", "!${base-path}/internal/llm/providers/**"]

@@ -120,6 +120,24 @@ func TestOnlyOneQueryHasATree(t *testing.T) {
 	}
 }
 
+func TestPivotIsParsedOnlyIfItsListsLandWhereTheyWereMeantTo(t *testing.T) {
+	db := open(t)
+	const query = "PIVOT t ON a, b IN (1) USING sum(c)"
+	if on := sql.All[*sql.PivotColumn](parse(t, db, query)); len(on) != 2 || len(on[0].In) != 0 || len(on[1].In) != 1 {
+		t.Errorf("got %+v", on)
+	}
+	// This stands for a parser that takes the added list for part of a string or a comment.
+	_, err := sql.Analyze(query).Parse(func(text string) (string, error) {
+		if text != query {
+			text = "PIVOT t ON a IN (2), b IN (1) USING sum(c)"
+		}
+		return scalar(t, db, "SELECT json_serialize_sql(?::VARCHAR)", text), nil
+	})
+	if !errors.Is(err, sql.ErrNotOneQuery) {
+		t.Error(err)
+	}
+}
+
 func TestPartsGoBackToSQL(t *testing.T) {
 	db := open(t)
 	s := parse(t, db, "SELECT k, sum(x) FILTER (x > $v) AS s FROM a LEFT JOIN b c USING (k) WHERE p AND (q OR r) GROUP BY 1").(*sql.Select)

@@ -110,7 +110,7 @@ func (in *inspection) node(ctx context.Context, n sql.Node) error {
 		}
 		return in.tableFunction(ctx, call.Path)
 	case *sql.Show:
-		if n.Query == nil && !sql.SameName(strings.Trim(n.Path.Name(), `"`), "tables") {
+		if n.Query == nil && !sql.SameName(strings.Trim(n.Path.String(), `"`), "tables") {
 			return refuse("SHOW may only list tables. Use DESCRIBE for a table's columns.")
 		}
 	}

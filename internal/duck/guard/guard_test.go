@@ -5,12 +5,15 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"scaup/internal/duck"
+	"scaup/internal/sql/sqltext"
 )
 
 const guardedCatalog = `
@@ -24,6 +27,9 @@ CREATE VIEW imported AS FROM 'secret.csv';
 CREATE VIEW imported_harmless AS FROM sales;
 CREATE MACRO twice(x) AS x * 2;
 CREATE MACRO peek() AS (SELECT content FROM read_text('secret.csv'));
+CREATE MACRO overloaded(x) AS x, (x, y) AS peek();
+CREATE VIEW imported_twin AS FROM sales;
+CREATE VIEW other.imported_twin AS FROM 'secret.csv';
 CREATE MACRO wrapped() AS upper(peek());
 CREATE MACRO big(n) AS TABLE FROM sales WHERE amount > n;
 CREATE MACRO other.Small(n) AS TABLE FROM sales WHERE amount < n;
@@ -99,6 +105,9 @@ var badQueries = []string{
 	"WITH x AS (COPY sales TO 'out.csv') FROM x", "WITH x AS (DELETE FROM sales RETURNING *) FROM x",
 	`FROM (WITH "secret.csv" AS (SELECT 1) SELECT 1), "secret.csv"`, "PIVOT secret.csv ON word IN ('a')",
 	`FROM "secret.csv?".information_schema.tables`, `FROM "secret.csv?".tables`, `FROM "secret.csv?".sqlite_master`,
+	"SELECT NextVal('seq')", "SELECT peek() OVER ()", "SELECT setval('seq', 5)", "SELECT write_log('x')", "SELECT sleep_ms(1)",
+	"SELECT getenv('HOME')", "SELECT get_block_size('memory')", "FROM 'folder/secret'", `FROM 'c:secret'`, `FROM "folder\secret"`,
+	"SELECT overloaded(1, 2)", "FROM other.imported_twin", "VALUES (DEFAULT)",
 	"PIVOT secret.csv ON word", "PIVOT sales ON region || peek()", "PIVOT sales ON region IN (FROM secret.csv)", "PIVOT sales ON region USING max(peek())",
 }
 
@@ -107,6 +116,7 @@ var badStatements = []string{
 	"SET threads = 1", "SET VARIABLE region = 1", "CREATE TEMP TABLE x AS SELECT 1", "COMMIT; DROP TABLE sales",
 	"SELECT 1; DROP TABLE sales", "SELECT 1; SELECT 2", "EXPLAIN ANALYZE DELETE FROM sales", "CALL dbgen(sf = 0)", "LOAD json",
 	"EXPORT DATABASE 'out'", "PRAGMA enable_profiling", "SHOW 'secret.csv'", "SHOW secret.csv", "",
+	`SHOW "secret.csv?".tables`, "SELECT 1 -- " + strings.Repeat("long ", 60_000),
 	"PIVOT sales ON region; DROP TABLE sales", "CREATE TABLE x AS PIVOT sales ON region", "PIVOT sales ON region; PIVOT sales ON region",
 	"PIVOT sales ON region IN (7357420198336451), amount", "SELECT 1\x00; DROP TABLE sales",
 }
@@ -126,8 +136,8 @@ func TestGuardRunsQueriesOnTheSession(t *testing.T) {
 func TestGuardRefusesAllElse(t *testing.T) {
 	db := openGuarded(t)
 	for _, sql := range append(badStatements, badQueries...) {
-		if _, err := db.Guarded(t.Context(), sql, 10); err == nil || !strings.Contains(err.Error(), "Refused") {
-			t.Errorf("%s: %v", sql, err)
+		if _, err := db.Guarded(t.Context(), sql, 10); !refused(err) || !refused(db.Guard(t.Context(), sql)) {
+			t.Errorf("%.100s: %v", sql, err)
 		}
 	}
 	if entries, _ := os.ReadDir("."); len(entries) != 2 || scalar(t, db, "SELECT sum(amount) + nextval('seq') FROM sales") != "6" {
@@ -140,6 +150,7 @@ func TestGuardChecksAMacroThatTakesABuiltInName(t *testing.T) {
 		{"list_aggr(l, f) AS peek()", "SELECT list_sum([1])"},
 		{"json_serialize_sql(s) AS '{}'", "FROM secret.csv"},
 		{"read_csv(x, y, z) AS 1", "FROM read_csv('secret.csv')"},
+		{"read_csv(x, y, z) AS TABLE SELECT 1", "FROM read_csv('secret.csv')"},
 		// DuckDB would load the extension that has this function.
 		{"read_xlsx(p) AS 1", "FROM read_xlsx('secret.xlsx')"},
 		{"other.read_xlsx(p) AS TABLE SELECT 1", "FROM read_xlsx('secret.xlsx')"},
@@ -195,6 +206,61 @@ func TestGuardSeesAMacroThatARollbackBringsBack(t *testing.T) {
 	run(t, db, "ROLLBACK")
 	if err := db.Guard(t.Context(), "SELECT s.peek()"); !refused(err) {
 		t.Error(err)
+	}
+}
+
+func TestGuardSeesDefinitionsHoweverTheyArrive(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "other.duckdb")
+	attach := "ATTACH " + sqltext.Literal(path) + " AS other"
+	open(t, attach+"; CREATE MACRO other.peek() AS current_setting('threads'); DETACH other")
+	const view = "CREATE VIEW plain AS SELECT current_setting('threads')"
+	for _, c := range []struct{ before, change, elsewhere, query string }{
+		{before: "SELECT 1", change: attach, query: "SELECT other.peek()"},
+		{before: view, change: "ALTER VIEW plain RENAME TO imported", query: "FROM imported"},
+		{before: "SELECT 1", elsewhere: "CREATE MACRO peek() AS current_setting('threads')", query: "SELECT peek()"},
+	} {
+		db := open(t, c.before)
+		if err := db.Guard(t.Context(), c.query); err != nil {
+			t.Fatal(err)
+		}
+		if c.change != "" {
+			run(t, db, c.change)
+		} else if err := db.ExecApart(t.Context(), c.elsewhere); err != nil {
+			t.Fatal(err)
+		}
+		if err := db.Guard(t.Context(), c.query); !refused(err) {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestGrantedViewRunsReadOnlyBoundedAndWithoutAModel(t *testing.T) {
+	db := openGuarded(t)
+	var limited bool
+	err := db.RegisterLookup("probe", func(ctx context.Context, texts []string) ([]string, error) {
+		deadline, ok := ctx.Deadline()
+		limited = ok && time.Until(deadline) < time.Hour
+		return texts, nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	run(t, db, "CREATE VIEW asks AS SELECT llm('x'); CREATE VIEW probes AS SELECT probe('x')")
+	if _, err := db.Guarded(t.Context(), "FROM asks", 1); !refused(err) {
+		t.Errorf("a view called the model: %v", err)
+	}
+	if _, err := db.Guarded(t.Context(), "FROM probes", 1); err != nil || !limited {
+		t.Errorf("the query has no time limit: %v", err)
+	}
+
+	// With no sequence to advance, the guard lets a view run SQL that it cannot read.
+	db = open(t, `CREATE TABLE t AS SELECT 1; SET VARIABLE q = 'FROM t'; CREATE VIEW built AS FROM query(getvariable('q'))`)
+	if _, err := db.Guarded(t.Context(), "FROM built", 1); err != nil {
+		t.Error(err)
+	}
+	run(t, db, "SET VARIABLE q = 'WITH x AS (DELETE FROM t RETURNING *) FROM x'")
+	if _, err := db.Guarded(t.Context(), "FROM built", 1); err == nil || scalar(t, db, "SELECT count(*) FROM t") != "1" {
+		t.Errorf("a view deleted rows: %v", err)
 	}
 }
 
