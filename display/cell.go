@@ -18,6 +18,9 @@ func Shorten(text string) (kept, mark string) {
 	if len(kept) == len(text) {
 		return text, ""
 	}
+	if strings.HasSuffix(text, table.CutMark) {
+		return kept, table.CutMark // Its whole length is not known.
+	}
 	return kept, "… (" + Count(int64(utf8.RuneCountInString(text)), "character") + ")"
 }
 

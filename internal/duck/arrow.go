@@ -132,7 +132,7 @@ func (db *DB) arrowOf(held *heldRows, rows [][]table.Cell) ([]byte, error) {
 	written := shape{columns: held.columns, types: slices.Clone(held.types)}
 	asText := make([]bool, len(held.columns))
 	for i, column := range held.columns {
-		cut := held.cut && slices.ContainsFunc(rows, func(row []table.Cell) bool { return strings.HasSuffix(row[i].Text, cutMark) })
+		cut := held.cut && slices.ContainsFunc(rows, func(row []table.Cell) bool { return strings.HasSuffix(row[i].Text, table.CutMark) })
 		if asText[i] = cut || lacksArrowType(column) || exceedsArrow(column, i, rows) || column.Type == "ENUM"; asText[i] {
 			written.types[i] = text
 		}

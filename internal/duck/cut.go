@@ -8,13 +8,11 @@ import (
 
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // DuckDB's memory_limit does not cover the values of a result, and each is copied again as text and as Arrow.
-const (
-	maxValueBytes = 64 << 10
-	cutMark       = "…(cut)"
-)
+const maxValueBytes = 64 << 10
 
 // withShortValues wraps a query so that DuckDB drops all but the start of each long text, blob or list before it
 // copies the result. The start is longer than maxValueBytes, so cutText still marks it.
@@ -57,5 +55,5 @@ func (v vector) cutText(row int) string {
 	if len(whole) <= maxValueBytes {
 		return string(whole)
 	}
-	return strings.ToValidUTF8(string(whole[:maxValueBytes]), "") + cutMark
+	return strings.ToValidUTF8(string(whole[:maxValueBytes]), "") + table.CutMark
 }

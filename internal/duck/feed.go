@@ -23,13 +23,13 @@ type feed struct {
 }
 
 // addFeed returns the SQL that reads f until remove is called.
-func (db *DB) addFeed(f *feed) (source string, remove func()) {
+func (db *DB) addFeed(f *feed) (from string, remove func()) {
 	id := uuid.NewString()
 	db.feeds[id] = f
-	return feedSource(id), func() { delete(db.feeds, id) }
+	return feedCall(id), func() { delete(db.feeds, id) }
 }
 
-func feedSource(id string) string { return feedFunction + "(" + sqltext.Literal(id) + ")" }
+func feedCall(id string) string { return feedFunction + "(" + sqltext.Literal(id) + ")" }
 
 func (db *DB) registerFeeds() {
 	function := capi.CreateTableFunction()

@@ -30,6 +30,10 @@ func (db *DB) Guard(ctx context.Context, query string) error {
 func (db *DB) guard(ctx context.Context, s *sql.Statement) error {
 	err := guard.Guard{Parse: db.parseTree, Catalog: &db.catalog, Untrusted: db.untrusted,
 		RefusedFunctions: db.functions, AllowedTableFunctions: []string{feedFunction}}.Check(ctx, s)
+	// DuckDB runs such a PIVOT as two statements, and even a mistyped name in the second aborts the transaction.
+	if err == nil && db.inTransaction && s.FindsPivotValues() {
+		err = &guard.Refusal{Reason: "while a transaction is open, a PIVOT must list its values: ON column IN ('a', 'b')."}
+	}
 	if _, refused := errors.AsType[*guard.Refusal](err); refused {
 		return &Error{Message: err.Error(), Position: -1}
 	}
@@ -37,7 +41,7 @@ func (db *DB) guard(ctx context.Context, s *sql.Statement) error {
 }
 
 // Guarded is Page for SQL that must pass Guard. It runs with a time limit, and read-only unless the user's own
-// transaction is open. A value of more than maxValueBytes is cut, and ends in cutMark.
+// transaction is open. A value of more than maxValueBytes is cut, and ends in table.CutMark.
 func (db *DB) Guarded(ctx context.Context, query string, limit int) (*Result, error) {
 	return db.guarded(ctx, query, pageOptions{limit: limit, cut: true})
 }

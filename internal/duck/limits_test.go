@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"scaup/internal/duck/catalog"
 	"scaup/internal/table"
 )
 
@@ -35,7 +36,7 @@ func TestGuardedCutsLongValues(t *testing.T) {
 			t.Fatal(err)
 		}
 		text := got.Cells[1][0].Text
-		if len(text) > maxValueBytes+len(cutMark) || !strings.HasSuffix(text, cutMark) || len(got.Arrow) > 3*maxValueBytes {
+		if len(text) > maxValueBytes+len(table.CutMark) || !strings.HasSuffix(text, table.CutMark) || len(got.Arrow) > 3*maxValueBytes {
 			t.Errorf("%s: %d bytes, and %d as Arrow", value, len(text), len(got.Arrow))
 		}
 		want := table.Column{Name: "a", Type: scalar(t, db, "SELECT typeof("+value+")")}
@@ -57,6 +58,14 @@ func TestGuardedKeepsOrderAndPointsIntoTheQuery(t *testing.T) {
 	_, err = db.Guarded(t.Context(), "/* c */ SELECT nope", 1)
 	if failure, ok := errors.AsType[*Error](err); !ok || failure.Position < 0 || failure.SQL[failure.Position:] != "nope" {
 		t.Errorf("%#v", err)
+	}
+}
+
+func TestGuardedIsReadOnlyWhereTheGuardMissesAnEffect(t *testing.T) {
+	db := openWith(t, "CREATE SEQUENCE s; CREATE VIEW numbered AS SELECT nextval('s')")
+	db.catalog = catalog.New(db.query) // It knows of no view.
+	if _, err := db.Guarded(t.Context(), "FROM numbered", 1); err == nil || !strings.Contains(err.Error(), "read-only") {
+		t.Error(err)
 	}
 }
 

@@ -102,7 +102,7 @@ func (db *DB) page(ctx context.Context, statement *sql.Statement, options pageOp
 	}
 	if options.remember {
 		db.results.remember(&shownResult{id: table.ID, held: r.held, sql: db.results.standalone(statement.Text, usesLast),
-			repeatable: !traits.Volatile, changes: db.Changes(), shown: previewOf(table, traits.SideEffects)})
+			repeatable: !traits.Volatile, changes: db.Changes(), preview: previewOf(table, traits.SideEffects)})
 	}
 	return &Result{Table: table, Changed: -1, ReadLast: usesLast}, nil
 }

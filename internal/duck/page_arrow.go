@@ -33,7 +33,7 @@ func (db *DB) pageArrow(ctx context.Context, r array.RecordReader, limit int, ke
 			held = nil
 		}
 		if err == nil {
-			keep(&shownResult{id: table.ID, held: held, changes: db.Changes(), shown: previewOf(table, false)})
+			keep(&shownResult{id: table.ID, held: held, changes: db.Changes(), preview: previewOf(table, false)})
 		}
 		return err
 	})

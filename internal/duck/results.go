@@ -3,6 +3,7 @@ package duck
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
@@ -26,16 +27,29 @@ type shownResult struct {
 	sql        string
 	repeatable bool
 	changes    int64
-	shown      preview
+	preview    preview
 }
 
 func (r *shownResult) holdsRows() bool { return r != nil && r.held != nil }
 
 func (r *shownResult) query() string {
 	if r.held != nil {
-		return "FROM " + feedSource(r.id)
+		return "FROM " + feedCall(r.id)
 	}
 	return r.sql
+}
+
+// withDistinctNames numbers the query's repeated column names, which takes DuckDB quadratic time.
+func (r *shownResult) withDistinctNames() string {
+	columns := r.preview.table.Columns
+	names, repeats := distinctNames(columns), false
+	for i, name := range names {
+		names[i], repeats = sqltext.Ident(name), repeats || name != columns[i].Name
+	}
+	if !repeats {
+		return r.sql
+	}
+	return "FROM " + sqltext.Subquery(r.sql) + " renamed(" + strings.Join(names, ", ") + ")"
 }
 
 // resultCache holds shown results, the least recently read first.
@@ -120,7 +134,7 @@ func (db *DB) replaceLast(info capi.ReplacementScanInfo) {
 	case c.last.held != nil:
 		argument = c.last.id
 	case c.last.repeatable:
-		function, argument = "query", inlineVariables(c.last.sql)
+		function, argument = "query", inlineVariables(c.last.withDistinctNames())
 		c.recomputed = true
 	default:
 		capi.ReplacementScanSetError(info, "_ was too large to keep, and its query cannot safely run again. Store it with name << QUERY.")

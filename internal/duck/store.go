@@ -21,7 +21,7 @@ func (db *DB) Store(ctx context.Context, name, query string) (table string, err 
 // StoreArrow is Store for the rows of r. If r fails, nothing changes.
 func (db *DB) StoreArrow(ctx context.Context, name string, r array.RecordReader) (table string, err error) {
 	table = db.ownTable(name)
-	if err := db.ExecArrow(ctx, r, func(source string) string { return replaceTable(table, source) }); err != nil {
+	if err := db.ExecArrow(ctx, r, func(from string) string { return replaceTable(table, from) }); err != nil {
 		return "", err
 	}
 	return table, db.KeepInPath(ctx)
@@ -31,8 +31,8 @@ func (db *DB) ownTable(name string) string {
 	return sqltext.Ident(OwnDatabase) + ".main." + sqltext.Ident(name)
 }
 
-func replaceTable(table, source string) string {
-	return "CREATE OR REPLACE TABLE " + table + " AS FROM " + source
+func replaceTable(table, from string) string {
+	return "CREATE OR REPLACE TABLE " + table + " AS FROM " + from
 }
 
 // KeepInPath lets bare names find the opened database's tables after USE has made another one current.

@@ -37,8 +37,8 @@ func TestAResultIsOutOfDateOnlyIfWhatItReadHasChanged(t *testing.T) {
 				show(t, db, statement)
 			}
 		}
-		if origin, err := db.Origin(t.Context(), id); err != nil || origin.Changed.IsZero() == want {
-			t.Errorf("%s: changed at %v, %v", script, origin.Changed, err)
+		if shown, err := db.Shown(t.Context(), id); err != nil || shown.Changed.IsZero() == want {
+			t.Errorf("%s: changed at %v, %v", script, shown.Changed, err)
 		}
 	}
 }

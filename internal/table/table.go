@@ -45,3 +45,6 @@ type Table struct {
 	// Elapsed is left out of the footer when it is zero.
 	Elapsed time.Duration
 }
+
+// CutMark ends a value of which only the start was read from the database.
+const CutMark = "…(cut)"

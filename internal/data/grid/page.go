@@ -26,35 +26,35 @@ const (
 	topRows = 2000
 )
 
-// ordering lists the rowids of one reading, filtered and sorted. Whole rows would take twice as long or more to sort.
+// ordering lists the rowids of one rowSet, filtered and sorted. Whole rows would take twice as long or more to sort.
 type ordering struct {
-	of      *reading
+	of      *rowSet
 	clauses string
 	table   string
 	// whole is set if it goes on past topRows.
 	whole bool
 }
 
-func (s *Server) page(ctx context.Context, origin duck.Origin, req request) (a answer, err error) {
-	names := positionalNames(origin)
+func (s *Server) page(ctx context.Context, result duck.Shown, req request) (a answer, err error) {
+	names := positionalNames(result)
 	if req.Offset < 0 || req.Limit < 1 || req.Limit > maxPageCells/int64(len(names)) {
 		return a, fmt.Errorf("a page starts at row 0 or later and holds 1 to %d values", maxPageCells)
 	}
-	where, keys, err := req.clauses(origin.First.Columns, names)
+	where, keys, err := req.clauses(result.First.Columns, names)
 	if err != nil {
 		return a, err
 	}
-	r, err := s.read(ctx, origin)
+	r, err := s.read(ctx, result)
 	if err != nil {
 		return a, err
 	}
 	if a.Total, err = s.matches(ctx, r, where); err != nil {
 		return a, err
 	}
-	if a.SQL, err = s.exportSQL(ctx, origin, req.view); err != nil {
+	if a.SQL, err = s.exportSQL(ctx, result, req.view); err != nil {
 		return a, err
 	}
-	a.Reading, a.Notice, a.Footer = r.number, notice(origin, r), footer(origin.First, a.Total, r.total, !r.cut)
+	a.Reading, a.Notice, a.Footer = r.number, notice(result, r), footer(result.First, a.Total, r.total, !r.cut)
 	if req.Offset >= a.Total {
 		return a, nil
 	}
@@ -87,7 +87,7 @@ func (s *Server) page(ctx context.Context, origin duck.Origin, req request) (a a
 	return a, nil
 }
 
-func (s *Server) matches(ctx context.Context, r *reading, where string) (int64, error) {
+func (s *Server) matches(ctx context.Context, r *rowSet, where string) (int64, error) {
 	if where == "" {
 		return r.total, nil
 	}
@@ -102,7 +102,7 @@ func (s *Server) matches(ctx context.Context, r *reading, where string) (int64, 
 }
 
 // order returns a table of r's rowids in the order that clauses give. Only the latest is kept.
-func (s *Server) order(ctx context.Context, r *reading, clauses string, whole bool) (string, error) {
+func (s *Server) order(ctx context.Context, r *rowSet, clauses string, whole bool) (string, error) {
 	if o := s.ordering; o.of == r && o.clauses == clauses && (o.whole || !whole) {
 		return o.table, nil
 	}

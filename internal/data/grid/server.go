@@ -73,8 +73,8 @@ const (
 // Server holds the working copies for one kernel's grids. Its zero value is ready, for one caller at a time.
 type Server struct {
 	db *duck.DB
-	// readings are the results being browsed, the least recently used first.
-	readings   []*reading
+	// rowSets are the results being browsed, the least recently used first.
+	rowSets    []*rowSet
 	lastNumber int
 	ordering   ordering
 }
@@ -127,34 +127,34 @@ func (s *Server) answer(ctx context.Context, r request) (answer, error) {
 	if s.db.InTransaction() {
 		return answer{}, errTransaction
 	}
-	origin, err := s.db.Origin(ctx, r.ID)
+	result, err := s.db.Shown(ctx, r.ID)
 	if err != nil {
 		return answer{}, err
 	}
 	switch r.Op {
 	case "open":
-		return s.open(ctx, origin)
+		return s.open(ctx, result)
 	case "check":
-		return answer{Notice: notice(origin, s.find(origin))}, nil
+		return answer{Notice: notice(result, s.find(result))}, nil
 	case "page":
-		return s.page(ctx, origin, r)
+		return s.page(ctx, result, r)
 	case "summary":
-		return s.summarize(ctx, origin, r.Column)
+		return s.summarize(ctx, result, r.Column)
 	default:
 		return answer{}, fmt.Errorf("the kernel does not know the request %q. Reload the page", r.Op)
 	}
 }
 
 // open gives the rows that the cell showed, so that it need not run the query.
-func (s *Server) open(ctx context.Context, origin duck.Origin) (a answer, err error) {
-	first := origin.First
-	if !origin.Kept && first.Elapsed > maxRerun {
+func (s *Server) open(ctx context.Context, result duck.Shown) (a answer, err error) {
+	first := result.First
+	if !result.Kept && first.Elapsed > maxRerun {
 		return a, errSlow
 	}
-	if r := s.find(origin); r != nil && r.number > 0 {
-		a, err = s.page(ctx, origin, request{Limit: min(openRows, maxPageCells/int64(len(first.Columns)))})
+	if r := s.find(result); r != nil && r.number > 0 {
+		a, err = s.page(ctx, result, request{Limit: min(openRows, maxPageCells/int64(len(first.Columns)))})
 	} else {
-		a = answer{Total: first.Rows, Notice: notice(origin, nil), SQL: origin.SQL}
+		a = answer{Total: first.Rows, Notice: notice(result, nil), SQL: result.SQL}
 		a.Footer, a.rows = footer(first, first.Rows, first.Rows, first.Exact), first.Cells[:min(len(first.Cells), openRows)]
 	}
 	for _, column := range first.Columns {
@@ -175,13 +175,13 @@ func footer(first table.Table, matching, total int64, exact bool) string {
 }
 
 // notice says how the rows of r, or the saved rows if r is nil, stand to the data as it is now.
-func notice(origin duck.Origin, r *reading) string {
+func notice(result duck.Shown, r *rowSet) string {
 	const changed = "The data has changed since this cell ran. "
 	var remarks []string
 	switch {
 	case r != nil && r.differs:
 		remarks = append(remarks, changed+"These rows were read after a change, and may differ from the saved ones.")
-	case !origin.Changed.IsZero():
+	case !result.Changed.IsZero():
 		remarks = append(remarks, changed+"These rows are from before; run it again to see the change.")
 	}
 	if r != nil && r.cut {

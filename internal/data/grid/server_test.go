@@ -90,11 +90,11 @@ func TestSummaryOfALargeResultSaysItIsSampledAndMissesNoNull(t *testing.T) {
 func TestOnlyATableIsSummarisedUnaskedAfterASlowQuery(t *testing.T) {
 	n := open(t, big+"; CREATE VIEW v AS FROM big")
 	for query, summarised := range map[string]bool{"FROM big": true, "FROM v": false, "FROM big ORDER BY k": false} {
-		origin, err := n.db.Origin(t.Context(), n.show(query).ID)
+		result, err := n.db.Shown(t.Context(), n.show(query).ID)
 		n.check(err)
 		// On a busy machine the query would count as costly, and its rows be kept.
-		origin.First.Elapsed, origin.Kept = cheapQuery, false
-		if _, rows, ok := (&Server{db: n.db}).cheapRows(t.Context(), origin); ok != summarised || ok && rows != 20_000 {
+		result.First.Elapsed, result.Kept = cheapQuery, false
+		if _, rows, ok := (&Server{db: n.db}).cheapRows(t.Context(), result); ok != summarised || ok && rows != 20_000 {
 			t.Errorf("%s: %d rows, %t", query, rows, ok)
 		}
 	}

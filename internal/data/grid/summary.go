@@ -30,34 +30,34 @@ type summary struct {
 }
 
 // summarize describes one column of the whole result, or answers with nothing if that would cost too much.
-func (s *Server) summarize(ctx context.Context, origin duck.Origin, column int) (answer, error) {
-	if err := checkColumn(column, origin.First.Columns); err != nil {
+func (s *Server) summarize(ctx context.Context, result duck.Shown, column int) (answer, error) {
+	if err := checkColumn(column, result.First.Columns); err != nil {
 		return answer{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, summaryBudget)
 	defer cancel()
-	from, rows, ok := s.cheapRows(ctx, origin)
+	from, rows, ok := s.cheapRows(ctx, result)
 	if !ok {
 		return answer{}, nil
 	}
-	result, err := s.summarizeValues(ctx, fmt.Sprintf("SELECT c%d AS v FROM %s", column, from), rows)
+	sum, err := s.summarizeValues(ctx, fmt.Sprintf("SELECT c%d AS v FROM %s", column, from), rows)
 	if ctx.Err() != nil {
 		return answer{}, nil
 	}
-	return answer{Summary: result}, err
+	return answer{Summary: sum}, err
 }
 
 // cheapRows gives a FROM clause for the whole result and its size, if it can be read at little cost.
-func (s *Server) cheapRows(ctx context.Context, origin duck.Origin) (from string, rows int64, ok bool) {
-	first, unchanged := origin.First, origin.Changed.IsZero()
-	switch r := s.find(origin); {
-	case r.holds(origin) && r.failure == nil && !r.cut:
+func (s *Server) cheapRows(ctx context.Context, result duck.Shown) (from string, rows int64, ok bool) {
+	first, unchanged := result.First, result.Changed.IsZero()
+	switch r := s.find(result); {
+	case r.holds(result) && r.failure == nil && !r.cut:
 		return r.from, r.total, true
-	case origin.Kept, first.Exact && first.Elapsed < cheapQuery && unchanged:
-		return sqltext.Subquery(origin.Query) + aliasOf(origin), first.Rows, true
+	case result.Kept, first.Exact && first.Elapsed < cheapQuery && unchanged:
+		return sqltext.Subquery(result.Query) + aliasOf(result), first.Rows, true
 	default:
-		var table reading
-		ok = unchanged && s.readInPlace(ctx, &table, origin)
+		var table rowSet
+		ok = unchanged && s.readInPlace(ctx, &table, result)
 		return table.from, table.total, ok
 	}
 }

@@ -116,18 +116,18 @@ func comparison(name string, column table.Column, operator, operand string) (str
 }
 
 // exportSQL is the view as a query that the user can paste into a cell.
-func (s *Server) exportSQL(ctx context.Context, origin duck.Origin, v view) (string, error) {
+func (s *Server) exportSQL(ctx context.Context, result duck.Shown, v view) (string, error) {
 	if len(v.Filters)+len(v.Sort) == 0 {
-		return origin.SQL, nil
+		return result.SQL, nil
 	}
-	names := make([]string, len(origin.Names))
-	for i, name := range origin.Names {
+	names := make([]string, len(result.Names))
+	for i, name := range result.Names {
 		names[i] = s.db.Quote(ctx, name)
 	}
-	where, keys, err := v.clauses(origin.First.Columns, names)
-	from, ok := sql.Analyze(origin.SQL).WholeRelation()
+	where, keys, err := v.clauses(result.First.Columns, names)
+	from, ok := sql.Analyze(result.SQL).WholeRelation()
 	if !ok {
-		from = "(\n" + origin.SQL + "\n)"
+		from = "(\n" + result.SQL + "\n)"
 	}
 	query := "SELECT *\nFROM " + from + where
 	if len(keys) > 0 {

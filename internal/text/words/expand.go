@@ -42,7 +42,7 @@ func placeholderLength(s string) int {
 		return 0
 	}
 	name := strings.Trim(inner[:end], " ")
-	if word := sqltext.Next(name, 0); word.Kind != sqltext.Word || word.Text != name {
+	if !sqltext.IsWord(name) {
 		return 0
 	}
 	return end + len("{{}}")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"scaup/internal/duck"
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/text/words"
 )
@@ -16,57 +17,50 @@ func MayUseVariables(sql string) bool {
 
 // Bind turns JupySQL's {{name}} and :name in one statement into a bound value, a quoted name, or text
 // inside the quotes that are already there. JupySQL pastes them; here no value can become SQL.
-func Bind(sql string, variables duck.Variables) (string, error) {
-	b := binder{tokens: sqltext.Tokens(sql), variables: variables}
+func Bind(statement string, variables duck.Variables) (string, error) {
+	b := binder{sql.Analyze(statement), variables}
 	var out strings.Builder
 	done := 0
-	for i := 0; i < len(b.tokens); {
+	for i := 0; i < len(b.Tokens()); {
 		text, length, err := b.replace(i)
 		if err != nil {
 			return "", err
 		}
-		out.WriteString(sql[done:b.tokens[i].Start] + text)
+		out.WriteString(statement[done:b.Token(i).Start] + text)
 		i += length
-		done = b.tokens[i-1].End
+		done = b.Token(i - 1).End
 	}
-	return out.String() + sql[done:], nil
+	return out.String() + statement[done:], nil
 }
 
 type binder struct {
-	tokens    []sqltext.Token
+	*sql.Statement
 	variables duck.Variables
-}
-
-func (b binder) at(i int) sqltext.Token {
-	if i < 0 || i >= len(b.tokens) {
-		return sqltext.Token{}
-	}
-	return b.tokens[i]
 }
 
 // replace returns the text for the tokens from i on, and how many it stands for.
 func (b binder) replace(i int) (text string, length int, err error) {
-	switch t := b.at(i); {
+	switch t := b.Token(i); {
 	case t.Kind == sqltext.Quoted || t.Kind == sqltext.String && t.Text[0] == '\'':
 		text, err = words.Expand(t.Text, func(name string) (string, error) {
 			v, err := b.variables.Lookup(name)
 			return strings.ReplaceAll(v.Text, t.Text[:1], t.Text[:1]+t.Text[:1]), err
 		})
 		return text, 1, err
-	case t.Is("{") && b.at(i+1).Is("%"):
+	case t.Is("{") && b.Token(i+1).Is("%"):
 		return "", 0, errors.New("Jinja's {% ... %} does not run here. Use SET VARIABLE with $name, or a DuckDB macro")
-	case t.Is("{") && b.at(i+1).Is("{") && b.at(i+2).Kind == sqltext.Word && b.at(i+3).Is("}") && b.at(i+4).Is("}"):
+	case t.Is("{") && b.Token(i+1).Is("{") && b.Token(i+2).Kind == sqltext.Word && b.Token(i+3).Is("}") && b.Token(i+4).Is("}"):
 		text, err = b.placeholder(i)
 		return text, 5, err
 	case b.isNamedParameter(i):
-		return "$" + b.at(i+1).Text, 2, nil
+		return "$" + b.Token(i+1).Text, 2, nil
 	default:
 		return t.Text, 1, nil
 	}
 }
 
 func (b binder) placeholder(i int) (string, error) {
-	name := b.at(i + 2).Text
+	name := b.Token(i + 2).Text
 	v, err := b.variables.Lookup(name)
 	if v.Type == "VARCHAR" && !v.Null && b.wantsName(i) {
 		return sqltext.Name(v.Text), err
@@ -76,23 +70,23 @@ func (b binder) placeholder(i int) (string, error) {
 
 // wantsName tells FROM {{table}} and avg({{column}}) from region = {{region}}.
 func (b binder) wantsName(i int) bool {
-	previous := b.at(i - 1)
+	previous := b.Token(i - 1)
 	if previous.Is("FROM", "JOIN", "TABLE", "VIEW", "INTO", "UPDATE", "DESCRIBE", "SUMMARIZE", "AS", ".") {
 		return true
 	}
-	for previous.Is(",") && b.at(i-2).Is("}") {
+	for previous.Is(",") && b.Token(i-2).Is("}") {
 		i -= len("{{x}},")
-		previous = b.at(i - 1)
+		previous = b.Token(i - 1)
 	}
 	compared := previous.Is("=", "<", ">", "LIKE", "ILIKE", "BETWEEN", "THEN", "ELSE", "LIMIT", "OFFSET") ||
-		previous.Is("(") && b.at(i-2).Is("IN", "VALUES") ||
-		previous.Is("AND") && b.at(i-len("{{x}}")-2).Is("BETWEEN")
-	return !compared && sqltext.Has(b.tokens, "FROM")
+		previous.Is("(") && b.Token(i-2).Is("IN", "VALUES") ||
+		previous.Is("AND") && b.Token(i-len("{{x}}")-2).Is("BETWEEN")
+	return !compared && b.Has("FROM")
 }
 
 // isNamedParameter tells :name from the colons of casts, slices, structs, lambdas and prefix aliases.
 func (b binder) isNamedParameter(i int) bool {
-	previous, colon, name := b.at(i-1), b.at(i), b.at(i+1)
+	previous, colon, name := b.Token(i-1), b.Token(i), b.Token(i+1)
 	if !colon.Is(":") || name.Kind != sqltext.Word || name.Start != colon.End {
 		return false
 	}

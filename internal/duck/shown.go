@@ -36,8 +36,8 @@ func previewOf(table *table.Table, sideEffects bool) preview {
 	return p
 }
 
-// Origin is what a viewer needs to read on in a shown result.
-type Origin struct {
+// Shown is what a viewer needs to read on in a shown result.
+type Shown struct {
 	Source
 	// First is the table that was shown, with as many of its rows as are remembered.
 	First table.Table
@@ -49,25 +49,25 @@ type Origin struct {
 	Changed time.Time
 }
 
-// Origin finds a shown result by its ID. It fails as Source does.
-func (db *DB) Origin(ctx context.Context, id string) (Origin, error) {
+// Shown finds a shown result by its ID. It fails as Source does.
+func (db *DB) Shown(ctx context.Context, id string) (Shown, error) {
 	source, err := db.Source(id)
 	if err != nil {
-		return Origin{}, err
+		return Shown{}, err
 	}
 	if err := db.enter(ctx, ""); err != nil {
-		return Origin{}, err
+		return Shown{}, err
 	}
 	defer db.mu.Unlock()
 	r := db.results.find(id)
 	if r == nil {
-		return Origin{}, ErrForgotten
+		return Shown{}, ErrForgotten
 	}
-	origin := Origin{Source: source, First: r.shown.table, Names: distinctNames(r.shown.table.Columns), SQL: r.sql}
-	if r.shown.sideEffects {
-		origin.SQL = source.Query
+	shown := Shown{Source: source, First: r.preview.table, Names: distinctNames(r.preview.table.Columns), SQL: r.sql}
+	if r.preview.sideEffects {
+		shown.SQL = source.Query
 	}
 	reads, err := db.reads(ctx, sql.Analyze(r.sql))
-	origin.Changed = db.writes.changedSince(reads, r.shown.at)
-	return origin, err
+	shown.Changed = db.writes.changedSince(reads, r.preview.at)
+	return shown, err
 }

@@ -18,7 +18,7 @@ import (
 const (
 	// maxRerun is the longest that a query may have taken for the grid to run it again.
 	maxRerun       = 5 * time.Second
-	maxReadings    = 64
+	maxRowSets     = 64
 	maxCopies      = 2
 	maxCopiedCells = 200_000_000
 )
@@ -26,8 +26,8 @@ const (
 // maxCopiedRows is a variable so that a test can reach it with a small result.
 var maxCopiedRows int64 = 20_000_000
 
-// reading is a whole result in a fixed order.
-type reading struct {
+// rowSet is a whole result in a fixed order.
+type rowSet struct {
 	id string
 	// number is 0 if the rows are those that the cell saw, in the same order.
 	number int
@@ -36,7 +36,7 @@ type reading struct {
 	total int64
 	// copy is the table aside that from reads, if any. A copy never changes.
 	copy string
-	// kept and changed are what the Origin said at the time.
+	// kept and changed are what duck.Shown said at the time.
 	kept    bool
 	changed time.Time
 	// differs is set if the data had changed before it was read, and cut if there are more rows than total.
@@ -49,28 +49,28 @@ type reading struct {
 	matches int64
 }
 
-func (s *Server) find(origin duck.Origin) *reading {
-	if i := slices.IndexFunc(s.readings, func(r *reading) bool { return r.id == origin.First.ID }); i >= 0 {
-		return s.readings[i]
+func (s *Server) find(result duck.Shown) *rowSet {
+	if i := slices.IndexFunc(s.rowSets, func(r *rowSet) bool { return r.id == result.First.ID }); i >= 0 {
+		return s.rowSets[i]
 	}
 	return nil
 }
 
-func (r *reading) holds(origin duck.Origin) bool {
-	return r != nil && (r.copy != "" || r.kept == origin.Kept && (r.kept || r.changed.Equal(origin.Changed)))
+func (r *rowSet) holds(result duck.Shown) bool {
+	return r != nil && (r.copy != "" || r.kept == result.Kept && (r.kept || r.changed.Equal(result.Changed)))
 }
 
-// read returns the reading of a result, which it makes if there is none that still holds.
-func (s *Server) read(ctx context.Context, origin duck.Origin) (*reading, error) {
-	r := s.find(origin)
-	s.readings = slices.DeleteFunc(s.readings, func(other *reading) bool { return other == r })
-	if !r.holds(origin) {
-		r = &reading{id: origin.First.ID, kept: origin.Kept, changed: origin.Changed}
-		r.failure = explain(s.fill(ctx, r, origin))
+// read returns the rowSet of a result, which it makes if there is none that still holds.
+func (s *Server) read(ctx context.Context, result duck.Shown) (*rowSet, error) {
+	r := s.find(result)
+	s.rowSets = slices.DeleteFunc(s.rowSets, func(other *rowSet) bool { return other == r })
+	if !r.holds(result) {
+		r = &rowSet{id: result.First.ID, kept: result.Kept, changed: result.Changed}
+		r.failure = explain(s.fill(ctx, r, result))
 	}
-	s.readings = append(s.readings, r)
-	if len(s.readings) > maxReadings {
-		return r, errors.Join(r.failure, s.forget(ctx, s.readings[0]))
+	s.rowSets = append(s.rowSets, r)
+	if len(s.rowSets) > maxRowSets {
+		return r, errors.Join(r.failure, s.forget(ctx, s.rowSets[0]))
 	}
 	return r, r.failure
 }
@@ -89,22 +89,22 @@ func explain(err error) error {
 	}
 }
 
-func (s *Server) fill(ctx context.Context, r *reading, origin duck.Origin) error {
-	first := origin.First
-	if origin.Kept {
-		r.from = "(SELECT row_number() OVER () - 1 AS rowid, * FROM " + sqltext.Subquery(origin.Query) + aliasOf(origin) + ")"
+func (s *Server) fill(ctx context.Context, r *rowSet, result duck.Shown) error {
+	first := result.First
+	if result.Kept {
+		r.from = "(SELECT row_number() OVER () - 1 AS rowid, * FROM " + sqltext.Subquery(result.Query) + aliasOf(result) + ")"
 		r.total = first.Rows
 		return nil
 	}
-	if err := s.checkColumns(ctx, origin); err != nil {
+	if err := s.checkColumns(ctx, result); err != nil {
 		return err
 	}
-	if !s.readInPlace(ctx, r, origin) {
-		if err := s.copyRows(ctx, r, origin); err != nil {
+	if !s.readInPlace(ctx, r, result) {
+		if err := s.copyRows(ctx, r, result); err != nil {
 			return err
 		}
 	}
-	r.differs = !origin.Changed.IsZero() || !r.cut && (r.total < first.Rows || first.Exact && r.total > first.Rows)
+	r.differs = !result.Changed.IsZero() || !r.cut && (r.total < first.Rows || first.Exact && r.total > first.Rows)
 	// Without ORDER BY, a second run may give the same rows in another order.
 	if r.copy != "" || r.differs {
 		s.lastNumber++
@@ -114,17 +114,17 @@ func (s *Server) fill(ctx context.Context, r *reading, origin duck.Origin) error
 }
 
 // checkColumns keeps the rows of an altered table from standing under the old headers.
-func (s *Server) checkColumns(ctx context.Context, origin duck.Origin) error {
-	if origin.Changed.IsZero() {
+func (s *Server) checkColumns(ctx context.Context, result duck.Shown) error {
+	if result.Changed.IsZero() {
 		return nil
 	}
-	columns, err := s.db.Columns(ctx, origin.Query)
+	columns, err := s.db.Columns(ctx, result.Query)
 	if err != nil {
 		return err
 	}
-	shown := slices.Clone(origin.First.Columns)
+	shown := slices.Clone(result.First.Columns)
 	for i := range shown {
-		shown[i].Name = origin.Names[i]
+		shown[i].Name = result.Names[i]
 	}
 	if !slices.Equal(columns, shown) {
 		return errColumns
@@ -133,31 +133,31 @@ func (s *Server) checkColumns(ctx context.Context, origin duck.Origin) error {
 }
 
 // readInPlace spares a result that is just a table, as that of name << QUERY is, the time and memory of a copy.
-func (s *Server) readInPlace(ctx context.Context, r *reading, origin duck.Origin) bool {
-	table, ok := sql.Analyze(origin.Query).WholeRelation()
+func (s *Server) readInPlace(ctx context.Context, r *rowSet, result duck.Shown) bool {
+	table, ok := sql.Analyze(result.Query).WholeRelation()
 	if !ok {
 		return false
 	}
 	// This fails for a view, which has no rowid, and where deleted rows have left gaps.
-	from := table + aliasOf(origin)
+	from := table + aliasOf(result)
 	total, err := s.count(ctx, "SELECT CASE WHEN count(*) = max(t.rowid) + 1 THEN count(*) END FROM "+from)
 	r.from, r.total = from, total
 	return err == nil
 }
 
 // copyRows runs the query once more, so that no page has to.
-func (s *Server) copyRows(ctx context.Context, r *reading, origin duck.Origin) error {
-	copies := slices.DeleteFunc(slices.Clone(s.readings), func(r *reading) bool { return r.copy == "" })
+func (s *Server) copyRows(ctx context.Context, r *rowSet, result duck.Shown) error {
+	copies := slices.DeleteFunc(slices.Clone(s.rowSets), func(r *rowSet) bool { return r.copy == "" })
 	if len(copies) >= maxCopies {
 		if err := s.forget(ctx, copies[0]); err != nil {
 			return err
 		}
 	}
-	first := origin.First
+	first := result.First
 	limit := min(maxCopiedRows, maxCopiedCells/int64(len(first.Columns)))
-	query := "FROM " + sqltext.Subquery(origin.Query) + aliasOf(origin)
+	query := "FROM " + sqltext.Subquery(result.Query) + aliasOf(result)
 	// A LIMIT costs the copy its parallelism, so it is left out where the size is known.
-	limited := !first.Exact || first.Rows > limit || !origin.Changed.IsZero()
+	limited := !first.Exact || first.Rows > limit || !result.Changed.IsZero()
 	if limited {
 		query += fmt.Sprintf(" LIMIT %d", limit+1)
 	}
@@ -173,8 +173,8 @@ func (s *Server) copyRows(ctx context.Context, r *reading, origin duck.Origin) e
 	return err
 }
 
-func (s *Server) forget(ctx context.Context, r *reading) error {
-	s.readings = slices.DeleteFunc(s.readings, func(other *reading) bool { return other == r })
+func (s *Server) forget(ctx context.Context, r *rowSet) error {
+	s.rowSets = slices.DeleteFunc(s.rowSets, func(other *rowSet) bool { return other == r })
 	if r.copy == "" {
 		return nil
 	}
@@ -190,12 +190,12 @@ func (s *Server) count(ctx context.Context, query string) (int64, error) {
 }
 
 // aliasOf names a result's columns by position, because its own names may repeat, or be rowid.
-func aliasOf(origin duck.Origin) string {
-	return " t(" + strings.Join(positionalNames(origin), ", ") + ")"
+func aliasOf(result duck.Shown) string {
+	return " t(" + strings.Join(positionalNames(result), ", ") + ")"
 }
 
-func positionalNames(origin duck.Origin) []string {
-	names := make([]string, len(origin.Names))
+func positionalNames(result duck.Shown) []string {
+	names := make([]string, len(result.Names))
 	for i := range names {
 		names[i] = "c" + strconv.Itoa(i)
 	}
