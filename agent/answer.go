@@ -19,6 +19,16 @@ const MaxVotes = 15
 
 var errInTransaction = errors.New("the agent cannot work inside an open transaction. Run COMMIT or ROLLBACK first")
 
+// NoReplyError ends a turn in which the model never replied, so that nothing has happened.
+type NoReplyError struct {
+	Err error
+	// OutputID is that of the output which says so, if there is one.
+	OutputID string
+}
+
+func (e *NoReplyError) Error() string { return e.Err.Error() }
+func (e *NoReplyError) Unwrap() error { return e.Err }
+
 // Answer takes a question through the tool loop. It shows the steps in one output of out, which ends as
 // the answer, and adds the turn to the session's record.
 func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (answer.Answer, error) {
@@ -27,7 +37,7 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (answe
 	}
 	l, err := a.open(ctx, q, out)
 	if err != nil {
-		return answer.Answer{}, err
+		return answer.Answer{}, &NoReplyError{Err: err}
 	}
 	for _, problem := range l.box.problems {
 		out.Show(display.Warning(problem.Error()))
@@ -36,7 +46,7 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (answe
 	if a.stale() || q.Fresh {
 		l.Evidence.Expire()
 	}
-	l.Evidence.Begin(q.Text, q.Variables)
+	l.Evidence.Begin(q.Text, q.Variables, l.Formats)
 	l.live = newLive(out, answer.Answer{Model: l.info.Name, Date: l.Now.Format(time.DateOnly)})
 	defer l.live.close()
 
@@ -127,7 +137,7 @@ func (l *loop) stop(ctx context.Context, answer answer.Answer, cause error) erro
 	answer.Text, answer.Queries = "", l.Evidence.Queries()
 	l.Out.Update(l.live.id, display.StoppedAnswer(answer, reason))
 	if len(l.messages) == 1 {
-		return cause
+		return &NoReplyError{Err: cause, OutputID: l.live.id}
 	}
 	closing := llm.Message{Role: llm.RoleAssistant, Text: fmt.Sprintf("(%s)", reason)}
 	return errors.Join(cause, l.Session.AppendTurn(session.Turn{Time: l.Now, Question: l.Question, Messages: append(l.messages, closing)}))

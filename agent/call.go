@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -115,7 +116,13 @@ func (t *Turn) run(ctx context.Context, c *call) {
 	own := *t
 	own.progress = func(text string) { t.live.note(c.step, text) }
 	c.result, c.err = c.tool.Handler.run(ctx, &own, json.RawMessage(c.Arguments))
+	if c.err == nil && !c.result.Instructions && !slices.Contains(unquotable, c.Name) {
+		t.Evidence.AddToolOutput(c.result.Text, c.Arguments)
+	}
 }
+
+// unquotable names the tools whose output is no source of numbers: it is checked as a query's result, or a model wrote it.
+var unquotable = []string{queryToolName, "query_remote", "create_chart", "create_report", "promote_finding", "delegate", "analyze_data", "analyze_text"}
 
 func (t *Turn) auditTool(name string, start time.Time, err error) {
 	outcome := "ok"
@@ -186,7 +193,7 @@ func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage, out
 		t.Evidence.Expire()
 		a.changes = t.DB.Changes()
 	}
-	t.Evidence.Begin("", nil)
+	t.Evidence.Begin("", nil, t.Formats)
 	t.live = newLive(nil, answer.Answer{})
 	c := box.prepare(llm.ToolCall{Name: name, Arguments: string(args)})
 	if err := t.runCalls(ctx, []*call{c}); err != nil {

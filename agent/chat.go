@@ -18,7 +18,7 @@ func (l *loop) chat(ctx context.Context) (llm.Reply, error) {
 		if l.restart.after == len(l.messages) && l.info.Local {
 			request.Temperature = new(retryTemperature)
 		}
-		reply, err := l.Model.Chat(ctx, request, l.live.text)
+		reply, err := l.Model.Chat(ctx, request, func(soFar string) { l.live.stream(soFar, l.Evidence.Preview) })
 		l.live.spend(reply.Usage)
 		if err == nil || ctx.Err() != nil || l.Model.Info().ContextTokens >= l.info.ContextTokens {
 			return reply, err

@@ -49,7 +49,8 @@ func (t *Turn) Delegate(ctx context.Context, name, task string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return l.finish(ctx)
+	text, err := l.finish(ctx)
+	return t.Evidence.Preview(text), err
 }
 
 // inheritModel picks the first of a subagent's models that every agent above it may use too.

@@ -28,6 +28,8 @@ type live struct {
 
 	mu     sync.Mutex
 	answer answer.Answer
+	// fillIn gives the text as a reader may see it. It is called at each redraw, which is far rarer than a token.
+	fillIn func(string) string
 	timer  *time.Timer
 	dirty  bool
 	drawn  time.Time
@@ -47,7 +49,11 @@ func (l *live) draw() {
 	if l.closed {
 		return
 	}
-	l.out.Update(l.id, display.LiveAnswer(l.current()))
+	shown := l.current()
+	if shown.Text != "" {
+		shown.Text = l.fillIn(shown.Text)
+	}
+	l.out.Update(l.id, display.LiveAnswer(shown))
 	l.dirty, l.drawn = false, time.Now()
 	l.schedule(clockEvery)
 }
@@ -86,9 +92,11 @@ func (l *live) close() answer.Answer {
 	return l.current()
 }
 
-func (l *live) text(soFar string) {
-	l.change(func(a *answer.Answer) { a.Text = soFar })
+func (l *live) stream(soFar string, fillIn func(string) string) {
+	l.change(func(a *answer.Answer) { a.Text, l.fillIn = soFar, fillIn })
 }
+
+func (l *live) clearText() { l.stream("", nil) }
 
 func (l *live) remark(text string) {
 	l.change(func(a *answer.Answer) { a.Notes = append(a.Notes, text) })

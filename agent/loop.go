@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 
-	"scaup/agent/claims"
 	"scaup/display"
 	"scaup/internal/llm"
 )
@@ -30,9 +29,8 @@ type loop struct {
 	temperature *float64
 	rounds      int
 	// outcomes counts the rounds in which each failure, or each call with its result, was seen.
-	outcomes  map[string]int
-	corrected bool
-	restart   restart
+	outcomes map[string]int
+	restart  restart
 	// changes is the database's count of changes before the oldest result that the evidence holds.
 	changes int64
 }
@@ -48,28 +46,26 @@ func newLoop(ctx context.Context, t *Turn, box toolbox, q Question) (*loop, erro
 	return &loop{Turn: t, window: w, box: box, question: q, messages: []llm.Message{question}, outcomes: map[string]int{}}, err
 }
 
-// finish runs the loop to the model's last word. Numbers that no query gave are sent back once.
+// finish runs the loop to the model's answer, which still holds its citations.
 func (l *loop) finish(ctx context.Context) (string, error) {
-	for {
-		if err := l.advance(ctx, func(*call) bool { return true }); err != nil {
-			return "", err
-		}
-		last := l.next.Message
-		l.messages, l.next = append(l.messages, last), nil
-		if l.rounds >= l.maxRounds() {
-			l.live.remark(fmt.Sprintf("The limit of %s was reached, so the answer may be incomplete.", display.Count(int64(l.rounds), "tool round")))
-			return last.Text, nil
-		}
-		if l.corrected {
-			return last.Text, nil
-		}
-		correction := claims.Correction(l.Evidence.Trace(ctx, last.Text))
-		if correction == "" {
-			return last.Text, nil
-		}
-		l.corrected = true
-		l.messages = append(l.messages, llm.Message{Role: llm.RoleUser, Text: correction})
+	text, err := l.lastWord(ctx)
+	if err != nil {
+		return "", err
 	}
+	if l.rounds >= l.maxRounds() {
+		l.live.remark(fmt.Sprintf("The limit of %s was reached, so the answer may be incomplete.", display.Count(int64(l.rounds), "tool round")))
+		return text, nil
+	}
+	return l.correct(ctx, text)
+}
+
+func (l *loop) lastWord(ctx context.Context) (string, error) {
+	if err := l.advance(ctx, func(*call) bool { return true }); err != nil {
+		return "", err
+	}
+	last := l.next.Message
+	l.messages, l.next = append(l.messages, last), nil
+	return last.Text, nil
 }
 
 // advance plays rounds until the model replies with no call, or with one that may not run. That reply is left in l.next.
@@ -144,7 +140,7 @@ func (l *loop) act(ctx context.Context) error {
 	r := l.next
 	l.next = nil
 	l.rounds++
-	l.live.text("")
+	l.live.clearText()
 	if err := l.runCalls(ctx, r.calls); err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func (l *loop) attempt(ctx context.Context, i, n int) (*loop, error) {
 	}
 	step := l.live.start("vote", fmt.Sprintf("attempt %d of %d", i+1, n))
 	err := attempt.advance(ctx, func(c *call) bool { return c.err != nil || c.tool.ReadOnly })
-	l.live.text("")
+	l.live.clearText()
 	l.live.finish(step, err)
 	return &attempt, err
 }

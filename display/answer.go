@@ -26,18 +26,24 @@ func LiveAnswer(a answer.Answer) Bundle {
 
 // StoppedAnswer renders the steps and queries of a turn that ended with no answer.
 func StoppedAnswer(a answer.Answer, reason string) Bundle {
-	return stack(stepLines(a.Steps), queryFolds(a), caption(joinParts(reason, cost(a)))).bundle()
+	return stack(stepLines(a.Steps), queryFolds(a.Queries), caption(joinParts(reason, cost(a)))).bundle()
 }
 
 // Answer renders a finished answer.
 func Answer(a answer.Answer) Bundle {
 	a.Version = answer.AnswerVersion
-	a.Numbers, a.Queries = orEmpty(a.Numbers), orEmpty(a.Queries)
-	parts := []forms{renderProse(a.Prose, a.Queries), caption(joinParts(verdict(a), cost(a)))}
+	a.Numbers, a.Queries, a.Warnings = orEmpty(a.Numbers), orEmpty(a.Queries), orEmpty(a.Warnings)
+	parts := []forms{renderProse(a.Prose, a.Queries)}
+	for _, w := range a.Warnings {
+		if w.End == 0 && w.Kind != answer.Untraced {
+			parts = append(parts, warning(joinFilled([]string{w.Query, w.Text}, ": ")))
+		}
+	}
+	parts = append(parts, caption(verdict(a)))
 	for _, note := range a.Notes {
 		parts = append(parts, caption(note))
 	}
-	parts = append(parts, queryFolds(a))
+	parts = append(parts, caption(cost(a)), queryFolds(a.Queries, a.AllProse()...))
 	if len(a.Steps) > 0 {
 		parts = append(parts, forms{html: fold(Count(int64(len(a.Steps)), "step"), stepLines(a.Steps).html)})
 	}
@@ -46,17 +52,31 @@ func Answer(a answer.Answer) Bundle {
 	return b
 }
 
-// verdict sums up the tracing.
+// verdict says what was checked, and what was not.
 func verdict(a answer.Answer) string {
-	total, untraced := int64(len(a.Numbers)), int64(len(a.Untraced()))
-	switch {
-	case total == 0:
-		return ""
-	case untraced == 0:
-		return Count(total, "number") + " traced"
-	default:
-		return Thousands(untraced) + " of " + Count(total, "number") + " not found in any query result"
+	var checked []string
+	if traced := int64(len(a.Numbers) - len(a.Untraced())); traced > 0 {
+		checked = append(checked, Count(traced, "number"))
 	}
+	if a.Checked == 1 {
+		checked = append(checked, "1 direction, rank or comparison")
+	} else if a.Checked > 1 {
+		checked = append(checked, Thousands(int64(a.Checked))+" directions, ranks or comparisons")
+	}
+	text := "Nothing here was checked against a query result."
+	if len(checked) > 0 {
+		text = "Checked against the results: " + strings.Join(checked, " and ") + ". Not checked: "
+		for _, figure := range a.Unchecked {
+			text += "the estimate " + figure + ", "
+		}
+		text += "other wording, and whether the SQL fits the question."
+	}
+	for _, w := range a.Warnings {
+		if w.Kind == answer.Untraced && !strings.Contains(text, w.Text+".") {
+			text += " " + w.Text + "."
+		}
+	}
+	return text
 }
 
 // cost gives the model, tokens and time, as far as they are known.
@@ -71,20 +91,42 @@ func cost(a answer.Answer) string {
 	return joinParts(a.Model, tokens, elapsed)
 }
 
-func queryFolds(a answer.Answer) forms {
-	folds := make([]forms, len(a.Queries))
-	for i, q := range a.Queries {
-		folds[i] = queryFold(q)
+// Sources folds each query away with its result, in which the cells that the prose quotes are marked.
+func Sources(queries []answer.Query, prose ...answer.Prose) Bundle {
+	names := make([]string, len(queries))
+	for i, q := range queries {
+		names[i] = q.ID
+	}
+	return Bundle{
+		Data:     map[string]any{"text/html": queryFolds(queries, prose...).html, "text/plain": "Queries: " + strings.Join(names, ", ")},
+		Metadata: map[string]any{"scaup": map[string]any{"role": "sources"}},
+	}
+}
+
+func queryFolds(queries []answer.Query, prose ...answer.Prose) forms {
+	var quoted []answer.Mention
+	for _, p := range prose {
+		quoted = append(quoted, p.Quoted()...)
+	}
+	folds := make([]forms, len(queries))
+	for i, q := range queries {
+		folds[i] = queryFold(q, quoted)
 	}
 	return stack(folds...)
 }
 
-func queryFold(q answer.Query) forms {
+func queryFold(q answer.Query, quoted []answer.Mention) forms {
 	size, earlier := "for a chart", ""
 	result := forms{}
 	if q.Result != nil {
-		size = rowTotal(q.Result)
-		result = tableSheet(q.Result).forms()
+		s := tableSheet(q.Result)
+		s.targets = map[[2]int]string{}
+		for _, m := range quoted {
+			if m.Query == q.ID && m.Row > 0 && q.Anchor != "" {
+				s.targets[[2]int{m.Row - 1, columnOf(q, m)}] = targetOf(q, m)
+			}
+		}
+		size, result = rowTotal(q.Result), s.forms()
 	}
 	if q.Earlier {
 		earlier = "from an earlier question"
@@ -94,6 +136,9 @@ func queryFold(q answer.Query) forms {
 		html:     div("margin:4px 0", preformattedHTML(q.SQL)),
 		markdown: escapeInline(title) + "\n\n" + Fence("sql", q.SQL),
 		plain:    title + "\n" + q.SQL,
+	}
+	if q.Anchor != "" {
+		sql.html = `<div` + target(q.Anchor) + `>` + sql.html + `</div>`
 	}
 	all := stack(sql, result)
 	all.html = fold(title, all.html)
@@ -114,7 +159,15 @@ func brief(text string) string {
 	return ellipsis(strings.Join(strings.Fields(firstRunes(text, 4*maxStepLength)), " "), maxStepLength)
 }
 
+func warning(text string) forms {
+	text = "Warning: " + text
+	return forms{html: div(warningBlockStyle+";margin:4px 0", escapeHTML(text)), markdown: EscapeMarkdown(text), plain: text}
+}
+
 func caption(text string) forms {
+	if text == "" {
+		return forms{}
+	}
 	return forms{html: div(captionStyle+";line-height:1.7", escapeHTML(text)), markdown: EscapeMarkdown(text), plain: text}
 }
 

@@ -12,11 +12,12 @@ func Note(text string) Bundle {
 	return textBundle(div(mutedStyle+";white-space:pre-wrap", escapeHTML(text)), text)
 }
 
+const warningBlockStyle = "white-space:pre-wrap;padding-left:8px;border-left:3px solid;border-color:" + warningColor
+
 // Warning is a remark that the user should act on. The text stays text.
 func Warning(text string) Bundle {
-	const style = "white-space:pre-wrap;padding-left:8px;border-left:3px solid;border-color:" + warningColor
 	text = "Warning: " + text
-	return textBundle(div(style, escapeHTML(text)), text)
+	return textBundle(div(warningBlockStyle, escapeHTML(text)), text)
 }
 
 // Preformatted shows text in a fixed-width font with its layout kept, as a query plan needs.

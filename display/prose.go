@@ -3,7 +3,6 @@ package display
 import (
 	"bufio"
 	"bytes"
-	"fmt"
 	"html"
 	"net/url"
 	"strconv"
@@ -32,7 +31,7 @@ const (
 	maxLineMarkers = 20
 )
 
-// Prose renders prose as an output of its own. Hovering over a value shows which of the queries gave it.
+// Prose renders prose as an output of its own. Each value leads to the cell of the query that gave it.
 func Prose(p answer.Prose, queries []answer.Query) Bundle { return renderProse(p, queries).bundle() }
 
 // ProseDocument is prose as a Markdown file with no HTML, image or formula, its marks kept and its queries appended.
@@ -48,12 +47,12 @@ func ProseDocument(p answer.Prose, queries []answer.Query) string {
 func PlainProse(p answer.Prose) string { return renderProse(p, nil).plain }
 
 func renderProse(p answer.Prose, queries []answer.Query) forms {
-	d := &document{values: p.InOrder(), queries: queries}
+	d := &document{slots: slotsOf(p), queries: queries}
 	var source strings.Builder
 	end := 0
-	for i, v := range d.values {
-		source.WriteString(strings.ReplaceAll(p.Text[end:v.Start], slotOpen, "\uFFFD") + slotOpen + strconv.Itoa(i) + slotClose)
-		end = v.End()
+	for i, s := range d.slots {
+		source.WriteString(strings.ReplaceAll(p.Text[end:s.Start], slotOpen, "\uFFFD") + s.spaced(slotOpen+strconv.Itoa(i)+slotClose))
+		end = s.End()
 	}
 	source.WriteString(strings.ReplaceAll(p.Text[end:], slotOpen, "\uFFFD"))
 	d.source = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.String()))
@@ -106,15 +105,17 @@ func inOrder(parsers ...any) []util.PrioritizedValue {
 	return values
 }
 
-// document is parsed prose and the values that its slots stand for.
+// document is parsed prose and what its slots stand for.
 type document struct {
 	source  []byte
-	values  []answer.Number
+	slots   []slot
 	queries []answer.Query
+	// outdated is set while an outdated passage is being written, and inLink while a link is.
+	outdated, inLink bool
 }
 
 // fill rewrites source text: literal gets the stretches between slots and value the slots.
-func (d *document) fill(source string, literal func(string) string, value func(answer.Number) string) string {
+func (d *document) fill(source string, literal func(string) string, value func(slot) string) string {
 	var b strings.Builder
 	for {
 		before, rest, found := strings.Cut(source, slotOpen)
@@ -124,8 +125,13 @@ func (d *document) fill(source string, literal func(string) string, value func(a
 		}
 		var index string
 		index, source, _ = strings.Cut(rest, slotClose)
-		if i, err := strconv.Atoi(index); err == nil && i < len(d.values) {
-			b.WriteString(value(d.values[i]))
+		if i, err := strconv.Atoi(index); err == nil && i < len(d.slots) {
+			if s := d.slots[i]; s.opens {
+				d.outdated, source = true, strings.TrimPrefix(source, " ")
+			} else {
+				d.outdated = d.outdated && s.doubt == nil
+				b.WriteString(value(s))
+			}
 		}
 	}
 }
@@ -163,7 +169,7 @@ func (d *document) code(n ast.Node) string {
 // address returns where a link or image points, or "" unless that is a web or mail address.
 func (d *document) address(destination []byte) string {
 	whole := bytes.HasPrefix(destination, []byte(slotOpen))
-	address := d.fill(string(destination), unescape, func(v answer.Number) string {
+	address := d.fill(string(destination), unescape, func(v slot) string {
 		if whole {
 			return v.Text
 		}
@@ -189,42 +195,3 @@ func unescape(source string) string {
 }
 
 func verbatim(source string) string { return source }
-
-// warningOf is what must be shown beside a value, if anything.
-func warningOf(n answer.Number) string {
-	if !n.Traced {
-		return "untraced"
-	}
-	return n.Caveat
-}
-
-// marked is a value on one line, with its warning.
-func marked(v answer.Number) string {
-	line := strings.Join(strings.FieldsFunc(v.Text, func(r rune) bool { return r == '\n' || r == '\r' }), " ")
-	if warning := warningOf(v); warning != "" {
-		return line + " [" + oneLine(warning) + "]"
-	}
-	return line
-}
-
-// origin is the hover text of a value.
-func (d *document) origin(v answer.Number) string {
-	const maxSQL = 600
-	var place string
-	switch {
-	case !v.Traced:
-		return "No query result contains this number."
-	case v.Query == "":
-		return ""
-	case v.Row == 0:
-		place = "The number of rows in " + v.Query
-	default:
-		place = fmt.Sprintf("%s, row %d, column %s: %s", v.Query, v.Row, brief(v.Column), brief(v.Value))
-	}
-	for _, q := range d.queries {
-		if q.ID == v.Query {
-			return place + "\n" + ellipsis(q.SQL, maxSQL)
-		}
-	}
-	return place
-}

@@ -5,17 +5,16 @@ import (
 	"html"
 	"strings"
 
-	"scaup/internal/answer"
-
 	"github.com/yuin/goldmark/ast"
 	extast "github.com/yuin/goldmark/extension/ast"
 )
 
 const (
-	blockMargin  = "margin:4px 0 8px"
-	tracedStyle  = "cursor:help;border-bottom:1px dotted;border-color:" + mutedColor
-	doubtedStyle = "cursor:help;border-bottom:2px solid;border-color:" + warningColor
-	warningStyle = "font-size:11px;font-weight:normal;color:" + warningColor
+	blockMargin   = "margin:4px 0 8px"
+	tracedStyle   = "border-bottom:1px dotted;border-color:" + mutedColor
+	doubtedStyle  = "border-bottom:2px solid;border-color:" + warningColor
+	outdatedStyle = "opacity:0.6;background-color:" + surfaceColor
+	warningStyle  = "font-size:11px;font-weight:normal;color:" + warningColor
 )
 
 func (d *document) htmlChildren(parent ast.Node) string {
@@ -27,7 +26,7 @@ func (d *document) htmlChildren(parent ast.Node) string {
 			continue
 		}
 		source, last := d.run(t)
-		b.WriteString(d.fill(source, func(s string) string { return escapeHTML(unescape(s)) }, d.htmlValue))
+		b.WriteString(d.fill(source, d.htmlText, d.htmlValue))
 		if breaksLine(last) {
 			b.WriteString(lineEnd(last, "<br>"))
 		}
@@ -111,19 +110,43 @@ func (d *document) htmlLink(n ast.Node, destination []byte) string {
 	if address == "" {
 		return d.htmlChildren(n)
 	}
+	d.inLink = true
+	defer func() { d.inLink = false }()
 	return `<a href="` + address + `" title="` + address + `" rel="noopener noreferrer">` + d.htmlChildren(n) + `</a>`
 }
 
-func (d *document) htmlValue(v answer.Number) string {
-	value, title := escapeHTML(v.Text), attribute(d.origin(v))
-	if warning := warningOf(v); warning != "" {
-		return `<span title="` + title + `"><span style="` + doubtedStyle + `">` + value + `</span> <span style="` +
-			warningStyle + `">[` + escapeHTML(warning) + `]</span></span>`
+func (d *document) htmlText(source string) string { return d.dimmed(escapeHTML(unescape(source))) }
+
+func (d *document) dimmed(markup string) string {
+	if !d.outdated || markup == "" {
+		return markup
 	}
-	if title == "" {
-		return value
+	return `<span style="` + outdatedStyle + `">` + markup + `</span>`
+}
+
+func (d *document) htmlValue(s slot) string {
+	mark := s.mark()
+	if mark != "" {
+		mark = `<span style="` + warningStyle + `">[` + escapeHTML(mark) + `]</span>`
 	}
-	return `<span title="` + title + `" style="` + tracedStyle + `">` + value + `</span>`
+	if s.doubt != nil {
+		return mark
+	}
+	value, title, style := d.dimmed(escapeHTML(s.Text)), attribute(d.origin(s.Number)), tracedStyle
+	if mark != "" {
+		mark = " " + mark
+	}
+	if mark != "" || s.doubted {
+		style = doubtedStyle
+	}
+	switch target := d.target(s.Mention); {
+	case title == "":
+		return value + mark
+	case target != "" && !d.inLink:
+		return `<a href="#` + target + `" title="` + title + `" style="color:inherit;text-decoration:none;` + style + `">` + value + `</a>` + mark
+	default:
+		return `<span title="` + title + `" style="` + style + `">` + value + `</span>` + mark
+	}
 }
 
 // attribute escapes text and keeps it on one line: a blank one would end the HTML in an exported Markdown file.

@@ -22,6 +22,8 @@ type sheet struct {
 	footer  string
 	// lastCellHTML, if set, draws the last cell of each row.
 	lastCellHTML func(row int) string
+	// targets holds, by row and column, the HTML ids of the cells that prose links to.
+	targets map[[2]int]string
 }
 
 // Listing shows rows of text that are no query's result, so it has no types and no footer.

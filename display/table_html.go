@@ -17,6 +17,7 @@ const (
 	proseCell   = `<td style="text-align:left;white-space:pre-wrap;min-width:24em;overflow-wrap:anywhere">`
 	nullMarkup  = `<i style="opacity:0.55">NULL</i>`
 	markStart   = `<span style="opacity:0.55">`
+	quotedStyle = "padding:1px 3px;margin:0 -3px;background-color:rgba(42,133,216,0.18)"
 	spacesStart = `<span style="background-color:rgba(128,128,128,0.3)">`
 	// proseLength is the number of bytes past which a value may wrap.
 	proseLength = 60
@@ -35,6 +36,10 @@ func (s sheet) html() string {
 		for i := range s.columns {
 			if s.lastCellHTML != nil && i == len(s.columns)-1 {
 				b.WriteString(wordCell + s.lastCellHTML(r))
+			} else if id := s.targets[[2]int{r, i}]; id != "" {
+				b.WriteString(cellStart(row[i], s.numeric[i]) + `<span` + target(id) + ` style="` + quotedStyle + `">`)
+				writeValue(&b, row[i])
+				b.WriteString(`</span>`)
 			} else {
 				start := cellStart(row[i], s.numeric[i])
 				if s.exact != nil && s.exact.Cells[r][i] != row[i] {

@@ -53,7 +53,7 @@ func runAgent(ctx context.Context, c *Call) error {
 		return shell.Run(ctx, a, q, c.Out)
 	}
 	if _, err := a.Answer(ctx, q, c.Out); err != nil {
-		return err
+		return c.orFrozenAnswer(ctx, q.Typed, err)
 	}
 	c.history = nil // The conversation holds it now.
 	return nil

@@ -2,6 +2,7 @@ package magics
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -25,6 +26,7 @@ var config = Magic{
 type settings struct {
 	maxRows  int
 	encoding string
+	strict   bool
 }
 
 func defaultSettings() settings { return settings{encoding: "utf-8", maxRows: 50} }
@@ -61,6 +63,19 @@ var settingTable = []setting{
 			return load.CheckEncoding(value)
 		},
 	},
+	{
+		key:  "strict",
+		help: "Whether an outdated passage in a report fails its cell.",
+		get:  func(s *settings) string { return strconv.FormatBool(s.strict) },
+		set:  func(s *settings, value string) error { return setSwitch(&s.strict, value) },
+	},
+}
+
+func setSwitch(on *bool, value string) (err error) {
+	if *on, err = strconv.ParseBool(value); err != nil {
+		return errors.New("it takes true or false")
+	}
+	return nil
 }
 
 func settingKeys() []string {

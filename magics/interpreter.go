@@ -22,6 +22,9 @@ type Options struct {
 	Home string
 	// Getenv reads the environment. It defaults to os.Getenv.
 	Getenv func(string) string
+	// Notebook is the file that is being run, where a client does not name it. Strict fails a report that has an outdated passage.
+	Notebook string
+	Strict   bool
 	// OpenModel connects to a model. The providers' SDKs stay out of this package.
 	OpenModel llm.Opener
 	// Engines are the kinds of database that %connect reaches.

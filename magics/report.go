@@ -2,6 +2,7 @@ package magics
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"scaup/display"
@@ -15,6 +16,7 @@ var reportMagic = Magic{
 	Help: "A block fenced as ```sql top defines the query top. {{top.total}} is a value of its first row, {{top[2].total}} " +
 		"of its second, {{top[region=\"EU\"].total}} of the row for EU, {{count(top)}} the number of rows and {{top}} the table. " +
 		"{{top.total:,.2f}}, :.1% and :%B %Y are formats. \\{{ is plain braces.\n\n" +
+		"A line with {{top[*].region}} repeats for each row. {{while top.total > 0}} marks its line as outdated once that is false.\n\n" +
 		"A ```chart block holds the words of %chart, a ```load block those of %load, and a ```finding SEVERITY block a finding.",
 	Extent: WholeCell,
 	Run:    runReport,
@@ -24,10 +26,15 @@ func runReport(ctx context.Context, c *Call) error {
 	if strings.TrimSpace(c.Body) == "" {
 		return c.Misuse("the report is empty. Write Markdown on the lines below")
 	}
-	env := report.Env{DB: c.DB(), Engines: c.engines, TableRows: c.settings.maxRows, Formats: c.formats, Colors: c.colors, Load: c.loadForReport, Keep: c.Session.AddFinding}
-	outputs, err := report.Run(ctx, env, c.Body)
-	for _, output := range outputs {
+	env := report.Env{DB: c.DB(), Engines: c.engines, TableRows: c.settings.maxRows, Formats: c.formats, Colors: c.colors, Load: c.loadForReport, Keep: c.Session.AddFindings}
+	result, err := report.Run(ctx, env, c.Body)
+	for _, output := range result.Outputs {
 		c.Out.Show(output)
+	}
+	if n := len(result.Outdated); n > 0 && (c.settings.strict || c.options.Strict) {
+		first := result.Outdated[0]
+		return fmt.Errorf("the report has %s, and strict is on. The first is %.200q: %s.\nReword it, or ask the question again and freeze the new answer",
+			display.Count(int64(n), "outdated passage"), first.Text, first.Reason)
 	}
 	return err
 }

@@ -52,7 +52,8 @@ def test_a_frozen_notebook_follows_data_and_parameters_with_no_model(model, scau
     text = plain_text(report.outputs)
     assert kept.source == "SELECT 'first';"
     assert "East sold most coffee: $4,000, up from $7 [untraced] to $9 [untraced]." in text
-    assert "North sold least, 20." in text
+    assert "[outdated: this was written of North, and region is now East]" in text
+    assert "North sold least, 20.\n" in text
     assert "Sales of coffee" in text
     assert any("image/png" in output.data for output in report.outputs)
     assert len(model.requests) == asked

@@ -1,23 +1,26 @@
-// Package claims matches the numbers and names in a model's prose to the query results that it saw.
 package claims
 
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"scaup/agent/claims/querycheck"
 	"scaup/internal/answer"
 	"scaup/internal/sql"
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 // Bounds on how much of earlier turns a follow-up can rest on.
 const (
 	keptQueries       = 50
 	keptQuestionBytes = 4000
+	keptFigures       = 5000
 )
 
 // Parser gives a query's parse tree. The session's database is one.
@@ -28,21 +31,28 @@ type Parser interface {
 // Evidence is what the tools of one conversation have recorded. It is safe for concurrent use.
 type Evidence struct {
 	parser Parser
+	// formatOf gives the format that the user has set for a column, or "".
+	formatOf func(table.Column) string
 	// studied is shared with forks.
 	studied *atomic.Pointer[studies]
 
 	mu       sync.Mutex
 	question string
 	// asked holds this question and the earlier ones, whose numbers a follow-up may repeat.
-	asked     []question
-	variables map[string]string
-	lastID    int
-	queries   []answer.Query
-	sources   []answer.Source
-	charts    []answer.Plot
-	findings  []answer.Finding
-	reports   []answer.Prose
-	doubted   []string
+	asked                []question
+	variables            map[string]string
+	lastID, lastOverview int
+	queries              []answer.Query
+	// doubts holds, by id, what is suspect about a query.
+	doubts    map[string][]querycheck.Doubt
+	overviews []overview
+	// told holds the figures that other tools gave.
+	told     []figure
+	sources  []answer.Source
+	charts   []answer.Plot
+	findings []answer.Finding
+	reports  []answer.Prose
+	doubted  []string
 }
 
 type question struct {
@@ -50,33 +60,39 @@ type question struct {
 	figures []figure
 }
 
+func newQuestion(text string) question { return question{text, figures(text, text)} }
+
 // NewEvidence starts the record of a conversation.
 func NewEvidence(parser Parser) *Evidence {
 	return &Evidence{parser: parser, studied: &atomic.Pointer[studies]{}}
 }
 
 // Begin starts a turn. The question has its variables filled in; variables holds the text of each.
-func (e *Evidence) Begin(text string, variables map[string]string) {
+func (e *Evidence) Begin(text string, variables map[string]string, formats cellfmt.Set) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.question, e.variables = text, variables
+	e.question, e.variables, e.formatOf = text, variables, formats.Spec
 	first := len(e.asked)
 	for kept := 0; first > 0 && kept < keptQuestionBytes; first-- {
 		kept += len(e.asked[first-1].text) + 1
 	}
-	e.asked = slices.Concat(e.asked[first:], []question{{text, figures(text, text)}})
+	e.asked = slices.Concat(e.asked[first:], []question{newQuestion(text)})
 	e.charts, e.findings, e.reports, e.doubted = nil, nil, nil, nil
 	e.queries = slices.Clone(e.queries[max(0, len(e.queries)-keptQueries):])
 	for i := range e.queries {
 		e.queries[i].Earlier = true
 	}
+	e.doubts = maps.Clone(e.doubts)
+	maps.DeleteFunc(e.doubts, func(id string, _ []querycheck.Doubt) bool {
+		return !slices.ContainsFunc(e.queries, func(q answer.Query) bool { return q.ID == id })
+	})
 }
 
 // Expire forgets the results of earlier turns, once the data may have changed. A number repeated from one is then untraced.
 func (e *Evidence) Expire() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.queries = nil
+	e.queries, e.overviews, e.told = nil, nil, nil
 }
 
 // Empty is true if no query is recorded.
@@ -91,7 +107,8 @@ func (e *Evidence) Fork() *Evidence {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return &Evidence{
-		parser: e.parser, studied: e.studied, question: e.question, asked: e.asked, variables: e.variables, lastID: e.lastID,
+		parser: e.parser, studied: e.studied, question: e.question, asked: e.asked, variables: e.variables, lastID: e.lastID, lastOverview: e.lastOverview,
+		formatOf: e.formatOf, doubts: maps.Clone(e.doubts), overviews: slices.Clone(e.overviews), told: slices.Clip(e.told),
 		queries: slices.Clone(e.queries), sources: slices.Clone(e.sources),
 		charts: slices.Clone(e.charts), findings: slices.Clone(e.findings), reports: slices.Clone(e.reports),
 	}
@@ -112,11 +129,11 @@ func (e *Evidence) AddRemoteQuery(engine, sql string, result *table.Table) strin
 }
 
 // AddChart records a chart of a query. spec gives its %chart words for a relation of that name.
-func (e *Evidence) AddChart(sql string, spec func(relation string) string) {
+func (e *Evidence) AddChart(sql string, title answer.Prose, spec func(relation string) string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	id := e.thisTurn("", sql).ID
-	e.charts = append(e.charts, answer.Plot{Query: id, Spec: spec(id)})
+	e.charts = append(e.charts, answer.Plot{Query: id, Spec: spec(id), Title: &title})
 }
 
 // thisTurn returns this turn's record of sql, adding one if there is none.
@@ -126,7 +143,8 @@ func (e *Evidence) thisTurn(engine, sql string) *answer.Query {
 	if i < 0 {
 		e.lastID++
 		i = len(e.queries)
-		e.queries = append(e.queries, answer.Query{ID: fmt.Sprintf("q%d", e.lastID), SQL: sql, Engine: engine})
+		id := fmt.Sprintf("q%d", e.lastID)
+		e.queries = append(e.queries, answer.Query{ID: id, SQL: sql, Engine: engine, Anchor: answer.Anchor(e.question, id, sql)})
 	}
 	return &e.queries[i]
 }
@@ -165,82 +183,39 @@ func (e *Evidence) AddReport(report answer.Prose) {
 	e.reports = append(e.reports, report)
 }
 
+// AddDoubts records what is suspect about a query, for the reader of an answer that rests on it.
+func (e *Evidence) AddDoubts(id string, doubts []querycheck.Doubt) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.doubts == nil {
+		e.doubts = map[string][]querycheck.Doubt{}
+	}
+	e.doubts[id] = doubts
+}
+
+// AddToolOutput records the numbers that a tool gave, less those that the model passed to it.
+func (e *Evidence) AddToolOutput(output, arguments string) {
+	passed := figures(arguments, arguments)
+	found := slices.DeleteFunc(figures(output, output), func(f figure) bool {
+		return slices.ContainsFunc(passed, func(own figure) bool { return sameAmount(own, f) })
+	})
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.told = append(e.told, found...)
+	e.told = e.told[max(0, len(e.told)-keptFigures):]
+}
+
 // Queries returns this turn's queries in the order that they ran.
 func (e *Evidence) Queries() []answer.Query {
-	return e.Fork().restingOn(answer.Prose{})
-}
-
-// restingOn returns this turn's queries and the earlier ones that the prose quotes.
-func (e *Evidence) restingOn(prose ...answer.Prose) []answer.Query {
-	cited := citedQueries(prose...)
-	return slices.DeleteFunc(slices.Clone(e.queries), func(q answer.Query) bool { return q.Earlier && !cited[q.ID] })
-}
-
-func citedQueries(prose ...answer.Prose) map[string]bool {
-	cited := map[string]bool{}
-	for _, p := range prose {
-		for _, m := range p.Cited() {
-			cited[m.Query] = true
-		}
-	}
-	return cited
-}
-
-// Complete traces the answer's text and fills in the question and all that the answer rests on.
-func (e *Evidence) Complete(ctx context.Context, a *answer.Answer) {
-	seen := e.Fork()
-	results := seen.results(ctx)
-	a.Prose = seen.trace(a.Text, results)
-	prose := append([]answer.Prose{a.Prose}, seen.reports...)
-	for _, f := range seen.findings {
-		prose = append(prose, f.Prose())
-	}
-	cited := citedQueries(prose...)
-	for _, r := range results {
-		// A later query may have copied the value of an aggregate.
-		if cited[r.ID] || len(r.Result.Cells) == 1 {
-			seen.queries[r.order].Excerpt = r.Excerpt
-		}
-	}
-	a.Question, a.Variables = seen.question, seen.variables
-	a.Queries, a.Sources = seen.restingOn(prose...), seen.sources
-	a.Charts, a.Findings, a.Reports = seen.charts, seen.findings, seen.reports
-}
-
-// Finding traces a finding's content and gives it the queries that support it.
-func (e *Evidence) Finding(ctx context.Context, content string) answer.Finding {
-	prose := e.Trace(ctx, content)
-	return answer.Finding{Content: content, Numbers: prose.Numbers, Names: prose.Names, Queries: e.Support(prose)}
-}
-
-// Support returns the queries that the prose quotes or, if it quotes none, this turn's.
-func (e *Evidence) Support(prose answer.Prose) []answer.Query {
-	cited := citedQueries(prose)
-	return slices.DeleteFunc(e.Fork().restingOn(prose), func(q answer.Query) bool { return len(cited) > 0 && !cited[q.ID] })
+	return slices.DeleteFunc(e.Fork().queries, func(q answer.Query) bool { return q.Earlier })
 }
 
 // FirstDoubt reports whether this is the first time in the turn that it is asked about a kind of text.
-// Untraced numbers go back to the model once, and after that are only marked.
+// Doubts go back to the model once, and after that are only marked.
 func (e *Evidence) FirstDoubt(kind string) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	first := !slices.Contains(e.doubted, kind)
 	e.doubted = append(e.doubted, kind)
 	return first
-}
-
-// Correction returns the message that sends untraced numbers back to the model, or "" if there are none.
-func Correction(p answer.Prose) string {
-	untraced := p.Untraced()
-	if len(untraced) == 0 {
-		return ""
-	}
-	const most = 20
-	slices.Sort(untraced)
-	if untraced = slices.Compact(untraced); len(untraced) > most {
-		untraced = append(untraced[:most], "and more")
-	}
-	return "No query result contains these numbers: " + strings.Join(untraced, "; ") +
-		". Compute each from the tables with query_sql, without typing it into the SQL, or leave it out." +
-		" Write the whole text again."
 }

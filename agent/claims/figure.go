@@ -1,17 +1,12 @@
 package claims
 
 import (
-	"regexp"
+	"math"
 	"strconv"
 	"strings"
-	"sync"
 
 	"scaup/internal/table/cellfmt"
 )
-
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 const groupMarks = `'’ \x{a0}\x{202f}\x{2009}`
 
@@ -23,13 +18,14 @@ var (
 	commaWriter = pattern(`\d,\d\d?(?:[^\d,]|$)|\d\.\d{3}(?:[.,]\d|\s?€)`)
 	signBefore  = pattern(`(?:^|[^\pL\d%)\]])([-−+])\p{Sc}?$`)
 	moneyBefore = pattern(`\p{Sc}$`)
-	unitAfter   = pattern(`^(?:\s{0,3}(%|(?i:per ?cent|percentage points?|pp|thousand|million|billion|trillion|mio|mrd|mn|bn)\b)|\s?([kKMBT]|MM)\b|(m|b)\b)`)
+	unitAfter   = pattern(`^(?:[\s\x{a0}\x{202f}]{0,3}(%|(?i:percentage[ -]points?|per ?cent|pp|thousand|millions?|millionen|millones|billion|milliarden|milliards?|trillion|mio|mrd|mn|bn)\b)|\s?([kKMBT]|MM)\b|(m|b)\b)`)
+	letterFirst = pattern(`^\pL`)
 )
 
 // powers gives the power of ten that a unit stands for.
 var powers = map[string]int{
-	"k": 3, "thousand": 3, "m": 6, "mm": 6, "mn": 6, "mio": 6, "million": 6,
-	"b": 9, "bn": 9, "mrd": 9, "billion": 9, "t": 12, "trillion": 12,
+	"k": 3, "thousand": 3, "m": 6, "mm": 6, "mn": 6, "mio": 6, "million": 6, "millions": 6, "millionen": 6, "millones": 6,
+	"b": 9, "bn": 9, "mrd": 9, "billion": 9, "milliarden": 9, "milliard": 9, "milliards": 9, "t": 12, "trillion": 12,
 }
 
 // figure is a number as prose writes it.
@@ -39,12 +35,12 @@ type figure struct {
 	digits                string
 	sign, currency        string
 	// unit is in lower case and without the space before it.
-	unit     string
-	readings []reading
+	unit      string
+	spellings []spelling
 }
 
-// reading is one way to understand a figure's digits, since 1.234 is a thousand in much of Europe.
-type reading struct {
+// spelling is one way to understand a figure's digits, since 1.234 is a thousand in much of Europe.
+type spelling struct {
 	value  float64
 	format cellfmt.Number
 	// zeros counts those at the end of a whole number, which may stand for rounding.
@@ -62,12 +58,12 @@ func figures(text, wording string) []figure {
 	for _, at := range digitRun().FindAllStringIndex(wording, -1) {
 		digits := wording[at[0]:at[1]]
 		parts := []string{digits}
-		if len(readings(digits, true)) == 0 {
+		if len(spellings(digits, true)) == 0 {
 			parts = strings.Split(digits, ",")
 		}
 		start := at[0]
 		for _, part := range parts {
-			f := figure{start: start, digitsEnd: start + len(part), digits: part, readings: readings(part, commas)}
+			f := figure{start: start, digitsEnd: start + len(part), digits: part, spellings: spellings(part, commas)}
 			f.extend(text, wording)
 			all, start = append(all, f), f.digitsEnd+1
 		}
@@ -87,7 +83,8 @@ func (f *figure) extend(text, wording string) {
 	}
 	f.start -= len(f.sign + f.currency)
 	f.end = f.digitsEnd
-	if m := unitAfter().FindStringSubmatch(after(wording, f.end)); m != nil && !strings.Contains(m[0], "\n") {
+	if m := unitAfter().FindStringSubmatch(after(wording, f.end)); m != nil && !strings.Contains(m[0], "\n") &&
+		(m[1] == "%" || !letterFirst().MatchString(after(wording, f.end+len(m[0])))) {
 		f.unit = strings.ToLower(m[1] + m[2] + m[3])
 		if strings.HasPrefix(text[f.end:], m[0]) {
 			f.end += len(m[0])
@@ -95,9 +92,9 @@ func (f *figure) extend(text, wording string) {
 	}
 }
 
-// readings takes a lone comma or point for a thousands mark or a decimal one as the writer's other numbers suggest.
-func readings(digits string, commas bool) []reading {
-	var all []reading
+// spellings takes a lone comma or point for a thousands mark or a decimal one as the writer's other numbers suggest.
+func spellings(digits string, commas bool) []spelling {
+	var all []spelling
 	if r, ok := read(pointStyle().FindStringSubmatch(digits), "."); ok {
 		all = append(all, r)
 	}
@@ -107,16 +104,16 @@ func readings(digits string, commas bool) []reading {
 	return all
 }
 
-func read(parts []string, point string) (reading, bool) {
+func read(parts []string, point string) (spelling, bool) {
 	if parts == nil {
-		return reading{}, false
+		return spelling{}, false
 	}
 	whole, group, fraction := parts[1], parts[2], parts[3]
 	if group != "" {
 		whole = strings.ReplaceAll(whole, group, "")
 	}
 	value, err := strconv.ParseFloat(whole+"."+fraction, 64)
-	r := reading{value: value, format: cellfmt.Number{Group: group, Point: point, Places: len(fraction)}}
+	r := spelling{value: value, format: cellfmt.Number{Group: group, Point: point, Places: len(fraction)}}
 	if fraction == "" {
 		r.significant = len(strings.TrimRight(whole, "0"))
 		r.zeros = len(whole) - max(1, r.significant)
@@ -131,3 +128,20 @@ const reach = 40
 func before(text string, at int) string { return text[max(0, at-reach):at] }
 
 func after(text string, at int) string { return text[at:min(len(text), at+reach)] }
+
+// amount is the figure's magnitude with its thousands or millions, or NaN if its digits are no number.
+func (f figure) amount() float64 {
+	if len(f.spellings) == 0 {
+		return math.NaN()
+	}
+	return f.spellings[0].value * math.Pow10(powers[f.unit])
+}
+
+// digitCount is how many significant digits the figure has. The fewer, the likelier a cell fits it by chance.
+func (f figure) digitCount() int {
+	digits := strings.TrimLeft(strings.Join(periodPart().FindAllString(f.digits, -1), ""), "0")
+	if len(f.spellings) > 0 && f.spellings[0].format.Places == 0 {
+		digits = strings.TrimRight(digits, "0")
+	}
+	return len(digits)
+}

@@ -3,61 +3,69 @@ package claims
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"scaup/internal/answer"
-	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
 )
 
-// maxNameLength bounds the cells that prose is searched for.
-const maxNameLength = 200
+var dateFormats = []string{
+	"%Y-%m-%d %H:%M", "%Y-%m-%d", "%Y-%m", "%B %-d, %Y", "%b %-d, %Y", "%-d %B %Y", "%-d %b %Y", "%d.%m.%Y",
+	"%B %-d", "%b %-d", "%-d %B", "%-d %b", "%B %Y", "%b %Y", "%B", "%b", "%Y",
+}
 
 var (
-	dateFormats = []string{
-		"%Y-%m-%d %H:%M", "%Y-%m-%d", "%Y-%m", "%B %-d, %Y", "%b %-d, %Y", "%-d %B %Y", "%-d %b %Y", "%d.%m.%Y",
-		"%B %-d", "%b %-d", "%-d %B", "%-d %b", "%B %Y", "%b %Y", "%B", "%b", "%Y",
-	}
-	dateLike    = pattern(`^\d{4}-\d\d(?:$|-\d\d)`)
-	labelColumn = pattern(`(?i)(?:^|[_ ])(?:id|key|code|zip|postcode|no|year|yr|quarter|month|week|day|dow|hour)$|^(?:year|quarter|month|week|day|hour)(?:\(|_?num)|(?-i:[a-z]I[Dd])$`)
-	article     = pattern(`^(?:A (?:total|further|few|small|large|single)|I [a-z']+)\b`)
+	dateLike     = pattern(`^\d{4}-\d\d(?:$|-\d\d)`)
+	article      = pattern(`^(?:A (?:total|further|few|small|large|single)|I [a-z']+)\b`)
+	joinedBefore = pattern(`[` + cased + `\d_]$|\d[-.,/:]$`)
+	wordEnds     = pattern(`^(?:s?(?:$|[^` + cased + `\d_]))`)
+	numberGoesOn = pattern(`^(?:[-.,/:]\d|%|s)`)
+	rangeGap     = pattern(`^\s*(?:[–-]|to|through)\s*$`)
+	nextDay      = pattern(`^\s?[–-]\s?(\d\d?)\b`)
 )
 
-// Labels says which columns name a row rather than measure it: text, dates, ids and parts of dates.
-// Failing those, it takes a result of several rows to be grouped by its first column.
-func Labels(x *answer.Excerpt) []bool {
-	labels := make([]bool, len(x.Columns))
-	for i, c := range x.Columns {
-		whole := strings.HasSuffix(c.Type, "INT") || strings.HasSuffix(c.Type, "INTEGER")
-		if c.Numeric() {
-			labels[i] = whole && labelColumn().MatchString(c.Name) && !strings.Contains(c.Name, "per_")
-			continue
+// name is a stretch of prose that says which rows are meant: a label, a short form of one, or a period.
+type name struct {
+	start, end int
+	clause     int
+	picks      []pick
+	// cited is the citation that wrote it, if one did.
+	cited *citation
+	// baseline is set if it is what the subject is compared with.
+	baseline bool
+	// used is set once a value or a condition accounts for it, and constant if a query filters by it.
+	used, constant bool
+	period         period
+}
+
+// pick is the rows that a name means in one result. It has none if the result lacks what is named.
+type pick struct {
+	*Result
+	column int
+	// grain tells the picks on a column that narrow each other down from those that are alternatives.
+	grain int
+	rows  []int
+}
+
+func (n *name) in(r *Result) []pick {
+	var picks []pick
+	for _, p := range n.picks {
+		if p.Result == r {
+			picks = append(picks, p)
 		}
-		// A query may format its own numbers, as 12.5% or $1,200.
-		labels[i] = slices.ContainsFunc(x.Cells, func(row []*string) bool {
-			return row[i] != nil && (!isFigure(*row[i]) || strings.Trim(*row[i], "0123456789") == "")
-		})
 	}
-	if len(x.Cells) > 1 && len(labels) > 1 && !slices.Contains(labels, true) {
-		labels[0] = true
-	}
-	return labels
+	return picks
 }
 
 // Occurrences finds a value in a text as whole words: as it is, in another case, or as a date is written.
 // wording is the text's display.Wording. Longer forms come first, and may overlap shorter ones.
 func Occurrences(text, wording, value string) []answer.Mention {
-	formats := []string{""}
-	if dateLike().MatchString(value) {
-		formats = append(formats, dateFormats...)
-	} else if utf8.RuneCountInString(value) > 2 {
-		formats = append(formats, "title", "lower", "upper")
-	}
 	var found []answer.Mention
 	var tried []string
-	for _, format := range formats {
+	for _, format := range formatsOf(value) {
 		form := written(value, format)
 		if strings.TrimSpace(form) == "" || strings.ContainsAny(form, "\r\n|") || slices.Contains(tried, form) {
 			continue
@@ -65,12 +73,30 @@ func Occurrences(text, wording, value string) []answer.Mention {
 		tried = append(tried, form)
 		for from := 0; strings.Contains(text[from:], form); {
 			m := answer.Mention{Text: form, Start: from + strings.Index(text[from:], form), Value: value, Format: format}
-			if from = m.End(); standsAlone(wording, m) {
+			if from = m.End(); standsAlone(wording, m.Start, m.End()) {
 				found = append(found, m)
 			}
 		}
 	}
 	return found
+}
+
+func formatsOf(value string) []string {
+	switch {
+	case dateLike().MatchString(value):
+		return append([]string{""}, dateFormats...)
+	case utf8.RuneCountInString(value) > 2:
+		return []string{"", "title", "lower", "upper"}
+	default:
+		return []string{""}
+	}
+}
+
+// FormatOf returns the format that writes a label as text, if one does.
+func FormatOf(value, text string) (string, bool) {
+	formats := formatsOf(value)
+	i := slices.IndexFunc(formats, func(format string) bool { return written(value, format) == text })
+	return formats[max(i, 0)], i >= 0
 }
 
 // written returns "" if the format does not suit the value.
@@ -83,96 +109,296 @@ func written(value, format string) string {
 	return text
 }
 
-var (
-	joinedBefore = pattern(`[` + cased + `\d_]$|\d[-.,/:]$`)
-	wordEnds     = pattern(`^(?:s?(?:$|[^` + cased + `\d_]))`)
-	numberGoesOn = pattern(`^(?:[-.,/:]\d|%|s)`)
-)
-
-func standsAlone(wording string, m answer.Mention) bool {
-	if wording[m.Start] == ' ' || wording[m.End()-1] == ' ' || len(m.Text) == 1 && article().MatchString(wording[m.Start:]) {
+func standsAlone(wording string, start, end int) bool {
+	if wording[start] == ' ' || wording[end-1] == ' ' || end-start == 1 && article().MatchString(wording[start:]) {
 		return false
 	}
-	tail := after(wording, m.End())
-	last, _ := utf8.DecodeLastRuneInString(m.Text)
-	if (unicode.IsDigit(last) || len(m.Text) < 3) && numberGoesOn().MatchString(tail) {
+	tail := after(wording, end)
+	last, _ := utf8.DecodeLastRuneInString(wording[start:end])
+	if (unicode.IsDigit(last) || end-start < 3) && numberGoesOn().MatchString(tail) {
 		return false
 	}
-	return !joinedBefore().MatchString(before(wording, m.Start)) && wordEnds().MatchString(tail)
+	return !joinedBefore().MatchString(before(wording, start)) && wordEnds().MatchString(tail)
 }
 
-// name is a stretch of prose and every cell that it could be quoting.
-type name struct {
-	answer.Mention
-	cells []match
+// nameFinder gathers the names of a text by where they stand.
+type nameFinder struct {
+	*reader
+	// folded is the text with ASCII in lower case and _ as a space, which keeps its offsets.
+	folded string
+	found  map[[2]int]*name
 }
 
-// names finds the text and dates of the results in the prose, the longest where two overlap.
-func (t *tracer) names() []name {
-	var found []name
-	index := map[[2]int]int{}
-	searched := map[string][]answer.Mention{}
-	for _, s := range nameSources(t.results) {
-		if _, done := searched[s.text]; !done {
-			searched[s.text] = Occurrences(t.text, t.wording, s.text)
-		}
-		for _, m := range searched[s.text] {
-			if !s.identifiedBy(m) {
-				continue
-			}
-			at := [2]int{m.Start, m.End()}
-			if _, known := index[at]; !known {
-				index[at], found = len(found), append(found, name{Mention: m})
-			}
-			n := &found[index[at]]
-			n.cells = append(n.cells, match{source: s, format: m.Format, exact: m.Format == ""})
+func fold(text string) string {
+	folded := []byte(text)
+	for i, c := range folded {
+		if 'A' <= c && c <= 'Z' {
+			folded[i] += 'a' - 'A'
+		} else if c == '_' || c == '-' {
+			folded[i] = ' '
 		}
 	}
-	slices.SortStableFunc(found, func(a, b name) int { return cmp.Compare(len(b.Text), len(a.Text)) })
-	var kept []name
-	for _, n := range found {
-		if !overlapsAny(kept, n.Start, n.End()) {
-			kept = append(kept, n)
+	return string(folded)
+}
+
+// findNames returns the names in the order of the text, the longest where two overlap.
+func (t *reader) findNames() []*name {
+	f := nameFinder{reader: t, folded: fold(t.text), found: map[[2]int]*name{}}
+	f.periods()
+	for _, r := range t.results {
+		for j, c := range r.Columns {
+			if c.Label && c.periods == nil {
+				f.labels(r, j)
+			}
 		}
 	}
+	for _, c := range t.citations {
+		if c.isName {
+			f.cite(c)
+		}
+	}
+	var all, kept []*name
+	for _, n := range f.found {
+		all = append(all, n)
+	}
+	slices.SortFunc(all, func(a, b *name) int { return cmp.Or((b.end-b.start)-(a.end-a.start), a.start-b.start) })
+	taken := make([]bool, len(t.text))
+	for _, n := range all {
+		if c := t.citationAt(n.start, n.end); (c == nil || c == n.cited) && !slices.Contains(taken[n.start:n.end], true) {
+			for i := n.start; i < n.end; i++ {
+				taken[i] = true
+			}
+			kept = append(kept, f.complete(n))
+		}
+	}
+	slices.SortFunc(kept, func(a, b *name) int { return a.start - b.start })
 	return kept
 }
 
-func overlapsAny(names []name, start, end int) bool {
-	return slices.ContainsFunc(names, func(n name) bool { return start < n.End() && n.Start < end })
-}
-
-// identifiedBy reports false for a part of a date, such as the year, that other rows share,
-// and for a word that only resembles the value and is the column's own name.
-func (s source) identifiedBy(m answer.Mention) bool {
-	if !strings.Contains(m.Format, "%") {
-		return m.Format == "" || !strings.EqualFold(m.Text, s.columnName())
+func (f nameFinder) at(start, end int) *name {
+	if f.found[[2]int{start, end}] == nil {
+		f.found[[2]int{start, end}] = &name{start: start, end: end}
 	}
-	return !slices.ContainsFunc(s.result.Result.Cells, func(row []table.Cell) bool {
-		other := row[s.column].Text
-		return other != s.text && written(other, m.Format) == m.Text
-	})
+	return f.found[[2]int{start, end}]
 }
 
-// nameSources lists the cells that are not numbers. A constant with digits is left out, or it would hide them.
-func nameSources(results []*result) []source {
-	var all []source
-	for _, r := range results {
-		for i, row := range r.Result.Cells {
-			for j, cell := range row {
-				if cell.Null || r.Result.Columns[j].Numeric() || len(cell.Text) > maxNameLength {
-					continue
-				}
-				if !strings.ContainsAny(cell.Text, "0123456789") || r.Columns[j].Varies && !isFigure(cell.Text) {
-					all = append(all, source{result: r, row: i + 1, column: j, text: cell.Text})
+func (n *name) add(r *Result, column, grain int, rows ...int) {
+	i := slices.IndexFunc(n.picks, func(p pick) bool { return p.Result == r && p.column == column })
+	if i < 0 {
+		i, n.picks = len(n.picks), append(n.picks, pick{Result: r, column: column, grain: grain})
+	}
+	for _, row := range rows {
+		if !slices.Contains(n.picks[i].rows, row) {
+			n.picks[i].rows = append(n.picks[i].rows, row)
+		}
+	}
+}
+
+func (f nameFinder) cite(c *citation) {
+	n, at := f.at(c.Start, c.End()), f.results.cellOf(c.expr)
+	if n.cited = c; at.Result == nil {
+		return
+	}
+	if len(n.in(at.Result)) == 0 || at.kind().periods != nil {
+		n.picks = slices.DeleteFunc(n.picks, func(p pick) bool { return p.Result == at.Result })
+		for i, row := range at.Table.Cells {
+			if row[at.column].Text == at.text() {
+				n.add(at.Result, at.column, 1, i)
+			}
+		}
+	}
+}
+
+// complete notes that other results, whose column of the same name lacks the label, have no row for it.
+func (f nameFinder) complete(n *name) *name {
+	text := f.folded[n.start:n.end]
+	for _, r := range f.results {
+		n.constant = n.constant || slices.ContainsFunc(r.Excerpt.Constants, func(c string) bool {
+			return strings.Contains(fold(c), text) || n.period.day > 0 && periodForms().FindString(c) == c && parsePeriod(c) == n.period
+		})
+		for j, c := range r.Columns {
+			if c.Label && c.periods == nil && len(n.in(r)) == 0 && slices.ContainsFunc(n.picks, func(p pick) bool { return p.Columns[p.column].Name == c.Name }) {
+				n.add(r, j, 1)
+			}
+		}
+	}
+	return n
+}
+
+// labels finds each label of a column whole, and by a capitalised part that no other label of the column has.
+func (f nameFinder) labels(r *Result, column int) {
+	rows, owners := map[string][]int{}, map[string][]string{}
+	for i, row := range r.Table.Cells {
+		value := row[column].Text
+		if rows[value] = append(rows[value], i); len(rows[value]) > 1 || strings.TrimSpace(value) == "" {
+			continue
+		}
+		for _, part := range shortForms(value) {
+			owners[part] = append(owners[part], value)
+		}
+	}
+	for value, at := range rows {
+		_, err := strconv.ParseFloat(value, 64)
+		if err == nil {
+			f.numbered(r, column, value, at)
+		} else if !strings.EqualFold(value, r.Columns[column].Name) && (r.varies(column) || !strings.ContainsAny(value, "0123456789")) {
+			// A short code, or a label that is a common word, must be written as it is.
+			strict := len(value) <= 3 || isKnownWord(strings.ToLower(value))
+			f.search(value, strict, func(n *name) { n.add(r, column, 1, at...) })
+			for _, form := range []string{written(value, "upper"), written(value, "title")} {
+				if strict && len(value) > 1 && rows[form] == nil && !isKnownWord(strings.ToLower(value)) {
+					f.search(form, true, func(n *name) { n.add(r, column, 1, at...) })
 				}
 			}
 		}
 	}
-	return all
+	for part, values := range owners {
+		if len(values) == 1 && rows[part] == nil && !slices.Contains(r.Columns[column].words, stem(strings.ToLower(part))) {
+			f.search(part, true, func(n *name) { n.add(r, column, 1, rows[values[0]]...) })
+		}
+	}
 }
 
-func isFigure(text string) bool {
-	found := figures(text, text)
-	return len(found) == 1 && found[0].start == 0 && found[0].end == len(text)
+// numbered finds a numeric label after its column's noun or a number sign, as in "store 12".
+func (f nameFinder) numbered(r *Result, column int, value string, rows []int) {
+	leads := []string{"#"}
+	for _, w := range words().FindAllString(r.Columns[column].Name, -1) {
+		leads = append(leads, fold(w)+" ")
+	}
+	f.search(value, true, func(n *name) {
+		if slices.ContainsFunc(leads, func(lead string) bool { return strings.HasSuffix(f.folded[:n.start], lead) }) {
+			n.add(r, column, 1, rows...)
+		} else if len(n.picks) == 0 && n.period == (period{}) {
+			delete(f.found, [2]int{n.start, n.end})
+		}
+	})
+}
+
+func (f nameFinder) search(form string, matchCase bool, found func(*name)) {
+	text := f.text
+	if !matchCase {
+		text, form = f.folded, fold(form)
+	}
+	for from := 0; form != "" && strings.Contains(text[from:], form); {
+		start := from + strings.Index(text[from:], form)
+		if from = start + len(form); standsAlone(f.wording, start, from) {
+			found(f.at(start, from))
+		}
+	}
+}
+
+// shortForms lists the leading words of a label, and each of its capitalised words: Frontier Airlines, Frontier, Airlines.
+func shortForms(label string) []string {
+	const mostWords = 8
+	parts := strings.Fields(label)
+	var forms []string
+	for i := 0; i < len(parts) && len(parts) > 1 && len(parts) <= mostWords; i++ {
+		part := strings.Trim(parts[i], ".,()&:")
+		if first, _ := utf8.DecodeRuneInString(part); !unicode.IsUpper(first) || len(part) < 3 {
+			continue
+		}
+		if lead := strings.TrimRight(strings.Join(parts[:i+1], " "), ",:"); i > 0 && i < len(parts)-1 {
+			forms = append(forms, lead)
+		}
+		if lower := strings.ToLower(part); !isKnownWord(lower) && lower != "new" && periodForms().FindString(part) != part && !slices.Contains(forms, part) {
+			forms = append(forms, part)
+		}
+	}
+	return forms
+}
+
+func isKnownWord(word string) bool {
+	return slices.ContainsFunc([]wordSet{neutral, qualifiers, rises, falls, above, below, highest, lowest, best, worst, "all high low"},
+		func(set wordSet) bool { return set.has(word) })
+}
+
+// periods finds dates and their parts. The two ends of a range both pick every row in it.
+func (f nameFinder) periods() {
+	var last *name
+	for _, at := range periodForms().FindAllStringIndex(f.wording, -1) {
+		start, end := at[0], len(strings.TrimSuffix(f.wording[:at[1]], "."))
+		text := f.wording[start:end]
+		if numberGoesOn().MatchString(after(f.wording, end)) && !nextDay().MatchString(after(f.wording, end)) && unicode.IsDigit(rune(text[len(text)-1])) {
+			// In "May 31.5%" the number is no day.
+			if text = monthOnly().FindString(text); text == "" {
+				continue
+			}
+			end = start + len(text)
+		}
+		if yearLike().MatchString(text) && !f.isYear(text, start, end) {
+			continue
+		}
+		n := f.at(start, end)
+		n.period = parsePeriod(text)
+		f.pickPeriod(n, n.period, n.period)
+		if m := nextDay().FindStringSubmatch(after(f.wording, end)); m != nil && n.period.day > 0 {
+			through := n.period
+			through.day, _ = strconv.Atoi(m[1])
+			f.pickPeriod(n, n.period, through)
+		}
+		if hours := periodPart().FindAllString(text, -1); n.period.hour > 0 && len(hours) == 3 && hours[1] != "00" {
+			// 5–6 pm is the hour that starts at 5.
+			f.pickPeriod(n, n.period, period{hour: max(n.period.hour, parsePeriod(hours[1]+hours[2]).hour-1)})
+		}
+		if last != nil && last.end <= start && rangeGap().MatchString(f.wording[last.end:start]) && !strings.HasSuffix(f.folded[:last.start], "from ") {
+			last.period.year = cmp.Or(last.period.year, n.period.year)
+			f.pickPeriod(last, last.period, n.period)
+			f.pickPeriod(n, last.period, n.period)
+		}
+		last = n
+	}
+}
+
+var monthOnly = pattern(`^` + month)
+
+func (f nameFinder) pickPeriod(n *name, from, through period) {
+	for _, r := range f.results {
+		for j, c := range r.Columns {
+			first, last := -1, -1
+			for i, p := range c.periods {
+				inside, comparable := from.covers(p)
+				if inside {
+					n.add(r, j, n.period.grain(), i)
+					first = cmp.Or(first+1, i+1) - 1
+				} else if comparable {
+					n.add(r, j, n.period.grain())
+				}
+				if inside, _ := through.covers(p); inside {
+					n.add(r, j, n.period.grain(), i)
+					last = i
+				}
+			}
+			// December to February goes round the end of the year.
+			wraps := first > last && last >= 0 && c.periods[first].year == 0
+			for i := 0; from != through && min(first, last) >= 0 && i < len(c.periods); i++ {
+				if inside := min(first, last) < i && i < max(first, last); inside != wraps {
+					n.add(r, j, n.period.grain(), i)
+				}
+			}
+		}
+	}
+}
+
+var (
+	timeBefore = pattern(`(?i)\b(?:in|since|during|until|through|before|after|by|for|from|to|and|vs|of|the|than|early|late|mid|year)[\s.-]+$|[(–-]$`)
+	pluralNoun = pattern(`^\s+(?:new |more |fewer )?\p{Ll}{2,}[^s]s\b`)
+)
+
+// isYear tells the year 1950 from 1950 customers.
+func (f nameFinder) isYear(text string, start, end int) bool {
+	lead, n := before(f.wording, start), parsePeriod(text).year
+	if moneyBefore().MatchString(lead) || signBefore().MatchString(lead) || joinedBefore().MatchString(lead) && !strings.HasSuffix(lead, "-") ||
+		unitAfter().MatchString(after(f.wording, end)) {
+		return false
+	}
+	known, measured := strings.Contains(f.question, text), false
+	for _, r := range f.results {
+		known = known || slices.ContainsFunc(r.Excerpt.Constants, func(c string) bool { return strings.Contains(c, text) })
+		for j, c := range r.Columns {
+			known = known || slices.ContainsFunc(c.periods, func(p period) bool { return p.year == n })
+			measured = measured || !c.Label && slices.ContainsFunc(r.numbers, func(row []float64) bool { return row[j] == float64(n) })
+		}
+	}
+	counted := amountBefore().MatchString(lead) || pluralNoun().MatchString(after(f.wording, end)) && !timeBefore().MatchString(lead)
+	return known && !(measured && counted) || !counted && (!measured || timeBefore().MatchString(lead))
 }

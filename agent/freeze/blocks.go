@@ -5,37 +5,53 @@ import (
 	"slices"
 	"strings"
 
+	"scaup/agent/claims"
 	"scaup/display"
 	"scaup/internal/answer"
 	"scaup/internal/data/chart"
 	"scaup/internal/data/report"
+	"scaup/internal/data/report/formula"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/text/words"
 )
 
 // shownBlocks writes the answer, its reports, its charts and its findings, in that order.
 func (f *freezer) shownBlocks() ([]string, error) {
-	var prose, charts, findings []string
-	var untraced []string
-	for _, t := range f.texts {
-		untraced = append(untraced, t.Untraced()...)
-		if body := f.prose(t); t.fence == nil {
-			prose = append(prose, body)
-		} else {
-			findings = append(findings, "```"+fenceWords(t.fence)+"\n"+body+"\n```")
+	var blocks, untraced []string
+	for i, t := range f.texts {
+		untraced = append(untraced, t.Prose().Untraced()...)
+		switch {
+		case t.plot != nil:
+			line, err := f.chart(t)
+			if err != nil {
+				return nil, err
+			}
+			blocks = append(blocks, display.Fence("chart", line))
+		case t.fence != nil:
+			blocks = append(blocks, "```"+fenceWords(t.fence)+"\n"+f.prose(t)+"\n```")
+		default:
+			blocks = append(blocks, f.prose(t))
 		}
-	}
-	for _, plot := range f.answer.Charts {
-		line, err := f.chart(plot)
-		if err != nil {
-			return nil, fmt.Errorf("the saved answer has a chart that cannot be read: %w", err)
+		if i == 0 {
+			blocks = append(blocks, f.queryDoubts()...)
 		}
-		charts = append(charts, display.Fence("chart", line))
 	}
 	if len(untraced) > 0 {
 		f.remark("No query gave these numbers, so they stay as typed and marked: %s.", strings.Join(untraced, "; "))
 	}
-	return slices.Concat(prose, charts, findings), nil
+	return blocks, nil
+}
+
+// queryDoubts keeps the warnings about queries, which only an edit of the SQL can settle.
+func (f *freezer) queryDoubts() []string {
+	var blocks []string
+	for _, w := range f.answer.Warnings {
+		if q := f.query(w.Query); q != nil && claims.IsAboutQuery(w) {
+			blocks = append(blocks, "{{"+formula.Placeholder{Doubt: q.name + ", when this was written: " + w.Text}.String()+"}}")
+			f.remark("The report keeps the warning about %s. Mend that query, then remove its {{doubt}}.", q.name)
+		}
+	}
+	return blocks
 }
 
 func fenceWords(texts []string) string {
@@ -46,45 +62,33 @@ func fenceWords(texts []string) string {
 	return strings.Join(safe, " ")
 }
 
-func (f *freezer) chart(plot answer.Plot) (string, error) {
-	q := f.query(plot.Query)
-	if q == nil {
-		return "", fmt.Errorf("it has no query %s", plot.Query)
-	}
+func parseChart(plot answer.Plot) (spec chart.Spec, err error) {
 	args, err := words.Split(plot.Spec)
-	if err != nil {
-		return "", err
+	if err == nil {
+		spec, err = chart.Parse(args)
 	}
-	spec, err := chart.Parse(args)
 	if err != nil {
-		return "", err
+		return spec, fmt.Errorf("the saved answer has a chart that cannot be read: %w", err)
 	}
+	return spec, nil
+}
+
+func (f *freezer) chart(title text) (string, error) {
+	q := f.query(title.plot.Query)
+	if q == nil {
+		return "", fmt.Errorf("the saved answer has a chart of %s, and no such query", title.plot.Query)
+	}
+	spec, err := parseChart(*title.plot)
 	q.used, spec.Relation = true, q.name
-	if f.goesStale(spec.Title) {
-		f.remark("The chart's title %q quotes a value that can change, so it is left out.", spec.Title)
-		spec.Title = ""
-	}
-	args = spec.Words()
+	args := spec.Words()
 	for i, arg := range args {
 		if i > 0 && args[i-1] == "--title" {
-			args[i] = f.prose(newText(answer.Prose{Text: arg}))
+			args[i] = f.prose(title)
 		} else {
 			args[i] = escaped(arg)
 		}
 	}
-	return words.Join(args), nil
-}
-
-// goesStale reports whether a title holds a value that the prose gets from a query.
-func (f *freezer) goesStale(title string) bool {
-	for _, t := range f.texts {
-		for _, m := range t.Cited() {
-			if anchor := f.anchors[m.Value]; (anchor == nil || anchor.IsCell()) && occursIn(title, m.Text) {
-				return true
-			}
-		}
-	}
-	return false
+	return words.Join(args), err
 }
 
 func escaped(text string) string {
@@ -104,21 +108,21 @@ func (f *freezer) sourceBlocks() []string {
 		}
 	}
 	var blocks, loads []string
-	var sql string
+	var read string
 	for _, q := range slices.Backward(f.queries) {
-		if q.usedRanked {
-			blocks = append(blocks, display.Fence("sql "+q.rankedName(), q.rankedSQL()))
+		for _, o := range q.sorted {
+			blocks = append(blocks, display.Fence("sql "+q.sortedName(o), q.sortedSQL(o)))
 		}
-		if !q.used && (q.ID != "" || !mentions(sql, q.name)) {
+		if !q.used && (q.ID != "" || !mentions(read, q.name)) {
 			continue
 		}
 		for _, needed := range q.needs {
 			needed.used = true
 		}
-		blocks, sql = append(blocks, display.Fence(q.fence(), sqltext.Trim(q.SQL))), sql+"\n"+q.SQL
+		blocks, read = append(blocks, display.Fence(q.fence(), sqltext.Trim(q.SQL))), read+"\n"+q.SQL
 	}
 	for _, s := range f.loads {
-		if mentions(sql, s.Table) {
+		if mentions(read, s.Table) {
 			loads = append(loads, f.load(s))
 		}
 	}
@@ -134,7 +138,7 @@ func (f *freezer) load(s answer.Source) string {
 	if strings.HasPrefix(file, "-") {
 		file = "./" + file
 	}
-	if name, ok := f.variables[s.File]; ok {
+	if name, ok := f.files[s.File]; ok {
 		file = "{{" + name + "}}"
 	}
 	line := []string{file, "as", escaped(s.Table)}
@@ -145,9 +149,11 @@ func (f *freezer) load(s answer.Source) string {
 }
 
 func (f *freezer) credit() string {
-	a := f.answer
-	return fmt.Sprintf("Wording by the model %s on %s, in answer to: %s\nThe values are computed on every run; the wording around them is not checked again.",
-		a.Model, a.Date, strings.Join(strings.Fields(a.Question), " "))
+	a, promise := f.answer, "Values are computed on every run, and a passage that the data may no longer bear out is marked as outdated."
+	if len(a.Queries) == 0 {
+		promise = "No query stands behind it, so nothing here is checked against today's data."
+	}
+	return fmt.Sprintf("Wording by the model %s on %s, in answer to: %s\n%s", a.Model, a.Date, strings.Join(strings.Fields(a.Question), " "), promise)
 }
 
 func (q *query) fence() string {
@@ -155,4 +161,9 @@ func (q *query) fence() string {
 		return fenceWords([]string{"sql", q.name, "--on", q.Engine})
 	}
 	return "sql " + q.name
+}
+
+// IsReportOf reports whether a cell is a frozen report for an answer's question.
+func IsReportOf(cell string, a answer.Answer) bool {
+	return strings.HasPrefix(cell, "%%report") && strings.Contains(cell, ", in answer to: "+strings.Join(strings.Fields(a.Question), " ")+"\n")
 }

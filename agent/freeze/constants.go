@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 )
 
@@ -33,8 +34,8 @@ func (c constant) heldBy(queries []*query) (holders []*query, clean bool) {
 
 // replace puts an expression for each constant that is the value.
 // It reports false if the value also stands where it cannot be replaced, or in roles that may be unrelated.
-func (c constant) replace(sql, expression string) (string, bool) {
-	tokens := sqltext.Tokens(sql)
+func (c constant) replace(query, expression string) (string, bool) {
+	tokens := sql.Analyze(query).Tokens()
 	var out strings.Builder
 	done, clean := 0, true
 	roles := map[string]bool{}
@@ -53,12 +54,12 @@ func (c constant) replace(sql, expression string) (string, bool) {
 		if t.Kind == sqltext.Number && len(c.value) < leastDigits {
 			roles[role(tokens, i)] = true
 		}
-		out.WriteString(sql[done:start] + text)
+		out.WriteString(query[done:start] + text)
 		done = t.End
 	}
 	// The values of a PIVOT name its columns.
 	pivots := done > 0 && slices.ContainsFunc(tokens, func(t sqltext.Token) bool { return t.Is("PIVOT") })
-	return out.String() + sql[done:], clean && len(roles) <= 1 && !pivots
+	return out.String() + query[done:], clean && len(roles) <= 1 && !pivots
 }
 
 // replacement returns what to put for a token, or "" to leave it. It reports false if the token holds the value in part.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,10 +19,11 @@ import (
 	"scaup/internal/answer"
 	"scaup/internal/data/report"
 	"scaup/internal/duck"
+	"scaup/internal/table/cellfmt"
 )
 
 func TestMain(m *testing.M) {
-	if flag.Set("rapid.seed", "4") != nil || flag.Set("rapid.checks", "50") != nil || os.Setenv("SCAUP_OFFLINE", "1") != nil {
+	if flag.Set("rapid.seed", "4") != nil || flag.Set("rapid.checks", "50") != nil || flag.Set("rapid.shrinktime", "1s") != nil || flag.Set("rapid.nofailfile", "true") != nil || os.Setenv("SCAUP_OFFLINE", "1") != nil {
 		os.Exit(1)
 	}
 	os.Exit(m.Run())
@@ -67,7 +69,7 @@ func (b bench) fill(rows string) {
 // answer traces a text and passes it through JSON, as saving a notebook does.
 func (b bench) answer(question string, variables map[string]string, text string, queries ...string) answer.Answer {
 	e := claims.NewEvidence(b.db)
-	e.Begin(question, variables)
+	e.Begin(question, variables, cellfmt.Set{})
 	for _, sql := range queries {
 		result, err := b.db.Guarded(context.Background(), sql, 100)
 		if err != nil {
@@ -93,68 +95,140 @@ func (b bench) freeze(a answer.Answer) freeze.Frozen {
 	return frozen
 }
 
-// run returns the report's outputs, less the closing note.
-func (b bench) run(cell string) string {
-	outputs, err := report.Run(context.Background(), report.Env{DB: b.db, TableRows: 50}, strings.TrimPrefix(cell, "%%report\n"))
+// report runs a frozen cell, and returns it with the text of its outputs, less the closing note and the sources.
+func (b bench) report(cell string) (report.Report, string) {
+	keep := func(findings []answer.Finding) ([]answer.Finding, error) { return findings, nil }
+	result, err := report.Run(context.Background(), report.Env{DB: b.db, TableRows: 50, Keep: keep}, strings.TrimPrefix(cell, "%%report\n"))
 	if err != nil {
 		b.Fatalf("%v\n%s", err, cell)
 	}
 	var text string
-	for _, output := range outputs[:len(outputs)-1] {
-		text += output.Data["text/plain"].(string)
+	for _, output := range result.Outputs {
+		plain := output.Data["text/plain"].(string)
+		if strings.HasPrefix(plain, "Wording by") {
+			break
+		}
+		text += plain
+	}
+	return result, text
+}
+
+func (b bench) run(cell string) string {
+	_, text := b.report(cell)
+	return text
+}
+
+var mark = regexp.MustCompile(` \[outdated: [^]]*\]`)
+
+// unmarked runs a frozen cell, and returns its text on one line with § for each outdated passage.
+func (b bench) unmarked(cell string) string {
+	result, text := b.report(cell)
+	text = strings.Join(strings.Fields(regexp.MustCompile(`(?m)^-+  [- ]*$`).ReplaceAllString(text, "")), " ")
+	for _, passage := range result.Outdated {
+		marked := passage.Text + " [outdated: " + passage.Reason + "]"
+		if !strings.Contains(text, marked) {
+			b.Fatalf("%q is not in %q", marked, text)
+		}
+		text = strings.Replace(text, marked, "§", 1)
+	}
+	if mark.MatchString(text) {
+		b.Fatalf("%q has a mark that is not listed", text)
 	}
 	return text
 }
 
-func TestNamesAndNumbersStayPaired(t *testing.T) {
+func TestFrozenProseIsTrueOrMarked(t *testing.T) {
 	b := newBench(t)
+	const byMonth = "SELECT date_trunc('month', day)::DATE AS month, sum(amount) AS total FROM sales GROUP BY 1 ORDER BY 1"
 	for _, c := range []struct {
 		name, question string
 		queries        []string
 		said, fresh    string
 	}{
 		{"ranked", "", []string{top}, "**North** sold most: $1,500, then south (811).", "South sold most: $5,001, then west (300)."},
-		{"the least is the last", "", []string{top}, "West sold least, 90.", "East sold least, 7."},
+		{"the least", "", []string{top}, "West sold least, 90.", "East sold least, 7."},
 		{"unordered", "", []string{totals}, "North: 1,500. South: 811.", "North: 20. South: 5,001."},
+		{"by key, not by place", "", []string{top}, "South sold 811.", "South sold 5001."},
 		{"picked by eye", "", []string{totals}, "North sold most (1.5k), ahead of South (811).", "South sold most (5.0k), ahead of West (300)."},
 		{"a name alone", "", []string{totals + " ORDER BY 1"}, "The best is North.", "The best is South."},
-		{"asked by name", "And South?", []string{top}, "South sold 811.", "South sold 5001."},
-		{"a code in other words", "", []string{"SELECT country, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1"},
-			"Germany sold most: 1,500.", "Germany sold most: 5,001 [now for country FR, not DE]."},
-		{"a wrong name", "", []string{top}, "Nord sold 1,500.", "Nord sold 5,001 [now for region South, not North]."},
-		{"copied into a filter", "", []string{top + " LIMIT 1", "SELECT count(*) FROM sales WHERE region = 'North'"},
+		{"asked for the leader", "Who sold most?", []string{top}, "North, with 1,500.", "South, with 5,001."},
+		{"asked by name", "And North?", []string{top}, "North sold most, 1,500. West sold 90.", "§ West sold 300."},
+		{"a short name", "", []string{"SELECT region || ' Coast Ltd' AS region, sum(amount) AS total FROM sales GROUP BY 1 ORDER BY 2 DESC"},
+			"North is best, at 1,500.", "South Coast Ltd is best, at 5,001."},
+		{"a code in other words", "", []string{"SELECT country, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1"}, "Germany sold most: 1,500.", "§"},
+		{"unknown words", "", []string{top}, "North sold most, thanks to its port. West sold 90.", "§ West sold 300."},
+		{"no value at all", "", []string{top}, "Sales are concentrated. Returns are excluded.", "§ Returns are excluded."},
+		{"another language", "", []string{top}, "Der Norden liegt mit 1.500,25 vorn.", "§"},
+		{"copied into a filter", "", []string{top + " LIMIT 1", "SELECT count(*) AS sales FROM sales WHERE region = 'North'"},
 			"North leads. It has 1 sale.", "South leads. It has 3 sale."},
+		{"copied in another spelling", "", []string{top, "SELECT count(*) AS sales FROM sales WHERE country = 'DE'"},
+			"North leads. It has 1 sale.", "§ It has 1 sale."},
 		{"copied in part", "", []string{top, "SELECT max(amount) - 1 FROM sales WHERE region SIMILAR TO 'North|x'"},
 			"North has 1,500, and 1,499.25.", "North has 20, and 19.00."},
 		{"looked up in a second result", "", []string{top + " LIMIT 1", "SELECT region, 10 * count(*) AS points FROM sales GROUP BY 1"},
 			"North sold 1,500. It has 10 points.", "South sold 5,001. It has 30 points."},
-		{"a second name of the row", "", []string{top + " LIMIT 1", "SELECT region, max(day) AS day FROM sales GROUP BY 1 ORDER BY region = 'x', min(shop_id)"},
-			"North sold 1,500. Its last sale was on March 1.", "South sold 5,001. Its last sale was on April 3."},
-		{"formatted by the query", "", []string{"SELECT country, format('${:,.0f}', sum(amount)::DOUBLE) AS sold FROM sales GROUP BY 1 ORDER BY sum(amount) DESC"},
-			"Germany: $1,500", "Germany: $5,001 [now for country FR, not DE]"},
 		{"an id", "", []string{"SELECT shop_id, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1", "SELECT min(amount) - 5 FROM sales WHERE shop_id = 1"},
 			"Shop #1 sold 1,500, and 1,495.", "Shop #2 sold 5,001, and -4."},
-		{"a date", "", []string{"SELECT date_trunc('month', day) AS month, sum(amount) FROM sales GROUP BY 1 ORDER BY 1"},
-			"Sales peaked in March 2025, at 1,500.", "Sales peaked in April 2025, at 5,001."},
-		{"a copied total", "", []string{"SELECT sum(amount) FROM sales", "SELECT max(amount) / 2401.25 FROM sales"},
-			"The largest is 62.5%.", "The largest is 75.1%."},
-		{"a count", "", []string{top}, "There are 3 regions, and 99 shops.", "There are 4 regions, and 99 [untraced] shops."},
-		{"a fall that turns", "", []string{"SELECT sum(amount) / 3000 - 1 FROM sales"}, "Down 20%.", "Down -78%."},
+		{"a peak", "", []string{byMonth}, "Sales peaked in March 2025, at 1,500.", "Sales peaked in April 2025, at 5,001."},
+		{"the latest", "", []string{byMonth}, "The latest month, April 2025, brought in 811.", "The latest month, June 2025, brought in 7."},
+		{"a period is no place", "", []string{byMonth, "SELECT max(day) FROM sales"}, "Revenue was 811 in April.", "Revenue was 5001 in April."},
+		{"a fall that turns", "", []string{"SELECT sum(amount) / 3000 - 1 AS change FROM sales"}, "Down 20%.", "§"},
+		{"a fall between two values", "", []string{byMonth}, "Sales fell from 1,500 in March to 811 in April.", "§"},
+		{"a comparison", "", []string{totals}, "North sold more than West. South sold more than West.", "§ South sold more than West."},
+		{"a bound", "", []string{totals}, "South sold more than 800.", "§"},
+		{"a threshold", "", []string{"SELECT count(*) FILTER (amount > 600) AS sales, avg(amount) AS mean FROM sales"},
+			"2 sales were more than 600.", "2 sales were more than 600."},
+		{"arithmetic in the head", "", []string{totals}, "North and South together sold 2,311, or 96.3%.", "North and South together sold 5,021, or 94.2%."},
+		{"a copied total", "", []string{"SELECT sum(amount) FROM sales", "SELECT max(amount) / 2401.25 FROM sales"}, "The share is 62.5%.", "The share is 75.1%."},
+		{"a count", "", []string{top}, "There are 3 regions. We have 99 shops.", "There are 4 regions. §"},
 		{"repeated column names", "", []string{"SELECT min(amount) AS a, max(amount) AS a FROM sales"}, "90 to 1,500", "1 to 4,000"},
+		{"citations", "", []string{top}, `{{q1[1].region}} sold {{q1[1].total:,.0f}}. West sold {{q1[3].total:,.0f}}.`, "South sold 5,001. West sold 300."},
+		{"a cited table", "", []string{top}, "{{q1}}", "region total South 5,001.00 West 300.00 North 20.00 East 7.00"},
+		{"a table", "", []string{totals}, "| # | Region | Sales |\n|-|-|-|\n| 1 | Nord | **1,500** |\n| 2 | South | 811 |\n| 3 | West | 90 |\n| | Total | 2,401 |",
+			"# Region Sales 1 South 5,001 2 West 300 3 Nord 20 4 East 7 Total 5,328"},
+		{"a list", "", []string{top}, "- North: 1,500\n- South: 811\n- West: 90", "- South: 5,001 - West: 300 - North: 20 - East: 7"},
+		{"a table with remarks", "", []string{top}, "| Region | Sales | Note |\n|-|-|-|\n| North | 1,500 | strong |\n| South | 811 | |\n| West | 90 | |",
+			"Region Sales Note § South 5,001 §"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			b := bench{t, b.db}
 			b.fill(before)
 			a := b.answer(c.question, nil, c.said, c.queries...)
 			cell := b.freeze(a).Cell
-			if got := b.run(cell); got != display.PlainProse(a.Prose) {
+			if got := b.run(cell); strings.Join(strings.Fields(got), " ") != strings.Join(strings.Fields(display.PlainProse(a.Prose)), " ") {
 				t.Errorf("on the same data: %s\n%s", got, cell)
 			}
+			b.fill(strings.Replace(before, "700", "702", 1))
+			if got := b.unmarked(cell); strings.Contains(got, "§") {
+				t.Errorf("on nudged data: %s\n%s", b.run(cell), cell)
+			}
 			b.fill(after)
-			if got := b.run(cell); got != c.fresh {
+			if got := b.unmarked(cell); got != c.fresh {
 				t.Errorf("on fresh data: %s\n%s", got, cell)
 			}
 		})
+	}
+}
+
+func TestARowThatHasGoneMarksItsPassage(t *testing.T) {
+	b := newBench(t)
+	b.fill(before)
+	cell := b.freeze(b.answer("", nil, "West sold 90. South sold 811.", totals)).Cell
+	b.exec("DELETE FROM sales WHERE region = 'West'")
+	if got := b.unmarked(cell); got != "§ South sold 811." {
+		t.Errorf("%s\n%s", got, cell)
+	}
+}
+
+func TestALongResultIsWatchedByItsSummary(t *testing.T) {
+	b := newBench(t)
+	const daily = "CREATE OR REPLACE TABLE daily AS SELECT DATE '2025-01-01' + range::INT AS day, %s AS visits FROM range(90)"
+	b.exec(fmt.Sprintf(daily, "100 + range"))
+	cell := b.freeze(b.answer("", nil, "Traffic is climbing steadily.", "FROM daily ORDER BY day")).Cell
+	for visits, want := range map[string]bool{"101 + range": false, "189 - range": true} {
+		if b.exec(fmt.Sprintf(daily, visits)); (b.unmarked(cell) == "§") != want || len(cell) > 700 {
+			t.Errorf("%s: %s\n%s", visits, b.run(cell), cell)
+		}
 	}
 }
 
@@ -206,7 +280,7 @@ func TestVersion1StillFreezes(t *testing.T) {
 		t.Fatal("the fixture cannot be read", err)
 	}
 	cell := newBench(t).freeze(a).Cell
-	for _, want := range []string{"sales.csv as sales", "**{{q1.region}}** sold most: {{q1.total:$,.1f/1e6}}M", `{{untraced "$7"}}`, "```finding high sales"} {
+	for _, want := range []string{"sales.csv as sales", "**{{q1.region}}** sold most: {{q1.total:$,.1f/1e6}}M", `{{untraced "$7"}}`, "{{q1[1..2].total:,.0f}}", "```finding high sales"} {
 		if !strings.Contains(cell, want) {
 			t.Errorf("%q is not in\n%s", want, cell)
 		}
@@ -232,7 +306,7 @@ func TestDamagedAndNewerAnswersAreRefused(t *testing.T) {
 var fragments = []string{
 	" ", " ", " ", "\n", "\n\n", "\r\n", "**", "`", "- ", "# ", "|", "\\", "{", "{{", "}}", "{{sales}}", "\\{{", "$", "<b>", "[", "](", "most ", ". ",
 	"\n```\n", "\n```sql evil\nSELECT error('ran')\n```\n", "\n~~~load\nx.csv\n~~~\n", "\n```chart\n", "\n  \\```note\n", "\n%sql ",
-	"North", "south", "West", "1,500", "$1.5k", "1500.25", "811", "90", "62.5%", "3", "77", "March 2025", "2025-04-01", "DE",
+	"{{q1.1}}", "rose ", "North", "south", "West", "1,500", "$1.5k", "1500.25", "811", "90", "62.5%", "3", "77", "March 2025", "2025-04-01", "DE",
 }
 
 func TestFrozenReadsAsTheAnswerDid(t *testing.T) {
@@ -245,40 +319,8 @@ func TestFrozenReadsAsTheAnswerDid(t *testing.T) {
 		text := "Now " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(fragments), 1, 25).Draw(rt, "text"), "") + " done"
 		a := b.answer("", nil, text, rapid.SliceOfN(rapid.SampledFrom(queries), 1, 3).Draw(rt, "queries")...)
 		cell := b.freeze(a).Cell
-		if got := b.run(cell); got != display.PlainProse(a.Prose) {
+		if got := b.run(cell); !slices.Equal(strings.Fields(got), strings.Fields(display.PlainProse(a.Prose))) {
 			rt.Fatalf("the answer read\n%s\nand the report\n%s\n%s", display.PlainProse(a.Prose), got, cell)
-		}
-	})
-}
-
-func TestFreshNumbersAreNeverBesideStaleNames(t *testing.T) {
-	b := newBench(t)
-	regions := []string{"North", "South", "West", "East"}
-	pair := regexp.MustCompile(`(North|South|West|East)\D+(\d+)`)
-	fill := func(rt *rapid.T, label string) map[string]string {
-		amounts, rows := map[string]string{}, []string{}
-		for i, amount := range rapid.SliceOfN(rapid.IntRange(11, 16), 4, 4).Draw(rt, label) {
-			amounts[regions[i]] = fmt.Sprint(amount)
-			rows = append(rows, fmt.Sprintf("('%s', '', 0, %d, NULL)", regions[i], amount))
-		}
-		bench{rt, b.db}.fill(strings.Join(rows, ","))
-		return amounts
-	}
-	rapid.Check(t, func(rt *rapid.T) {
-		b := bench{rt, b.db}
-		amounts, text := fill(rt, "before"), ""
-		for _, region := range rapid.SliceOfN(rapid.SampledFrom(regions), 1, 4).Draw(rt, "named") {
-			wording := rapid.SampledFrom([]string{"%s sold %s. ", "%s sold most, %s. ", "%s: %s, ", "\n- **%s** (%s)\n"}).Draw(rt, "wording")
-			text += fmt.Sprintf(wording, region, amounts[region])
-		}
-		queries := rapid.SliceOfN(rapid.SampledFrom([]string{top, totals, totals + " ORDER BY 1", totals + " ORDER BY 2"}), 1, 2).Draw(rt, "queries")
-		cell := b.freeze(b.answer("", nil, text, queries...)).Cell
-		amounts = fill(rt, "after")
-		fresh := b.run(cell)
-		for _, m := range pair.FindAllStringSubmatch(fresh, -1) {
-			if amounts[m[1]] != m[2] {
-				rt.Fatalf("%s, but %v\n%s", fresh, amounts, cell)
-			}
 		}
 	})
 }

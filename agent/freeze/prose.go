@@ -1,201 +1,211 @@
 package freeze
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"scaup/agent/claims"
 	"scaup/display"
-	"scaup/internal/answer"
 	"scaup/internal/data/report"
+	"scaup/internal/data/report/formula"
 )
 
-// text is the prose of the answer, of a report or of a finding.
-type text struct {
-	answer.Prose
-	wording string
-	// fence holds the words that open a finding's block.
-	fence []string
+// part is a placeholder and the stretch of the answer that it takes the place of.
+type part struct {
+	start, end int
+	formula.Placeholder
 }
 
-func newText(p answer.Prose) text { return text{Prose: p, wording: display.Wording(p.Text)} }
-
-// prose writes a text with placeholders for its values.
+// prose writes a text with placeholders for its values, a line for each passage, and the conditions of each at its end.
 func (f *freezer) prose(t text) string {
 	var w report.Writer
 	done := 0
-	for _, n := range f.withVariables(t).InOrder() {
-		p, live := f.placeholder(t, n)
-		if !live {
-			continue
+	for rest := t.Passages; len(rest) > 0; {
+		p := rest[0]
+		gap := t.Markdown[done:p.Start]
+		if p.Continues && startsLineSafely(t.Markdown[p.Start:]) && t.plot == nil {
+			gap = "\n"
 		}
-		f.use(p.Ref)
-		for _, c := range p.For {
-			f.useCondition(c)
+		w.Markdown(gap)
+		rows := f.writeRepeated(&w, t, rest)
+		if rows == 0 {
+			rows = 1
+			f.writePassage(&w, t, p)
 		}
-		w.Markdown(t.Text[done:n.Start])
-		w.Value(p)
-		w.Markdown(n.Unit)
-		done = n.End()
+		done, rest = rest[rows-1].End, rest[rows:]
 	}
-	w.Markdown(t.Text[done:])
+	w.Markdown(t.Markdown[done:])
 	return strings.TrimRight(w.String(), " \n")
 }
 
-// withVariables adds as names, with no query, the places where the text quotes a kept variable.
-func (f *freezer) withVariables(t text) answer.Prose {
-	p := t.Prose
-	p.Names = slices.Clone(p.Names)
-	for _, value := range slices.Sorted(maps.Keys(f.anchors)) {
-		if f.anchors[value] == nil || f.anchors[value].IsCell() {
-			continue
+// startsLineSafely is false of a sentence that would open another block if it began a line.
+func startsLineSafely(sentence string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(sentence, `*"“($€£`))
+	return unicode.IsLetter(first) || unicode.IsDigit(first)
+}
+
+func (f *freezer) writePassage(w *report.Writer, t text, p *claims.Passage) {
+	b := &binding{freezer: f, follows: p.Layout != claims.TableRow && (p.Understood || f.namesLeadersExactly(p))}
+	parts, conditions := b.parts(t, p)
+	conditions = append(conditions, f.completeness(t, p)...)
+	if !p.Understood || b.unkeyed && !f.isLeaderRow(p) || f.isRanked(t, p) {
+		conditions = append(conditions, f.watch(p.RestsOn)...)
+	}
+	end := p.Start + len(strings.TrimRight(t.Markdown[p.Start:p.End], `\`))
+	if p.Layout == claims.TableRow {
+		end = p.Start + len(strings.TrimRight(t.Markdown[p.Start:p.End], "| "))
+	}
+	if len(parts) > 0 {
+		end = max(end, parts[len(parts)-1].end)
+	}
+	if len(conditions) > 0 {
+		parts = append(parts, part{end, end, formula.Placeholder{While: conditions}})
+	}
+	f.write(w, t.Markdown, p.Start, p.End, parts)
+}
+
+// namesLeadersExactly reports whether each leader's name in a passage can be computed as it stands.
+func (f *freezer) namesLeadersExactly(p *claims.Passage) bool {
+	return !slices.ContainsFunc(p.Values, func(v claims.Value) bool {
+		_, followed := f.leaders[v.Value]
+		return v.IsName && followed && !v.Live
+	})
+}
+
+// isLeaderRow is true if a passage reads a result with no key only at places that its conditions test.
+func (f *freezer) isLeaderRow(p *claims.Passage) bool {
+	return !slices.ContainsFunc(p.Values, func(v claims.Value) bool { return v.IsName }) && slices.ContainsFunc(p.Conditions, claims.IsPlace)
+}
+
+// write copies a stretch of Markdown with its parts in place, on one line.
+func (f *freezer) write(w *report.Writer, markdown string, from, to int, parts []part) {
+	unwrap := strings.NewReplacer("\r\n", " ", "\n", " ")
+	for _, p := range parts {
+		if w.Markdown(unwrap.Replace(markdown[from:max(from, p.start)])); len(p.While) > 0 {
+			w.Markdown(" ")
 		}
-		for _, m := range claims.Occurrences(t.Text, t.wording, value) {
-			if !slices.ContainsFunc(p.InOrder(), func(n answer.Number) bool { return m.Start < n.End() && n.Start < m.End() }) {
-				p.Names = append(p.Names, m)
+		for _, e := range append([]formula.Expr{p.Expr}, p.While...) {
+			for _, ref := range e.Refs() {
+				f.use(ref)
+			}
+		}
+		w.Value(p.Placeholder)
+		from = max(from, p.end)
+	}
+	w.Markdown(unwrap.Replace(markdown[from:max(from, to)]))
+}
+
+// parts returns a passage's placeholders in order, and the conditions that its claims and its fixed names need.
+func (b *binding) parts(t text, p *claims.Passage) (parts []part, conditions []formula.Expr) {
+	for _, v := range p.Values {
+		if placeholder, live := b.placeholder(v); live {
+			parts = append(parts, part{v.Start, v.End() - len(v.Unit), placeholder})
+		}
+	}
+	parts = append(parts, b.variableParts(t, p, parts)...)
+	for _, d := range p.Doubts {
+		if d.Kind != "untraced" {
+			parts = append(parts, part{d.End, d.End, formula.Placeholder{Doubt: d.Text}})
+		}
+	}
+	slices.SortStableFunc(parts, func(x, y part) int { return cmp.Compare(x.start, y.start) })
+	// Words that no check understands were written about one name, whichever now has its place.
+	for _, value := range slices.Sorted(maps.Keys(b.leaders)) {
+		if !p.Understood && b.follows && slices.ContainsFunc(p.Values, func(v claims.Value) bool { return v.IsName && v.Value == value }) {
+			conditions = append(conditions, formula.Call("=", formula.Expr{Ref: b.leaders[value].ref()}, formula.Text(value)))
+		}
+	}
+	for _, condition := range slices.Concat(p.Conditions, b.fixedNames(p)) {
+		settled := b.follows && slices.ContainsFunc(slices.Collect(maps.Values(b.leaders)), func(l leader) bool { return l.settled == condition.String() })
+		if bound := b.bind(condition); !settled && !slices.ContainsFunc(conditions, func(c formula.Expr) bool { return c.String() == bound.String() }) {
+			conditions = append(conditions, bound)
+		}
+	}
+	return parts, conditions
+}
+
+// placeholder reports false for a value that stays as it is written.
+func (b *binding) placeholder(v claims.Value) (p formula.Placeholder, live bool) {
+	if !v.Traced {
+		return formula.Placeholder{Untraced: v.Text}, true
+	}
+	p.Format = v.Format
+	if !v.IsName || formula.IsChoice(v.Format) || !v.Expr.IsRef() {
+		p.Expr = b.bind(v.Expr)
+		return p, v.Live
+	}
+	q, column := b.query(v.Expr.Name), v.Expr.Position-1
+	l, followed := b.leaders[v.Value]
+	variable, isVariable := b.variables[v.Value]
+	switch {
+	case isVariable:
+		p.Expr = formula.Expr{Ref: formula.Ref{Name: variable}}
+		return p, v.Live
+	case followed && b.follows:
+		if p.Expr = (formula.Expr{Ref: l.ref()}); !v.Live {
+			p.Format = formula.Worded
+		}
+		return p, true
+	case !q.result.Columns[column].Label || b.isFact(q, column):
+		p.Expr = b.bind(v.Expr)
+		return p, v.Live
+	default:
+		return p, false
+	}
+}
+
+// isFact reports whether a label tells something of its row, as a region's best day does, rather than which row it is.
+func (b *binding) isFact(q *query, column int) bool {
+	r := q.result
+	if len(r.Table.Cells) == 1 {
+		return !q.Excerpt.Limited && isDate(r.Table.Cells[0][column].Text)
+	}
+	return r.Key != nil && !slices.Contains(r.Key, column)
+}
+
+// fixedNames returns the conditions that keep a name which stays as written with the values that are read beside it.
+func (b *binding) fixedNames(p *claims.Passage) []formula.Expr {
+	if !p.Understood {
+		return nil
+	}
+	read := map[string]bool{}
+	for _, ref := range refsOf(p) {
+		read[ref.Name] = true
+	}
+	var conditions []formula.Expr
+	for _, other := range b.passages() {
+		for _, v := range other.Values {
+			if !v.IsName || !v.Expr.IsRef() || !read[v.Expr.Name] {
+				continue
+			}
+			r := b.query(v.Expr.Name).result
+			_, isVariable := b.variables[v.Value]
+			if _, live := b.placeholder(v); !live && !isVariable && (len(r.Table.Cells) == 1 || other == p && !slices.Contains(r.Key, v.Expr.Position-1)) {
+				conditions = append(conditions, formula.Call("=", v.Expr, formula.Text(v.Value)))
 			}
 		}
 	}
-	return p
+	return conditions
 }
 
-// placeholder reports false for a name that stays as it is.
-func (f *freezer) placeholder(t text, n answer.Number) (report.Placeholder, bool) {
-	q, p := f.query(n.Query), report.Placeholder{Format: n.Format}
-	switch {
-	case !n.Traced:
-		p.Untraced = n.Text
-	case q == nil:
-		p.Ref = *f.anchors[n.Value]
-	case n.Row == 0:
-		p.Count, p.Name = true, q.name
-	case f.namesRow(q, n.Mention):
-		ref := f.nameRef(n.Mention)
-		if ref == nil {
-			return p, false
-		}
-		p.Ref = *ref
-	default:
-		p.Ref, p.For = f.valueRef(t, q, n.Mention)
-	}
-	return p, true
-}
-
-// namesRow reports whether a mention says which row is meant. Any other label, such as a region's best day,
-// is a fact about that row, like a number.
-func (f *freezer) namesRow(q *query, m answer.Mention) bool {
-	_, anchored := f.anchors[m.Value]
-	key := q.key(m.Row)
-	return q.labels[q.column(m)] && (anchored || key == nil || slices.Contains(key, label{q.column(m), m.Value}))
-}
-
-func (q *query) cell(row report.Ref, column int) report.Ref {
-	// A column with no alias is named by its expression, whose constants may be replaced.
-	if name := q.Excerpt.Columns[column].Name; q.nameable(column) && (report.IsName(name) || !strings.ContainsAny(name, "'0123456789")) {
-		row.Column = name
-	} else {
-		row.Position = column + 1
-	}
-	return row
-}
-
-// nameRef returns what gives a name on fresh data, or nil if the name stays.
-func (f *freezer) nameRef(m answer.Mention) *report.Ref {
-	q := f.query(m.Query)
-	column := q.column(m)
-	if anchor, anchored := f.anchors[m.Value]; anchored {
-		return anchor
-	}
-	if f.follows(q, m.Row) {
-		return new(q.cell(f.place(q, m.Row), column))
-	}
-	key := q.key(m.Row)
-	if len(q.Excerpt.Cells) > 1 && (key == nil || slices.Contains(key, label{column, m.Value})) {
+// variableParts finds where a passage quotes a kept variable that no result holds.
+func (b *binding) variableParts(t text, p *claims.Passage, taken []part) []part {
+	if len(b.variables) == 0 {
 		return nil
 	}
-	row := report.Ref{Name: q.name}
-	for _, l := range key {
-		row.Where = append(row.Where, q.condition(l, f.anchors[l.value]))
-	}
-	return new(q.cell(row, column))
-}
-
-func (q *query) condition(l label, ref *report.Ref) report.Condition {
-	return report.Condition{Column: q.Excerpt.Columns[l.column].Name, Text: l.value, Ref: ref}
-}
-
-// valueRef refers to a number so that on fresh data it is of the row that the prose names beside it.
-// Where the report cannot look that row up, the conditions have it say so when the row is another.
-func (f *freezer) valueRef(t text, q *query, m answer.Mention) (report.Ref, []report.Condition) {
-	place, key := f.place(q, m.Row), q.key(m.Row)
-	var where, unnamed, elsewhere []report.Condition
-	namedHere := false
-	for _, l := range q.labelsOf(m.Row) {
-		if l.column == q.column(m) {
-			continue
-		}
-		ref, named := f.naming(t, l, m)
-		c := q.condition(l, ref)
-		switch {
-		case ref != nil && ref.String() == q.cell(place, l.column).String():
-			namedHere = namedHere || key == nil || slices.Contains(key, l)
-			continue
-		case named:
-			elsewhere = append(elsewhere, c)
-		default:
-			unnamed = append(unnamed, c)
-		}
-		if slices.Contains(key, l) {
-			where = append(where, c)
+	var parts []part
+	wording := display.Wording(t.Markdown)
+	for _, value := range slices.Sorted(maps.Keys(b.variables)) {
+		for _, m := range claims.Occurrences(t.Markdown, wording, value) {
+			overlaps := func(other part) bool { return m.Start < other.end && other.start < m.End() }
+			if p.Start <= m.Start && m.End() <= p.End && !slices.ContainsFunc(slices.Concat(taken, parts), overlaps) {
+				parts = append(parts, part{m.Start, m.End(), formula.Placeholder{Expr: formula.Expr{Ref: formula.Ref{Name: b.variables[value]}}, Format: m.Format}})
+			}
 		}
 	}
-	if len(key) > 0 && len(where) == len(key) && !namedHere && (len(elsewhere) > 0 || !f.follows(q, m.Row)) {
-		return q.cell(report.Ref{Name: q.name, Where: where}, q.column(m)), nil
-	}
-	if namedHere {
-		unnamed = slices.DeleteFunc(unnamed, func(c report.Condition) bool { return !likelyReworded(c.Text) })
-	}
-	return q.cell(place, q.column(m)), append(elsewhere, unnamed...)
-}
-
-// likelyReworded is true of codes, ids and dates, which prose tends to put in other words: DE as Germany, 3 as March.
-func likelyReworded(value string) bool {
-	const longestCode = 3
-	return len(value) <= longestCode || value == "true" || value == "false" || strings.IndexAny(value, "0123456789") == 0
-}
-
-// naming finds how the prose around a number names a label of its row.
-func (f *freezer) naming(t text, l label, number answer.Mention) (ref *report.Ref, named bool) {
-	if anchor, anchored := f.anchors[l.value]; anchored {
-		return anchor, true
-	}
-	var closest float64
-	for _, m := range t.Cited() {
-		q := f.query(m.Query)
-		if m.Value != l.value || m.Row == 0 || !q.labels[q.column(m)] {
-			continue
-		}
-		if closeness := claims.Closeness(t.wording, m, number); closeness > closest {
-			ref, named, closest = f.nameRef(m), true, closeness
-		}
-	}
-	return ref, named
-}
-
-// use notes that the report needs the queries that a reference names.
-func (f *freezer) use(ref report.Ref) {
-	for _, q := range f.queries {
-		ranked := q.rankedBy >= 0 && ref.Name == q.rankedName()
-		q.used, q.usedRanked = q.used || ranked || ref.Name == q.name, q.usedRanked || ranked
-	}
-	for _, c := range ref.Where {
-		f.useCondition(c)
-	}
-}
-
-func (f *freezer) useCondition(c report.Condition) {
-	if c.Ref != nil {
-		f.use(*c.Ref)
-	}
+	return parts
 }

@@ -84,6 +84,7 @@ func runDescribeData(ctx context.Context, t *agent.Turn, a describeDataArgs) (ag
 	if err != nil {
 		return agent.Result{}, err
 	}
+	t.Evidence.AddOverview(r.SQL, profile)
 	lines := []string{withComment(r.SQL+": "+display.Count(profile.Rows, "row"), r.Comment)}
 	comments := map[string]string{}
 	for _, c := range r.Columns {

@@ -2,8 +2,11 @@ package tools
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"scaup/agent"
+	"scaup/display"
 	"scaup/display/plot"
 	"scaup/internal/data/chart"
 	"scaup/internal/text/words"
@@ -50,21 +53,27 @@ func (a chartArgs) spec() chart.Spec {
 }
 
 func runCreateChart(ctx context.Context, t *agent.Turn, a chartArgs) (agent.Result, error) {
+	// The model reads the chart's first values, and may quote them, in its title too.
+	rows, err := t.DB.Guarded(ctx, a.SQL, maxResultRows)
+	if err != nil {
+		return agent.Result{}, withColumns(ctx, t, a.SQL, err)
+	}
+	id := t.Evidence.AddQuery(a.SQL, rows.Table)
+	title := t.Evidence.Check(ctx, strings.Join(strings.Fields(a.Title), " "))
+	if retry, doubted := sendBack(t, "chart", title); doubted {
+		return retry, nil
+	}
 	spec := a.spec()
+	spec.Title = display.MarkedTitle(title)
 	bundle, err := chart.DrawGuarded(ctx, t.DB, a.SQL, spec, chart.Options{Formats: t.Formats, Colors: t.Colors})
 	if err != nil {
 		return agent.Result{}, withColumns(ctx, t, a.SQL, err)
 	}
-	// The model reads the chart's first values, and may quote them.
-	rows, err := t.DB.Guarded(ctx, a.SQL, maxResultRows)
-	if err != nil {
-		return agent.Result{}, err
-	}
-	t.Evidence.AddQuery(a.SQL, rows.Table)
 	t.Out.Show(bundle)
-	t.Evidence.AddChart(a.SQL, func(relation string) string {
-		spec.Relation = relation
+	t.Evidence.AddChart(a.SQL, title, func(relation string) string {
+		spec.Relation, spec.Title = relation, title.Text
 		return words.Join(spec.Words())
 	})
-	return agent.Textf("The user now sees this chart.\n%s", bundle.Data["text/plain"]), nil
+	facts, advice := doubtQuery(ctx, t, id, a.SQL, rows.Table)
+	return agent.Result{Text: fmt.Sprintf("The user now sees this chart of %s.\n%s%s", id, bundle.Data["text/plain"], facts), Advice: advice}, nil
 }

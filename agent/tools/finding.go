@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"scaup/agent"
-	"scaup/agent/claims"
 	"scaup/display"
 	"scaup/internal/answer"
 )
@@ -39,13 +38,13 @@ func runPromoteFinding(ctx context.Context, t *agent.Turn, a findingArgs) (agent
 	return agent.Textf("Recorded as %s and shown to the user.", f.ID), nil
 }
 
-// sendBack gives the model one chance in a turn to compute the untraced numbers of a kind of text.
+// sendBack gives the model one chance in a turn to mend the doubted claims of a kind of text.
 func sendBack(t *agent.Turn, kind string, prose answer.Prose) (agent.Result, bool) {
-	correction := claims.Correction(prose)
+	correction := agent.Correction(prose)
 	if correction == "" || !t.Evidence.FirstDoubt(kind) {
 		return agent.Result{}, false
 	}
-	t.Progress("sent back: " + strings.Join(prose.Untraced(), "; ") + " untraced")
-	// It quotes only numbers, so nothing in it can come from a table's text.
+	t.Progress("sent back with " + display.Count(int64(len(prose.Warnings)), "doubt"))
+	// The correction marks what it quotes as data.
 	return agent.Result{Text: "The " + kind + " was not saved. " + correction + " Then call this tool again.", Instructions: true}, true
 }

@@ -8,6 +8,7 @@ import (
 	"scaup/agent"
 	"scaup/display"
 	"scaup/internal/data/load"
+	"scaup/internal/table"
 )
 
 var loadData = agent.Tool{
@@ -40,6 +41,7 @@ func runLoadData(ctx context.Context, t *agent.Turn, a loadDataArgs) (agent.Resu
 		return agent.Result{}, err
 	}
 	t.Evidence.AddLoad(a.FilePath, a.Sheet, report.Table)
+	t.Evidence.AddOverview(report.SQL, &table.Profile{Rows: report.Rows})
 	showLoad(t, report)
 	if len(report.Warnings) > 0 {
 		return agent.Textf("%s\nOnly the user can pass flags, with %%load. Mention a warning that bears on the answer.", report), nil

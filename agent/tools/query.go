@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"scaup/agent"
+	"scaup/agent/claims/querycheck"
 	"scaup/display"
 	"scaup/internal/llm"
 	"scaup/internal/sql"
@@ -43,7 +44,11 @@ func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result,
 		return agent.Result{}, withColumns(ctx, t, a.SQL, err)
 	}
 	text, shown := rowsText(result.Table, t.ResultTokens()-footerTokens)
-	text += footer(t, t.Evidence.AddQuery(a.SQL, shown), shown)
+	id := t.Evidence.AddQuery(a.SQL, shown)
+	text += footer(t, id, shown)
+	if facts, advice := doubtQuery(ctx, t, id, a.SQL, shown); facts != "" {
+		return agent.Result{Text: text + facts, Advice: advice}, nil
+	}
 	statement := sql.Analyze(a.SQL)
 	switch joins := statement.Scope().Joins(); {
 	case foundNothing(shown):
@@ -57,6 +62,19 @@ func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result,
 	return agent.Result{Text: text}, nil
 }
 
+// doubtQuery probes a query for faults that raise no error. It records them for the reader, and words them for the model.
+func doubtQuery(ctx context.Context, t *agent.Turn, id, query string, result *table.Table) (facts, advice string) {
+	doubts := querycheck.Check(ctx, t.DB, query, result)
+	t.Evidence.AddDoubts(id, doubts)
+	for _, d := range doubts {
+		facts, advice = facts+"\nWarning: "+d.Text, advice+d.Advice+" "
+	}
+	if len(doubts) == 0 {
+		return "", ""
+	}
+	return facts, advice + "If the query is right as it is, say so in the answer. Otherwise the reader is shown this warning."
+}
+
 // footer names a result and tells its size, to the user as well.
 func footer(t *agent.Turn, id string, shown *table.Table) string {
 	total := display.Count(shown.Rows, "row")
@@ -64,8 +82,9 @@ func footer(t *agent.Turn, id string, shown *table.Table) string {
 		total = "at least " + total
 	}
 	t.Progress(total)
+	// A small model takes the number of rows shown for a finding, so that is left out.
 	if int64(len(shown.Cells)) < shown.Rows || !shown.Exact {
-		return fmt.Sprintf("(%s: only the first %d of %s. Aggregate in SQL to cover them all.)", id, len(shown.Cells), total)
+		return fmt.Sprintf("(%s: only the first of %s. Aggregate in SQL to cover them all.)", id, total)
 	}
 	return fmt.Sprintf("(%s: %s)", id, total)
 }

@@ -30,7 +30,7 @@ func runCreateReport(ctx context.Context, t *agent.Turn, a reportArgs) (agent.Re
 	if !strings.HasPrefix(text, "# ") {
 		text = "# " + title + "\n\n" + text
 	}
-	prose := t.Evidence.Trace(ctx, text)
+	prose := t.Evidence.Check(ctx, text)
 	if retry, doubted := sendBack(t, "report", prose); doubted {
 		return retry, nil
 	}

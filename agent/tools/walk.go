@@ -205,7 +205,7 @@ func (w *walk) traced(ctx context.Context, part window.Window, text, content str
 	evidence := claims.NewEvidence(w.turn.DB)
 	if w.sql == nil {
 		// A document has no cells. Its numbers count as given, like those of a question.
-		evidence.Begin(text, nil)
+		evidence.Begin(text, nil, w.turn.Formats)
 	} else {
 		count := part.Last - part.First + 1
 		sql := w.sql(part.First-1, count)
@@ -213,7 +213,7 @@ func (w *walk) traced(ctx context.Context, part window.Window, text, content str
 		if err != nil {
 			return answer.Finding{}, err
 		}
-		evidence.Begin(w.task, nil)
+		evidence.Begin(w.task, nil, w.turn.Formats)
 		evidence.AddQuery(sql, rows.Table)
 	}
 	return evidence.Finding(ctx, content), nil

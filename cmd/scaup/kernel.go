@@ -41,7 +41,7 @@ func (c kernelCommand) Run() error {
 	defer k.Close()
 	ctx, stop := k.BindProcess(context.Background())
 	defer stop()
-	interpreter, err := newInterpreter()
+	interpreter, err := newInterpreter(magics.Options{})
 	if err != nil {
 		return err
 	}
@@ -50,11 +50,10 @@ func (c kernelCommand) Run() error {
 	return interpreter.Close()
 }
 
-func newInterpreter() (*magics.Interpreter, error) {
-	return magics.New(magics.Options{
-		OpenModel: providers.Open,
-		Engines:   []remote.Driver{postgres.Driver, mysql.Driver, sqlite.Driver, spark.Driver, trino.Driver},
-	})
+func newInterpreter(options magics.Options) (*magics.Interpreter, error) {
+	options.OpenModel = providers.Open
+	options.Engines = []remote.Driver{postgres.Driver, mysql.Driver, sqlite.Driver, spark.Driver, trino.Driver}
+	return magics.New(options)
 }
 
 func kernelInfo() kernel.Info {

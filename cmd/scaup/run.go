@@ -25,6 +25,7 @@ type runCommand struct {
 	Out    string     `arg:"" type:"path" optional:"" help:"Where to save it with its outputs. Without this they are printed."`
 	Param  parameters `short:"p" placeholder:"NAME VALUE" help:"Set a variable. Numbers, True, False and None get their type."`
 	Raw    parameters `short:"r" placeholder:"NAME VALUE" help:"Set a variable to text."`
+	Strict bool       `help:"Fail if a report has an outdated passage."`
 	Folder string     `name:"cwd" type:"existingdir" placeholder:"DIR" help:"Where relative paths start (default: the notebook's folder)."`
 }
 
@@ -59,7 +60,7 @@ func (c runCommand) Run() error {
 	context.AfterFunc(ctx, stop)
 	// A reader that leaves early, such as head, must not end the run before it has cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	interpreter, err := newInterpreter()
+	interpreter, err := newInterpreter(magics.Options{Notebook: c.In, Strict: c.Strict})
 	if err != nil {
 		return err
 	}

@@ -57,3 +57,17 @@ const (
 	StepDone
 	StepFailed
 )
+
+// AllProse returns the answer's own prose, then that of its reports, its findings and its charts' titles.
+func (a Answer) AllProse() []Prose {
+	all := append([]Prose{a.Prose}, a.Reports...)
+	for _, f := range a.Findings {
+		all = append(all, f.Prose())
+	}
+	for _, chart := range a.Charts {
+		if chart.Title != nil {
+			all = append(all, *chart.Title)
+		}
+	}
+	return all
+}

@@ -19,12 +19,13 @@ type Finding struct {
 	// Source names what made the finding, such as promote_finding or analyze_data.
 	Source string `json:"source"`
 	// Queries are those that the finding rests on.
-	Queries []Query   `json:"queries"`
-	Numbers []Number  `json:"numbers,omitempty"`
-	Names   []Mention `json:"names,omitempty"`
+	Queries  []Query   `json:"queries"`
+	Numbers  []Number  `json:"numbers,omitempty"`
+	Names    []Mention `json:"names,omitempty"`
+	Warnings []Warning `json:"warnings,omitempty"`
 }
 
 // Prose returns the content with its traced values.
 func (f Finding) Prose() Prose {
-	return Prose{Text: f.Content, Numbers: f.Numbers, Names: f.Names}
+	return Prose{Text: f.Content, Numbers: f.Numbers, Names: f.Names, Warnings: f.Warnings}
 }

@@ -2,18 +2,51 @@ package answer
 
 import (
 	"cmp"
+	"fmt"
+	"hash/fnv"
 	"slices"
 	"strings"
 
 	"scaup/internal/table"
 )
 
-// Prose is a model's Markdown and what tracing found in it.
+// Prose is Markdown with the origin of each value in it, and the doubts about what it says.
 type Prose struct {
 	Text    string   `json:"text"`
 	Numbers []Number `json:"numbers"`
 	// Names are the other values of a result that the text quotes, such as the top region.
-	Names []Mention `json:"names,omitempty"`
+	Names    []Mention `json:"names,omitempty"`
+	Warnings []Warning `json:"warnings"`
+	// Unchecked lists the rough figures that the results neither give nor contradict.
+	Unchecked []string `json:"unchecked,omitempty"`
+	// Conditions are those that the model itself attached to its sentences.
+	Conditions []Condition `json:"conditions,omitempty"`
+	// Checked counts the directions, ranks and comparisons that the results bear out.
+	Checked int `json:"checked,omitempty"`
+}
+
+// Condition is a formula that must hold for the sentence which ends at or after a byte offset.
+type Condition struct {
+	At      int    `json:"at"`
+	Formula string `json:"formula"`
+}
+
+// Kinds of Warning that are shown in a way of their own. The others name the check that failed.
+const (
+	// Untraced is a number that no result gives.
+	Untraced = "untraced"
+	// Outdated is a passage of a report that the data no longer bears out.
+	Outdated = "outdated"
+)
+
+// Warning is a doubt about a claim or a query that the reader is shown.
+type Warning struct {
+	Kind  string `json:"kind"`
+	Text  string `json:"text"`
+	Query string `json:"query"`
+	// Start and End are the byte offsets of the claim. End is 0 if the doubt has no place in this prose.
+	Start int `json:"start,omitempty"`
+	End   int `json:"end,omitempty"`
 }
 
 // Mention ties a stretch of prose to a cell of a query's result.
@@ -34,6 +67,13 @@ type Mention struct {
 	Unit   string `json:"unit,omitempty"`
 	// Caveat is a warning to show beside the text.
 	Caveat string `json:"caveat,omitempty"`
+	// Cited is set if the model named the cell, and not if the kernel matched it.
+	Cited bool `json:"cited"`
+	// Formula is the citation as the model wrote it, or the arithmetic that gives Value. For arithmetic,
+	// Query, Row and Column are those of its first cell.
+	Formula string `json:"formula,omitempty"`
+	// Ambiguous is set, with no Row or Column, if several cells fit alike.
+	Ambiguous bool `json:"ambiguous,omitempty"`
 }
 
 // End is the byte offset just past the mention.
@@ -45,15 +85,15 @@ type Number struct {
 	Traced bool `json:"traced"`
 }
 
-// Cited returns the traced numbers and the names.
-func (p Prose) Cited() []Mention {
-	cited := slices.Clone(p.Names)
+// Quoted returns the traced numbers and the names.
+func (p Prose) Quoted() []Mention {
+	quoted := slices.Clone(p.Names)
 	for _, n := range p.Numbers {
 		if n.Traced {
-			cited = append(cited, n.Mention)
+			quoted = append(quoted, n.Mention)
 		}
 	}
-	return cited
+	return quoted
 }
 
 // InOrder returns the numbers, and the names as if they were traced numbers, as they come in the text.
@@ -98,6 +138,8 @@ type Query struct {
 	Result *table.Table `json:"-"`
 	// Excerpt is set in an answer, for the results that freezing may need.
 	Excerpt *Excerpt `json:"excerpt,omitempty"`
+	// Anchor starts the HTML ids by which values link to the cells of Result. It is empty where those are not shown.
+	Anchor string `json:"-"`
 }
 
 // Excerpt is what freezing must know of a result to find the same rows in a fresh one.
@@ -111,6 +153,12 @@ type Excerpt struct {
 	Ordered bool `json:"ordered"`
 	// OrderedBy is the column that it sorts by first, from 1, or 0 if it sorts by something else.
 	OrderedBy int `json:"ordered_by,omitempty"`
+	// Limited says that a LIMIT may have left rows out.
+	Limited bool `json:"limited,omitempty"`
+	// Traits says in a few words what the SQL shows of each column, such as "percent change".
+	Traits []string `json:"traits,omitempty"`
+	// Constants are the query's own thresholds, filter values and names.
+	Constants []string `json:"constants,omitempty"`
 }
 
 // Source is a table that a model made, either from a file or from a query.
@@ -126,4 +174,15 @@ type Plot struct {
 	Query string `json:"query"`
 	// Spec is the chart in the words of %chart, with the query's id as its relation.
 	Spec string `json:"spec"`
+	// Title is the chart's title as it was checked.
+	Title *Prose `json:"title,omitempty"`
+}
+
+// Anchor returns a Query.Anchor that is the same for the same texts, and all but unique in a page.
+func Anchor(texts ...string) string {
+	hash := fnv.New32a()
+	for _, text := range texts {
+		hash.Write([]byte(text))
+	}
+	return fmt.Sprintf("scaup-%08x", hash.Sum32())
 }

@@ -35,24 +35,40 @@ func (f Finding) SQL() []string {
 // AddFinding stores a finding and returns it with its id. One with exactly the same content is
 // updated instead: findings that are merely alike may differ in the number or place that matters.
 func (s *Session) AddFinding(f answer.Finding) (answer.Finding, error) {
-	f.Version, f.Severity = store.Version, cmp.Or(f.Severity, answer.Severities[0])
-	if strings.TrimSpace(f.Content) == "" {
-		return f, errors.New("a finding needs some text")
-	}
-	if err := checkSeverity(f.Severity); err != nil {
-		return f, err
-	}
-	err := s.findings.Update(func(list *store.List[Finding]) error {
-		if i := slices.IndexFunc(list.Items, func(old Finding) bool { return old.Content == f.Content }); i >= 0 {
-			f.ID = list.Items[i].ID
-			list.Items[i].Finding = f
-			return nil
+	stored, err := s.AddFindings([]answer.Finding{f})
+	return stored[0], err
+}
+
+// AddFindings is AddFinding for several, all or none, in one write.
+func (s *Session) AddFindings(findings []answer.Finding) ([]answer.Finding, error) {
+	findings = slices.Clone(findings)
+	for i := range findings {
+		f := &findings[i]
+		f.Version, f.Severity = store.Version, cmp.Or(f.Severity, answer.Severities[0])
+		if strings.TrimSpace(f.Content) == "" {
+			return findings, errors.New("a finding needs some text")
 		}
-		f.ID = list.NextID(findingPrefix)
-		list.Items = append(list.Items, Finding{f, now()})
+		if err := checkSeverity(f.Severity); err != nil {
+			return findings, err
+		}
+	}
+	return findings, s.findings.Update(func(list *store.List[Finding]) error {
+		byContent := map[string]int{}
+		for i, old := range list.Items {
+			byContent[old.Content] = i
+		}
+		for i := range findings {
+			f := &findings[i]
+			if at, known := byContent[f.Content]; known {
+				f.ID = list.Items[at].ID
+				list.Items[at].Finding = *f
+				continue
+			}
+			f.ID, byContent[f.Content] = list.NextID(findingPrefix), len(list.Items)
+			list.Items = append(list.Items, Finding{*f, now()})
+		}
 		return nil
 	})
-	return f, err
 }
 
 func checkSeverity(severity string) error {

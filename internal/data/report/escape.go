@@ -2,6 +2,8 @@ package report
 
 import (
 	"strings"
+
+	"scaup/internal/data/report/formula"
 )
 
 // Writer builds a report's prose in which the given Markdown can open no block and no placeholder.
@@ -13,7 +15,7 @@ type Writer struct {
 func (w *Writer) Markdown(text string) { w.pending.WriteString(text) }
 
 // Value adds a placeholder.
-func (w *Writer) Value(p Placeholder) {
+func (w *Writer) Value(p formula.Placeholder) {
 	// The text is escaped together with the opening braces, since it may end in a brace or a backslash.
 	escaped := escapeBraces(w.pending.String() + "{{")
 	w.done.WriteString(strings.TrimSuffix(escaped, `\{{`) + "{{" + p.String() + "}}")
@@ -74,29 +76,29 @@ func editFenceLines(text string, edit func(string) string) string {
 // piece is a stretch of Markdown and the placeholder, if any, that follows it.
 type piece struct {
 	markdown string
-	value    *Placeholder
-	line     int
+	value    *formula.Placeholder
 }
 
-func pieces(b block) ([]piece, error) {
-	var all []piece
-	text, line := unescapeFences(b.body), b.line
-	for {
-		before, slashes, after, found := cutBraces(text)
-		line += strings.Count(before, "\n")
-		p := piece{markdown: before + strings.Repeat(`\`, slashes/2), line: line}
-		switch {
-		case !found:
-			return append(all, p), nil
-		case slashes%2 == 1:
-			p.markdown += "{{"
-		default:
-			s := scanner{rest: after}
-			if p.value = s.placeholder(); s.err != nil {
-				return nil, atLine(line, s.err)
+func lines(b block) ([]line, error) {
+	var all []line
+	for text := range strings.Lines(unescapeFences(b.body)) {
+		l := line{number: b.line + len(all)}
+		for found := true; found; {
+			var before string
+			var slashes int
+			before, slashes, text, found = cutBraces(text)
+			p := piece{markdown: before + strings.Repeat(`\`, slashes/2)}
+			if slashes%2 == 1 {
+				p.markdown += "{{"
+			} else if found {
+				var err error
+				if p.value, text, err = formula.Parse(text); err != nil {
+					return nil, atLine(l.number, err)
+				}
 			}
-			after = s.rest
+			l.pieces = append(l.pieces, p)
 		}
-		all, text = append(all, p), after
+		all = append(all, l)
 	}
+	return all, nil
 }

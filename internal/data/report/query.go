@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"scaup/internal/data/report/formula"
 	"scaup/internal/duck"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
@@ -68,13 +69,13 @@ func (r *run) localSQL(ctx context.Context, engine string, b block) (string, err
 	if engine != "" {
 		return r.fetch(ctx, engine, b)
 	}
-	return r.bindValues(ctx, b, value.constant)
+	return r.bindValues(b, constant)
 }
 
 func (r *run) checkName(q *query) error {
 	_, noVariable := r.variables.Lookup(q.name)
 	switch {
-	case len(q.args) > 1 || !IsName(q.name):
+	case len(q.args) > 1 || !formula.IsName(q.name):
 		return fmt.Errorf("%q cannot name a query. Use one word of letters, digits and _", strings.Join(q.args, " "))
 	case r.find(q.name) != nil:
 		return fmt.Errorf("there are two queries called %s. Rename one", q.name)
@@ -109,24 +110,23 @@ func (r *run) withClause(q *query) string {
 }
 
 // bindValues turns each $name.column into what spell gives for the very value that the prose shows.
-func (r *run) bindValues(ctx context.Context, b block, spell func(value) string) (string, error) {
+func (r *run) bindValues(b block, spell func(formula.Value) string) (string, error) {
 	var sql strings.Builder
 	done := 0
 	for _, t := range sqltext.Tokens(b.body) {
 		if t.Kind != sqltext.Variable || t.Start < done || r.find(t.Name()) == nil {
 			continue
 		}
-		s := scanner{rest: b.body[t.Start+1:]}
-		ref := s.ref(0)
-		var v value
-		if s.err == nil {
-			v, s.err = r.lookUp(ctx, ref)
+		ref, rest, err := formula.ParseRef(b.body[t.Start+1:])
+		var v formula.Value
+		if err == nil {
+			v, err = r.scope.Eval(formula.Expr{Ref: ref})
 		}
-		if s.err != nil {
-			return "", atLine(b.line+strings.Count(b.body[:t.Start], "\n"), s.err)
+		if err != nil {
+			return "", atLine(b.line+strings.Count(b.body[:t.Start], "\n"), err)
 		}
 		sql.WriteString(b.body[done:t.Start] + " " + spell(v) + " ")
-		done = len(b.body) - len(s.rest)
+		done = len(b.body) - len(rest)
 		if sql.Len() > maxSource {
 			return "", fmt.Errorf("with its values filled in, the query is longer than %d KiB. Read the earlier query as a table", maxSource>>10)
 		}
@@ -188,21 +188,17 @@ func (r *run) result(ctx context.Context, q *query) (*table.Table, error) {
 	return q.result, nil
 }
 
-func (r *run) count(ctx context.Context, name string) (string, error) {
-	q, err := r.need(name)
+// countAll gives a result its exact number of rows, which a page of a slow query lacks.
+func (r *run) countAll(ctx context.Context, name string) error {
+	result, err := r.scope.Table(name)
+	if err != nil || result.Exact {
+		return err
+	}
+	counted, err := r.DB.Guarded(ctx, "SELECT count(*) FROM "+sqltext.Subquery(r.find(name).sql), 1)
 	if err != nil {
-		return "", err
+		return err
 	}
-	result, err := r.result(ctx, q)
-	if err != nil {
-		return "", err
-	}
-	if result.Exact {
-		return strconv.FormatInt(result.Rows, 10), nil
-	}
-	counted, err := r.DB.Guarded(ctx, "SELECT count(*) FROM "+sqltext.Subquery(q.sql), 1)
-	if err != nil {
-		return "", err
-	}
-	return counted.Cells[0][0].Text, nil
+	result.Rows, err = strconv.ParseInt(counted.Cells[0][0].Text, 10, 64)
+	result.Exact = true
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"scaup/internal/data/remote"
+	"scaup/internal/data/report/formula"
 	"scaup/internal/duck"
 )
 
@@ -23,9 +24,9 @@ func (r *run) fetch(ctx context.Context, name string, b block) (string, error) {
 		return "", err
 	}
 	values := duck.Variables{}
-	sql, err := r.bindValues(ctx, b, func(v value) string {
+	sql, err := r.bindValues(b, func(v formula.Value) string {
 		parameter := fmt.Sprintf("report_value_%d", len(values))
-		values[parameter] = duck.Variable{Text: v.Text, Type: v.column.Type, Null: v.Null}
+		values[parameter] = duck.Variable{Text: v.Text, Type: v.Column.Type, Null: v.Null}
 		return "$" + parameter
 	})
 	if err != nil {

@@ -1,19 +1,20 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
+	"sync"
 
 	"scaup/display"
 	"scaup/display/plot"
 	"scaup/internal/answer"
-	"scaup/internal/data/chart"
 	"scaup/internal/data/remote"
+	"scaup/internal/data/report/formula"
 	"scaup/internal/duck"
-	"scaup/internal/sql/sqltext"
 	"scaup/internal/table/cellfmt"
 	"scaup/internal/text/words"
 )
@@ -29,70 +30,124 @@ type Env struct {
 	Colors  *plot.Colors
 	// Load runs %load with the rest of its line.
 	Load func(ctx context.Context, line string) error
-	// Keep stores a finding and returns it with its id.
-	Keep func(answer.Finding) (answer.Finding, error)
+	// Keep stores findings and returns them with their ids.
+	Keep func([]answer.Finding) ([]answer.Finding, error)
+}
+
+// MIME is the type of a report's JSON form, which its first output carries.
+const MIME = "application/vnd.scaup.report+json"
+
+const version = 1
+
+// Outdated is a passage that the data no longer bears out.
+type Outdated struct {
+	// Text is the whole passage as plain text.
+	Text   string `json:"text"`
+	Reason string `json:"reason"`
+}
+
+// Report is what a run gives.
+type Report struct {
+	Version  int              `json:"version"`
+	Outdated []Outdated       `json:"outdated"`
+	Outputs  []display.Bundle `json:"-"`
 }
 
 type run struct {
 	Env
 	variables duck.Variables
 	queries   []*query
-	// picked holds, in lower case, the names after which a row is picked.
+	scope     *formula.Scope
+	// baseline is nil unless the report was frozen.
+	baseline *baseline
+	// picked holds, in lower case, the names of the queries of which more than the first rows may be read.
 	picked map[string]bool
-	// outputs are drawn only when the whole report has worked, so that a failed one stores no finding.
-	outputs []func() (display.Bundle, error)
+	// anchor is particular to the report's text.
+	anchor string
+	// filled counts the values of repeated lines.
+	filled int
+
+	outputs  []display.Bundle
+	shown    []answer.Prose
+	outdated []Outdated
+	// findings are stored only when the whole report has worked. findingsAt holds their places among the outputs.
+	findings   []answer.Finding
+	findingsAt []int
 }
 
 // Run returns a report's outputs: all of them, or an error that names the line.
-func Run(ctx context.Context, env Env, source string) ([]display.Bundle, error) {
+func Run(ctx context.Context, env Env, source string) (Report, error) {
 	if strings.Count(source, "{{") > maxPlaceholders {
-		return nil, fmt.Errorf("a report may hold %s placeholders. Split it over several cells", display.Thousands(maxPlaceholders))
+		return Report{}, fmt.Errorf("a report may hold %s placeholders. Split it over several cells", display.Thousands(maxPlaceholders))
 	}
 	blocks, err := split(source)
 	if err != nil {
-		return nil, err
+		return Report{}, err
 	}
-	r := &run{Env: env, picked: pickedNames(source)}
+	r := &run{Env: env, picked: pickedNames(source), anchor: answer.Anchor(source), outdated: []Outdated{}}
+	r.scope = r.newScope(ctx)
 	if r.variables, err = env.DB.Variables(ctx); err != nil {
-		return nil, err
+		return Report{}, err
 	}
 	// Loads come first and then queries, so prose may use a query that stands below it.
-	for _, step := range []func(context.Context, block) error{checkSyntax, r.load, r.define, r.show} {
+	for _, step := range []func(context.Context, block) error{r.checkSyntax, r.load, r.define, r.show} {
 		for _, b := range blocks {
-			if err := step(ctx, b); err != nil {
-				return nil, atLine(b.line, err)
+			if err := cmp.Or(ctx.Err(), atLine(b.line, step(ctx, b))); err != nil {
+				return Report{}, err
 			}
 		}
 	}
-	if len(r.outputs) == 0 {
-		return nil, errors.New("this report shows nothing. Add prose, a chart, or {{name}} for the table of a query")
-	}
-	bundles := make([]display.Bundle, len(r.outputs))
-	for i, output := range r.outputs {
-		if bundles[i], err = output(); err != nil {
-			return nil, err
-		}
-	}
-	return bundles, nil
+	return r.finish()
 }
 
-// pickedNames finds each name before a bracket. One too many only fetches more rows than needed.
+func (r *run) finish() (Report, error) {
+	if len(r.outputs) == 0 {
+		return Report{}, errors.New("this report shows nothing. Add prose, a chart, or {{name}} for the table of a query")
+	}
+	if len(r.findings) > 0 {
+		kept, err := r.Keep(r.findings)
+		if err != nil {
+			return Report{}, err
+		}
+		for i, f := range kept {
+			r.outputs[r.findingsAt[i]] = display.Finding(f)
+		}
+	}
+	var sources []answer.Query
+	for _, q := range r.queries {
+		if q.result != nil && r.baseline != nil {
+			sources = append(sources, r.describe(q))
+		}
+	}
+	if len(sources) > 0 {
+		r.add(display.Sources(sources, r.shown...))
+	}
+	r.outputs[0].Data[MIME] = Report{Version: version, Outdated: r.outdated}
+	return Report{Version: version, Outdated: r.outdated, Outputs: r.outputs}, nil
+}
+
+var pickedName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([\pL\d_]+)[ "]*\[|\([ "]*([\pL\d_]+)[ "]*\.`)
+})
+
+// pickedNames finds each name before a bracket or in a function. One too many only fetches more rows than needed.
 func pickedNames(source string) map[string]bool {
 	names := map[string]bool{}
-	for before := range strings.SplitSeq(source, "[") {
-		before = strings.TrimRight(before, ` "`)
-		names[strings.ToLower(before[len(strings.TrimRightFunc(before, isNamePart)):])] = true
+	for _, m := range pickedName().FindAllStringSubmatch(source, -1) {
+		names[strings.ToLower(m[1]+m[2])] = true
 	}
 	return names
 }
 
-func checkSyntax(_ context.Context, b block) error {
+func (r *run) checkSyntax(_ context.Context, b block) error {
 	switch {
 	case b.kind == proseBlock || b.kind == findingBlock:
-		_, err := pieces(b)
+		_, err := lines(b)
 		return err
 	case b.kind != sqlBlock && len(b.args) > 0:
 		return atLine(b.line-1, fmt.Errorf("nothing may follow ```%s. Put %q on the next line", b.kind, strings.Join(b.args, " ")))
+	case b.kind == baselineBlock:
+		return r.readBaseline(b)
 	default:
 		return nil
 	}
@@ -110,152 +165,5 @@ func (r *run) load(ctx context.Context, b block) error {
 			return atLine(b.line+i, err)
 		}
 	}
-	return nil
-}
-
-// arguments splits a line into words before it fills in values, so a value is never more than one word.
-func (r *run) arguments(ctx context.Context, text string, line int) ([]string, error) {
-	args, err := words.Split(text)
-	if err != nil {
-		return nil, err
-	}
-	for i, arg := range args {
-		prose, err := r.prose(ctx, block{body: arg, line: line})
-		if err != nil {
-			return nil, err
-		}
-		args[i] = prose.Text
-	}
-	return args, nil
-}
-
-func (r *run) show(ctx context.Context, b block) error {
-	switch b.kind {
-	case proseBlock:
-		return r.showProse(ctx, b)
-	case chartBlock:
-		return r.showChart(ctx, b)
-	case findingBlock:
-		return r.showFinding(ctx, b)
-	case noteBlock:
-		r.add(display.Note(b.body))
-	}
-	return nil
-}
-
-func (r *run) add(b display.Bundle) {
-	r.outputs = append(r.outputs, func() (display.Bundle, error) { return b, nil })
-}
-
-func (r *run) showProse(ctx context.Context, b block) error {
-	all, err := pieces(b)
-	if err != nil {
-		return err
-	}
-	var prose proseBuilder
-	flush := func() {
-		if p := prose.finish(); strings.TrimSpace(p.Text) != "" {
-			r.add(display.Prose(p, r.cited(p)))
-		}
-	}
-	for _, p := range all {
-		q := r.tableOf(p.value)
-		if q != nil {
-			p.value = nil
-		}
-		if err := r.write(ctx, &prose, p); err != nil {
-			return err
-		}
-		if q != nil {
-			flush()
-			if err := r.showTable(ctx, q); err != nil {
-				return err
-			}
-		}
-	}
-	flush()
-	return nil
-}
-
-// tableOf returns the query whose table a placeholder asks for, or nil.
-func (r *run) tableOf(p *Placeholder) *query {
-	if p == nil || p.IsCell() || p.Count || p.Format != "" {
-		return nil
-	}
-	return r.find(p.Name)
-}
-
-func (r *run) showTable(ctx context.Context, q *query) error {
-	result, err := r.result(ctx, q)
-	if err != nil {
-		return err
-	}
-	table := *result
-	if len(table.Cells) > r.TableRows {
-		table.Cells = table.Cells[:r.TableRows]
-	}
-	r.add(display.ReaderTable(&table, r.Formats))
-	return nil
-}
-
-func (r *run) showChart(ctx context.Context, b block) error {
-	args, err := r.arguments(ctx, b.body, b.line)
-	if err != nil {
-		return err
-	}
-	spec, err := chart.Parse(args)
-	if err != nil {
-		return err
-	}
-	if spec.Relation == "" {
-		return errors.New("a chart needs the name of a query, as in: bar top --x region --y total")
-	}
-	source, err := r.chartSource(ctx, spec.Relation)
-	if err != nil {
-		return err
-	}
-	// Only the report's own text may ask for a file: a value that reads --save does not.
-	options := chart.Options{Formats: r.Formats, Colors: r.Colors, MaySave: strings.Contains(b.body, "--save")}
-	bundle, err := chart.DrawGuarded(ctx, r.DB, source, spec, options)
-	r.add(bundle)
-	return err
-}
-
-// chartSource takes a name that is no query of the report for a table of the session.
-func (r *run) chartSource(ctx context.Context, name string) (string, error) {
-	q, missing := r.need(name)
-	if missing == nil {
-		return sqltext.Trim(q.sql), nil
-	}
-	table := "FROM " + name
-	if _, ok := sqltext.QualifiedName(name); !ok || r.DB.Guard(ctx, table) != nil {
-		return "", missing
-	}
-	if _, err := r.DB.Columns(ctx, table); err != nil {
-		return "", missing
-	}
-	return table, nil
-}
-
-func (r *run) showFinding(ctx context.Context, b block) error {
-	f := answer.Finding{Severity: answer.Severities[0], Source: "report"}
-	if len(b.args) > 0 {
-		f.Severity, f.Tags = strings.ToLower(b.args[0]), b.args[1:]
-	}
-	if !slices.Contains(answer.Severities, f.Severity) {
-		return atLine(b.line-1, fmt.Errorf("%q is not a severity. Use one of %s, and then any tags", f.Severity, strings.Join(answer.Severities, ", ")))
-	}
-	prose, err := r.prose(ctx, b)
-	if err != nil {
-		return err
-	}
-	if strings.TrimSpace(prose.Text) == "" {
-		return errors.New("this finding is empty")
-	}
-	f.Content, f.Numbers, f.Queries = prose.Text, prose.Numbers, r.cited(prose)
-	r.outputs = append(r.outputs, func() (display.Bundle, error) {
-		kept, err := r.Keep(f)
-		return display.Finding(kept), err
-	})
 	return nil
 }

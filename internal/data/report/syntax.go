@@ -11,16 +11,19 @@ import (
 const (
 	maxSource       = 1 << 20
 	maxPlaceholders = 10_000
+	// maxFilled bounds the values of repeated lines.
+	maxFilled = 50_000
 )
 
 // The kinds of block. All but prose are fences, named by the first word after the backticks.
 const (
-	proseBlock   = ""
-	sqlBlock     = "sql"
-	loadBlock    = "load"
-	chartBlock   = "chart"
-	findingBlock = "finding"
-	noteBlock    = "note"
+	proseBlock    = ""
+	sqlBlock      = "sql"
+	loadBlock     = "load"
+	chartBlock    = "chart"
+	findingBlock  = "finding"
+	noteBlock     = "note"
+	baselineBlock = "baseline"
 )
 
 type block struct {
@@ -89,7 +92,7 @@ func kindOf(info []string) string {
 		return proseBlock
 	}
 	switch kind := strings.ToLower(info[0]); kind {
-	case loadBlock, chartBlock, findingBlock, noteBlock:
+	case loadBlock, chartBlock, findingBlock, noteBlock, baselineBlock:
 		return kind
 	case sqlBlock:
 		if len(info) > 1 {

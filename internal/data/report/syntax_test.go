@@ -3,12 +3,23 @@ package report
 import (
 	"strings"
 	"testing"
+
+	"scaup/internal/data/report/formula"
 )
+
+func pieces(b block) (all []piece, err error) {
+	parsed, err := lines(b)
+	for _, l := range parsed {
+		all = append(all, l.pieces...)
+	}
+	return all, err
+}
 
 func FuzzParse(f *testing.F) {
 	f.Add("```sql top\nSELECT 1\n```\n{{top[2].total:,.2f}} \\{{ {{top}} {{count(top)}} {{untraced \"4\"}}")
 	f.Add("~~~finding high\n{{ q[a='b', \"c d\"=$r[-1].2].x for k=1:%B }}\n~~~")
 	f.Add("{{q[a=$q[a=$q[a=$q[")
+	f.Add("| {{row(q[*].a)}} | {{abs(q[1..3].x - -2) / (sum(q.x) - 1):.1%}} {{while highest(q[\"N\"].x, 2, \"g\"), q.x >= 0, unchanged}} {{doubt \"a\"}}")
 	f.Fuzz(func(t *testing.T, source string) {
 		blocks, _ := split(source)
 		for _, b := range blocks {
@@ -17,9 +28,8 @@ func FuzzParse(f *testing.F) {
 				if p.value == nil {
 					continue
 				}
-				s := scanner{rest: p.value.String() + "}}"}
-				if again := s.placeholder(); s.err != nil || again.String() != p.value.String() {
-					t.Errorf("{{%s}} reads back as {{%s}}: %v", p.value, again, s.err)
+				if again, _, err := formula.Parse(p.value.String() + "}}"); err != nil || again.String() != p.value.String() {
+					t.Errorf("{{%s}} reads back as {{%s}}: %v", p.value, again, err)
 				}
 			}
 		}
@@ -33,7 +43,7 @@ func FuzzEscapedTextStaysProse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, before, after string) {
 		var w Writer
 		w.Markdown(before)
-		w.Value(Placeholder{Ref: Ref{Name: "v"}})
+		w.Value(formula.Placeholder{Expr: formula.Expr{Ref: formula.Ref{Name: "v"}}})
 		w.Markdown(after)
 		blocks, err := split(w.String())
 		if err != nil || len(blocks) != 1 {

@@ -15,6 +15,7 @@ import (
 	"scaup/internal/answer"
 	"scaup/internal/duck"
 	"scaup/internal/table"
+	"scaup/internal/table/cellfmt"
 )
 
 func TestMain(m *testing.M) {
@@ -43,7 +44,7 @@ func open(t testing.TB) *duck.DB {
 func evidence(t testing.TB, db *duck.DB, question string, queries ...string) *claims.Evidence {
 	t.Helper()
 	e := claims.NewEvidence(db)
-	e.Begin(question, nil)
+	e.Begin(question, nil, cellfmt.Set{})
 	for _, sql := range queries {
 		result, err := db.Guarded(t.Context(), sql, 100)
 		if err != nil {
@@ -79,9 +80,8 @@ func TestWaysToWriteANumber(t *testing.T) {
 		"12.4% and 7%":                            "12.4%? 7%?",
 		"-12.5, −12.5% and -$12.50, +3":           "-12.5=1.change −12.5%=1.change -$12.50=1.change +3=2.change",
 		"It fell by 12.5%.":                       "12.5%=1.change",
-		"It rose by 12.5%.":                       "12.5%?",
 		"-42":                                     "-42?",
-		"5-42 units":                              "5=2.units 42=1.units",
+		"5-42 units":                              "5=0. 42=1.units",
 		"12,000 or about 40, but 40":              "12,000=3.amount 40=1.units 40?",
 		"about 10,000":                            "10,000?",
 		"**42** units, `42`, **12.3**%":           "42=1.units 42=1.units 12.3=1.share",
@@ -99,7 +99,7 @@ func TestWaysToWriteANumber(t *testing.T) {
 		"Route 66: 5, South: 5":                   "5=3.units 5=2.units",
 		"5 in Route 66, 5 in South":               "5=3.units 5=2.units",
 	} {
-		if got := verdicts(e.Trace(t.Context(), text)); got != want {
+		if got := verdicts(e.Check(t.Context(), text)); got != want {
 			t.Errorf("%q\n got %s\nwant %s", text, got, want)
 		}
 	}
@@ -119,7 +119,7 @@ func TestNoFalseAlarms(t *testing.T) {
 		"See https://example.org/2/88 or [this](http://example.org/99), &#57; 550e8400-e29b-41d4-a716-446655440000.",
 		"```sql\nSELECT 99\n```\n`LIMIT 99`, `round(x, 8)`",
 	} {
-		if untraced := e.Trace(t.Context(), text).Untraced(); untraced != nil {
+		if untraced := e.Check(t.Context(), text).Untraced(); untraced != nil {
 			t.Errorf("%q: %q", text, untraced)
 		}
 	}
@@ -141,7 +141,7 @@ func TestTypedNumbersAreUntraced(t *testing.T) {
 		"WITH RECURSIVE r(n) AS (SELECT 40 UNION ALL SELECT n + 1 FROM r WHERE n < 42) FROM r",
 		"SELECT s.n FROM sales, (SELECT 42 AS n) s", "SELECT list_transform([21], x -> x * 2)[1]",
 	} {
-		if got := verdicts(evidence(t, db, "", sql).Trace(t.Context(), "The total is 42.")); got != "42?" {
+		if got := verdicts(evidence(t, db, "", sql).Check(t.Context(), "The total is 42.")); got != "42?" {
 			t.Errorf("%s: %s", sql, got)
 		}
 	}
@@ -170,7 +170,7 @@ func TestComputedNumbersAreTraced(t *testing.T) {
 		"PIVOT (SELECT region, units FROM sales) ON region IN ('North') USING sum(units)": "42",
 		"SUMMARIZE sales": "42",
 	} {
-		if p := evidence(t, db, "", sql).Trace(t.Context(), "It is "+number+"."); len(p.Numbers) != 1 || !p.Numbers[0].Traced {
+		if p := evidence(t, db, "", sql).Check(t.Context(), "It is "+number+"."); len(p.Numbers) != 1 || !p.Numbers[0].Traced {
 			t.Errorf("%s: %s", sql, verdicts(p))
 		}
 	}
@@ -183,14 +183,14 @@ func TestSavingAConstantDoesNotMakeItData(t *testing.T) {
 	}
 	e := evidence(t, db, "", "FROM kept")
 	e.AddSaved("SELECT 77 AS n", "kept")
-	if got := verdicts(e.Trace(t.Context(), "77")); got != "77?" {
+	if got := verdicts(e.Check(t.Context(), "77")); got != "77?" {
 		t.Error(got)
 	}
 }
 
 func TestFollowUpRestsOnEarlierQueries(t *testing.T) {
 	e := evidence(t, open(t), "Over 900?", "SELECT max(units) AS most FROM sales", "SELECT min(amount) FROM sales")
-	e.Begin("Say that again", nil)
+	e.Begin("Say that again", nil, cellfmt.Set{})
 	a := answer.Answer{Prose: answer.Prose{Text: "42, of those over 900"}}
 	e.Complete(t.Context(), &a)
 	if verdicts(a.Prose) != "42=1.most" || len(a.Queries) != 1 || !a.Queries[0].Earlier || a.Queries[0].Excerpt == nil {
@@ -226,21 +226,27 @@ func TestRoundedValuesAreTracedAndOthersAreNot(t *testing.T) {
 		})
 		for _, off := range []float64{0, 1} {
 			text := fmt.Sprintf(style.layout, places, value*style.scale+off*math.Pow10(-places))
-			if p := e.Trace(t.Context(), "It is "+text+"."); len(p.Numbers) != 1 || p.Numbers[0].Traced != (off == 0) || p.Numbers[0].Text != text {
+			if p := e.Check(t.Context(), "It is "+text+"."); len(p.Numbers) != 1 || p.Numbers[0].Traced != (off == 0) || p.Numbers[0].Text != text {
 				rt.Fatalf("%v as %s: %s", value, text, verdicts(p))
 			}
 		}
 	})
 }
 
-func FuzzTrace(f *testing.F) {
+func FuzzCheck(f *testing.F) {
 	f.Add("**North**: -$1.2M (12.3 %), 5 on March 1, 2025\n\n| 1 | 2,500 |\n|-|-|\n`42`")
+	f.Add("North rose {{q1[region=\"North\"].amount / sum(q1.amount):.1%}}, the most. {{q1}} {{while q1.units > 0}} {{q1[9].x")
 	f.Add("1.234,5 € \\$7 −3e9 0x1 ＄4 \xff1")
 	e := evidence(f, open(f), "top 3", "FROM sales")
 	f.Fuzz(func(t *testing.T, text string) {
-		p := e.Trace(t.Context(), text)
+		p := e.Check(t.Context(), text)
 		if len(p.InOrder()) != len(p.Numbers)+len(p.Names) {
 			t.Errorf("mentions overlap or are misplaced: %+v", p)
+		}
+		for _, w := range p.Warnings {
+			if w.Start > w.End || w.End > len(p.Text) {
+				t.Errorf("a warning is misplaced: %+v", w)
+			}
 		}
 	})
 }

@@ -1,0 +1,90 @@
+package claims
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"scaup/internal/data/report/formula"
+	"scaup/internal/table"
+)
+
+// checkColumn doubts a figure whose cell is in one column while the words beside it name another.
+func (t *reader) checkColumn(p *Passage, f *claim) {
+	c := f.match
+	if c.form != nil || c.row < 0 || c.kind().Label || c.overview || len(f.alike) > 0 {
+		return
+	}
+	for _, j := range c.measures() {
+		other := cell{c.Result, c.row, j}
+		stated := slices.ContainsFunc(p.claims, func(g *claim) bool { return g.match != nil && g.match.form == nil && g.match.cell == other })
+		if j == c.column || stated || !other.valid() || other.number() == c.number() {
+			continue
+		}
+		if f.expected == other.in(0) || f.couldBe(other) && (t.namesYearOf(p, f, other) || t.namesColumn(p, f, other.kind())) {
+			p.doubt("column", c.Result, f.start, f.end, t.fact(other.expr())+"; "+formula.Brief(table.Cell{Text: c.text()})+" is "+c.kind().Name)
+			f.match, f.untraced = nil, true
+			return
+		}
+	}
+}
+
+// couldBe reports whether a figure is written as one of that column would be.
+func (f *claim) couldBe(c cell) bool {
+	column := c.kind()
+	if column.whole() && len(f.spellings) > 0 && f.spellings[0].format.Places > 0 && f.unit == "" {
+		return false
+	}
+	return column.isShare() == (f.percent() || f.points) && (column.misfit(f, f.shifts()[0]) == "" || f.percent())
+}
+
+// namesYearOf reports whether the clause gives the year of another column, in a result that has a column for each.
+func (t *reader) namesYearOf(p *Passage, f *claim, other cell) bool {
+	own := f.match.kind().Name
+	var named bool
+	for _, n := range slices.Concat(p.names, f.headerNames) {
+		if year := strconv.Itoa(n.period.year); n.period.year > 0 && (n.clause == f.clause || slices.Contains(f.headerNames, n)) {
+			if strings.Contains(own, year) || f.baseline {
+				return false
+			}
+			named = named || !n.baseline && yearIn().MatchString(own) && yearIn().ReplaceAllString(own, year) == other.kind().Name
+		}
+	}
+	return named
+}
+
+var yearIn = pattern(year)
+
+func (t *reader) namesColumn(p *Passage, f *claim, other *Column) bool {
+	const links wordSet = "of is was are were at about around roughly a an the"
+	const statistics wordSet = "averag median min max"
+	own := f.match.kind()
+	beside := f.header
+	if p.Layout != TableRow {
+		at := p.wordAt(f.start) - 1
+		for links.has(p.word(at)) {
+			at--
+		}
+		next := p.wordAt(f.end)
+		for _, i := range []int{at - 1, at, next, next + 1} {
+			if p.word(i) != "" && p.words[i].clause == f.clause && p.word(next) != "per" && p.word(next+1) != "per" {
+				beside = append(beside, stem(p.word(i)))
+			}
+		}
+	}
+	telling := func(a, b *Column) []string {
+		return slices.DeleteFunc(slices.Clone(a.words), func(w string) bool { return slices.Contains(b.words, w) })
+	}
+	in := func(among []string) func(string) bool {
+		return func(w string) bool { return slices.Contains(among, w) }
+	}
+	if slices.ContainsFunc(telling(own, other), in(slices.Concat(p.stems(-1), f.header))) || !slices.ContainsFunc(telling(other, own), in(beside)) {
+		return false
+	}
+	if slices.ContainsFunc(own.words, statistics.has) && slices.ContainsFunc(other.words, func(w string) bool { return statistics.has(w) && in(beside)(w) }) {
+		return true
+	}
+	// A count of some rows takes the noun of the count of all: 85 flights may be the cancelled ones.
+	return !slices.ContainsFunc(other.words, func(w string) bool { return !in(beside)(w) }) && !own.traits.has(isSubset|isDifference|isRatio) &&
+		(own.traits.has(isCount|isAmount) || p.Layout == TableRow)
+}

@@ -1,0 +1,98 @@
+package claims
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"scaup/internal/answer"
+	"scaup/internal/data/report/formula"
+)
+
+// explain raises the doubt about a figure that nothing gives, unless it needs no result.
+func (t *reader) explain(p *Passage, f *claim) {
+	if f.cited == nil && (f.role != quantity || t.passes(p, f)) {
+		return
+	}
+	f.untraced = true
+	slices.SortStableFunc(f.candidates, func(a, b *candidate) int { return cmp.Compare(b.score, a.score) })
+	for _, c := range f.candidates {
+		switch {
+		case c.against == nil && (c.named || c.form != nil):
+			p.doubt("unit", c.Result, f.start, f.end, fmt.Sprintf("%s: %s", t.fact(c.expr), c.misfit))
+			return
+		case c.against != nil && c.misfit == "" && (len(f.digits) > 1 || f.cited != nil || c.described):
+			p.doubt("row", c.Result, f.start, f.end, t.otherRow(c))
+			return
+		}
+	}
+	p.doubt(answer.Untraced, nil, f.start, f.end, "No query result contains "+f.text)
+}
+
+// passes reports whether a figure that no cell gives raises no alarm all the same.
+func (t *reader) passes(p *Passage, f *claim) bool {
+	if t.saved != nil {
+		return !t.savedAsUntraced(f)
+	}
+	next := p.word(p.wordAt(f.end))
+	for _, r := range t.results {
+		// "4 of the 5 regions" and "for 3 months" count rows that were shown.
+		counts := !t.english || next == "of" || next == "out" || r.isCountedBy(p, f) || r.timeColumn >= 0 && periodAfter().MatchString(after(t.wording, f.end))
+		if f.bare() && f.amount() == math.Trunc(f.amount()) && f.amount() <= float64(len(r.Table.Cells)) && counts && !statesCount().MatchString(before(t.wording, f.start)) {
+			return true
+		}
+		if f.unchecked = f.side != 0 && f.digitCount() <= 2 && t.boundsSomeCell(p, f, r); f.unchecked {
+			return true
+		}
+	}
+	return false
+}
+
+var statesCount = pattern(`(?i)\b(?:there (?:are|were)|all)\s+$`)
+
+// boundsSomeCell reports whether a round figure after "over" or "under" is true of a cell, if far from it.
+func (t *reader) boundsSomeCell(p *Passage, f *claim, r *Result) bool {
+	const farthest = 3
+	for i := range r.numbers {
+		for _, j := range r.measures() {
+			c := cell{r, i, j}
+			for _, shift := range f.shifts() {
+				ratio := math.Pow(math.Abs(c.number())*math.Pow10(shift)/f.spellings[0].value, float64(f.side))
+				if ratio >= 1 && ratio <= farthest && c.kind().misfit(f, shift) == "" && t.stand(p, f, c).against == nil {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// fact says what a value is: "total for North is 500".
+func (t *reader) fact(e formula.Expr) string {
+	if e.Op == formula.Abs {
+		e = e.Args[0]
+	}
+	v, err := t.scope.Eval(e)
+	if err != nil {
+		return t.scope.Describe(e)
+	}
+	return t.scope.Describe(e) + " is " + formula.Brief(v.Cell)
+}
+
+func (t *reader) otherRow(c *candidate) string {
+	text := t.fact(c.expr)
+	for _, p := range c.against.in(c.Result) {
+		if len(p.rows) == 1 && c.binding(p.column) {
+			return t.fact(c.cell.in(p.rows[0]).expr()) + "; " + text
+		}
+	}
+	if len(c.Table.Cells) == 1 {
+		for j, column := range c.Columns {
+			if column.Label {
+				return text + ", and " + t.fact(cell{c.Result, 0, j}.expr())
+			}
+		}
+	}
+	return text
+}

@@ -1,0 +1,289 @@
+package claims
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"scaup/internal/answer"
+	"scaup/internal/data/report/formula"
+)
+
+// Layout is what a passage is in its Markdown.
+type Layout int
+
+// The layouts.
+const (
+	Sentence Layout = iota
+	Heading
+	TableHeader
+	TableRow
+	Code
+)
+
+// Passage is a sentence, a heading or a row of a table, with what it claims.
+type Passage struct {
+	// Start and End take in the markup, and the marker of a list item.
+	Start, End int
+	Layout     Layout
+	// Continues is set for a sentence that follows another in its paragraph or list item.
+	Continues bool
+	// Values are its figures and names that come from results, or should, in order.
+	Values []Value
+	// Conditions hold now, and must hold for the passage to stay true. They refer to cells by place.
+	Conditions []formula.Expr
+	// Understood is set if Values and Conditions are all that it says about data.
+	Understood bool
+	// RestsOn lists the results that it may otherwise depend on. It is nil if that may be any of them.
+	RestsOn []*Result
+	Doubts  []answer.Warning
+
+	// checked counts the conditions that the words state, as opposed to those that they imply.
+	checked int
+	// unresolved is set if it makes a claim that could not be tied to cells.
+	unresolved bool
+	header     *Passage
+	before     *Passage
+	words      []word
+	// clauses holds the offset at which each starts. In a table, those are its cells.
+	clauses []int
+	names   []*name
+	claims  []*claim
+}
+
+// Value is a figure or a name in a passage.
+type Value struct {
+	answer.Number
+	// Expr gives the value, and refers to cells by place. It is empty if no result does.
+	Expr formula.Expr
+	// IsName is set for a label or a date, and Live if Format writes the value exactly as the text has it.
+	IsName, Live bool
+}
+
+type word struct {
+	start, end int
+	// text is in lower case.
+	text   string
+	clause int
+	// used is set once a name, a unit or a condition accounts for the word.
+	used bool
+}
+
+var (
+	blockStart   = pattern(`^\s*(?:>|[-+*]\s|\d{1,9}[.)]\s|#{1,6}\s)`)
+	tableRule    = pattern(`^\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?\s*$`)
+	sentenceEnd  = pattern(`[.!?][*_)"”]*\s+|。`)
+	abbreviation = pattern(`(?i)(?:^|[\s(.])(?:\pL|vs|inc|co|corp|ltd|approx|ca|no|st|mr|mrs|dr|etc|bzw|mio|mrd|jan|feb|aug|sept?|oct|nov|dec)$`)
+	dayOrdinal   = pattern(`(?:^|\s)\d\d?$`)
+)
+
+// passages cuts a text by its layout. text has no markup inside a cited value.
+func passages(text, wording string) []*Passage {
+	var all []*Passage
+	var header, open *Passage
+	fenced := false
+	lines := slices.Collect(strings.Lines(text))
+	for i, at := 0, 0; i < len(lines); at, i = at+len(lines[i]), i+1 {
+		line := strings.TrimRight(lines[i], " \t\r\n")
+		p := &Passage{Start: at, End: at + len(line)}
+		isFence := strings.HasPrefix(strings.TrimSpace(line), "```") || strings.HasPrefix(strings.TrimSpace(line), "~~~")
+		piped := strings.Contains(line, "|")
+		switch {
+		case isFence, line == "", tableRule().MatchString(line):
+			if fenced, open = fenced != isFence, nil; !piped {
+				header = nil
+			}
+			continue
+		case fenced:
+			p.Layout = Code
+		case piped && header != nil:
+			p.Layout, p.header = TableRow, header
+		case piped && i+1 < len(lines) && tableRule().MatchString(lines[i+1]):
+			p.Layout, header = TableHeader, p
+		case strings.HasPrefix(strings.TrimSpace(line), "#") && blockStart().MatchString(line):
+			p.Layout = Heading
+		case open != nil && !blockStart().MatchString(line) && !startsAfresh(text, open.End, at):
+			open.End = p.End
+			continue
+		}
+		if all, open = append(all, p), nil; p.Layout == Sentence {
+			open, header = p, nil
+		}
+	}
+	return sentences(all, text, wording)
+}
+
+// startsAfresh tells a line that was broken on purpose from one that was only wrapped.
+func startsAfresh(text string, end, next int) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text[next:], " \t*_"))
+	return strings.HasPrefix(text[end:], "  ") || text[end-1] == '\\' || unicode.IsUpper(first) && strings.ContainsAny(text[end-1:end], ".:*%0123456789")
+}
+
+func sentences(blocks []*Passage, text, wording string) []*Passage {
+	var all []*Passage
+	for _, p := range blocks {
+		from := p.Start + len(blockStart().FindString(text[p.Start:p.End]))
+		for _, at := range sentenceEnd().FindAllStringIndex(text[from:p.End], -1) {
+			stop, next := from+at[0], from+at[1]
+			if p.Layout == Sentence && next < p.End && endsSentence(text, wording, p.Start, stop, next) {
+				end := len(strings.TrimRight(text[:next], " \t\r\n"))
+				all = append(all, &Passage{Start: p.Start, End: end, Continues: p.Continues})
+				p.Start, p.Continues = next, true
+			}
+		}
+		all = append(all, p)
+	}
+	for i, p := range all[min(1, len(all)):] {
+		p.before = all[i]
+	}
+	return all
+}
+
+func endsSentence(text, wording string, start, stop, next int) bool {
+	const longest = 2000
+	sentence := text[max(start, next-longest):next]
+	if marker := blockStart().FindString(sentence); marker != "" {
+		sentence = sentence[len(marker):]
+	}
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(wording[next:], " "))
+	lead := before(text, stop)
+	// A passage must hold its own emphasis whole, and a full stop inside code is no end.
+	balanced := strings.Count(sentence, "**")%2 == 0 && strings.Count(sentence, "*")%2 == 0 && strings.Count(sentence, "`")%2 == 0 &&
+		len(underscoreEdge().FindAllString(sentence, -1))%2 == 0 && strings.Count(sentence, "(") <= strings.Count(sentence, ")") && strings.Count(sentence, "[") <= strings.Count(sentence, "]")
+	isDay := dayOrdinal().MatchString(lead) && dayBeforeMonth().MatchString(text[stop:min(len(text), stop+reach)])
+	return balanced && wording[stop] != ' ' && !unicode.IsLower(first) && !isDay && !blockStart().MatchString(after(text, next)) &&
+		(text[stop] != '.' || !abbreviation().MatchString(lead) || neutral.has(strings.ToLower(words().FindString(after(text, next)))))
+}
+
+var underscoreEdge = pattern(`(?:^|[\s*(])_+[^\s_]|[^\s_]_+(?:$|[\s*).,;:])`)
+
+// dayBeforeMonth matches what follows the day in 30. Dezember, in the languages that write it so.
+var dayBeforeMonth = pattern(`^\. (?:Jan|Jän|Feb|Mär|Mar|Apr|Mai|Maj|Jun|Jul|Aug|Sep|Okt|Nov|De[zcs])\pL*\b`)
+
+var (
+	clauseBreak = pattern(`[,;:()—|]|\s[–-]\s|→|[.!?]\s|(?i:\b(?:and|but|while|whereas|versus|vs|against|compared|then|from|than|though|although)\b)`)
+	listGap     = pattern(`^\s*(?:%|\pL+)?\s*(?:,|,?\s*(?:and|or|&)|[–-]|to|through)\s*(?:the\s+)?$`)
+	nameGap     = pattern(`^\s*(?:,|,?\s*(?:and|or|&)|[–-]|to|through)\s*(?:the\s+)?$`)
+	valueGap    = pattern(`^\s*(?:[:(—–-]|,\s*(?:at|with)?)\s*(?:\p{Sc}\s*)?$`)
+	ownerGap    = pattern(`^\s*\pL*\s*\(\s*$`)
+)
+
+// span is where a name or a figure stands.
+type span struct {
+	start, end int
+	isName     bool
+}
+
+// split finds the passage's clauses and words. Names or figures in a list stay in one clause,
+// and so does a name with the figure that is set beside it.
+func (p *Passage) split(wording string, spans []span) {
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+	joined := slices.Clone(spans)
+	for i := 1; i < len(spans); i++ {
+		a, b := spans[i-1], spans[i]
+		gap := wording[min(a.end, b.start):b.start]
+		if a.isName && b.isName && nameGap().MatchString(gap) || !a.isName && !b.isName && listGap().MatchString(gap) ||
+			a.isName && !b.isName && valueGap().MatchString(gap) || !a.isName && b.isName && ownerGap().MatchString(gap) {
+			joined = append(joined, span{start: a.end, end: b.start})
+		}
+	}
+	p.clauses = []int{p.Start}
+	for _, at := range clauseBreak().FindAllStringIndex(wording[p.Start:p.End], -1) {
+		start := p.Start + at[0]
+		if !slices.ContainsFunc(joined, func(s span) bool { return s.start <= start && start < s.end }) {
+			p.clauses = append(p.clauses, start)
+		}
+	}
+	for _, at := range words().FindAllStringIndex(wording[p.Start:p.End], -1) {
+		w := word{start: p.Start + at[0], end: p.Start + at[1]}
+		w.text, w.clause = strings.ToLower(wording[w.start:w.end]), p.clauseAt(w.start)
+		w.used = slices.ContainsFunc(spans, func(s span) bool { return s.start <= w.start && w.start < s.end })
+		p.words = append(p.words, w)
+	}
+}
+
+func (p *Passage) clauseAt(offset int) int {
+	i, exact := slices.BinarySearch(p.clauses, offset)
+	if exact {
+		return i
+	}
+	return i - 1
+}
+
+// wordAt returns the index of the first word that starts at or after an offset.
+func (p *Passage) wordAt(offset int) int {
+	i, _ := slices.BinarySearchFunc(p.words, offset, func(w word, offset int) int { return w.start - offset })
+	return i
+}
+
+// word returns the text of a word, or "" past either end.
+func (p *Passage) word(i int) string {
+	if i < 0 || i >= len(p.words) {
+		return ""
+	}
+	return p.words[i].text
+}
+
+// says reports whether a clause, or with -1 the whole passage, has a word of the set outside its names.
+func (p *Passage) says(clause int, set wordSet) bool {
+	return slices.ContainsFunc(p.words, func(w word) bool {
+		return (clause < 0 || w.clause == clause) && set.has(w.text) && !p.inName(w.start)
+	})
+}
+
+func (p *Passage) inName(offset int) bool {
+	return slices.ContainsFunc(p.names, func(n *name) bool { return n.start <= offset && offset < n.end })
+}
+
+// stems returns those of a clause's words, or with -1 of all.
+func (p *Passage) stems(clause int) []string {
+	var stems []string
+	for _, w := range p.words {
+		if clause < 0 || w.clause == clause {
+			stems = append(stems, stem(w.text))
+		}
+	}
+	return stems
+}
+
+// CellAt returns which cell of a table's row an offset is in, from 0.
+func (p *Passage) CellAt(text string, offset int) int {
+	return strings.Count(strings.TrimPrefix(strings.TrimLeft(text[p.Start:offset], " "), "|"), "|")
+}
+
+// cellSpan returns the bounds of a cell of a table's row.
+func (p *Passage) cellSpan(wording string, cell int) (start, end int) {
+	start = p.Start
+	if rest, ok := strings.CutPrefix(strings.TrimLeft(wording[p.Start:p.End], " "), "|"); ok {
+		start = p.End - len(rest)
+	}
+	for ; ; cell-- {
+		length := strings.IndexByte(wording[start:p.End], '|')
+		switch {
+		case length < 0 && cell > 0:
+			return p.End, p.End
+		case length < 0:
+			return start, p.End
+		case cell == 0:
+			return start, start + length
+		}
+		start += length + 1
+	}
+}
+
+func (p *Passage) require(condition formula.Expr) {
+	if !slices.ContainsFunc(p.Conditions, func(c formula.Expr) bool { return c.String() == condition.String() }) {
+		p.Conditions = append(p.Conditions, condition)
+	}
+}
+
+func (p *Passage) doubt(kind string, r *Result, start, end int, text string) {
+	w := answer.Warning{Kind: kind, Text: text, Start: start, End: end}
+	if r != nil {
+		w.Query = r.ID
+	}
+	if !slices.ContainsFunc(p.Doubts, func(d answer.Warning) bool { return d.End == end || d.Text == text && kind != answer.Untraced }) {
+		p.Doubts = append(p.Doubts, w)
+	}
+}

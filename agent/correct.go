@@ -1,0 +1,43 @@
+package agent
+
+import (
+	"context"
+	"errors"
+
+	"scaup/agent/claims"
+	"scaup/internal/answer"
+	"scaup/internal/llm"
+)
+
+const answerAgain = " Then write your whole answer to the question again, for a reader who has seen neither it nor this message."
+
+// Correction words the doubts about some prose for the model. It is "" if there are none.
+func Correction(p answer.Prose) string {
+	doubts := claims.Doubts(p)
+	if doubts == "" {
+		return ""
+	}
+	return "The results do not bear these out:\n" + asData(doubts) + "\n" + claims.HowToMend
+}
+
+// correct sends the doubts about an answer back once. Unless the reply is a whole answer, the first stands with its marks.
+func (l *loop) correct(ctx context.Context, text string) (string, error) {
+	first := l.Evidence.Check(ctx, text)
+	correction := Correction(first)
+	if correction == "" {
+		return text, nil
+	}
+	answered, rounds := len(l.messages), l.rounds
+	l.messages = append(l.messages, llm.Message{Role: llm.RoleUser, Text: correction + answerAgain})
+	reply, err := l.lastWord(ctx)
+	if _, fatal := errors.AsType[*fatalError](err); fatal || ctx.Err() != nil {
+		return "", errors.Join(err, ctx.Err())
+	}
+	reply = claims.WithoutApology(reply)
+	if err == nil && claims.Replaces(l.Evidence.Check(ctx, reply), first, l.question.Text, l.rounds > rounds) {
+		return reply, nil
+	}
+	// The conversation goes on from the answer that the user saw.
+	l.messages = l.messages[:answered]
+	return text, nil
+}
