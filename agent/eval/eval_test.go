@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -93,6 +94,9 @@ all              1/2 (50.0%)   1/2 (50.0%)
 no result        0             1
 tokens written   70            20
 Untraced numbers in the agent's answers: 1/2 (50.0%)
+Wrong answers with a warning: 1/1 (100.0%)
+Right answers with a warning: 0/1 (0.0%)
+The agent's lead: 0 points (95% interval: -49 to 49)
 `
 	if got := Summary(outcomes, []Method{Agent, Baseline}); got != want || !outcomes[0].Correct {
 		t.Errorf("got\n%s\n%+v", got, outcomes)
@@ -116,6 +120,17 @@ func TestStoredOutcomesStayReadable(t *testing.T) {
 	asked := Outcome{Database: "shop", ID: "total", Method: Baseline, Model: "scripted"}
 	if asked.settledBy(stored[0]) || !asked.settledBy(stored[1]) || !stored[1].Correct {
 		t.Errorf("%+v", stored)
+	}
+}
+
+func TestOutcomesFromBeforeWarningsGiveNoRates(t *testing.T) {
+	var outcomes []Outcome
+	for i := range 100 {
+		// The agent alone is right on 22 questions, and the baseline alone on 4.
+		outcomes = append(outcomes, Outcome{ID: strconv.Itoa(i), Method: Agent, Correct: i < 63}, Outcome{ID: strconv.Itoa(i), Method: Baseline, Correct: i >= 22 && i < 67})
+	}
+	if got := Summary(outcomes, []Method{Agent, Baseline}); strings.Contains(got, "warning") || !strings.Contains(got, "18 points (95% interval: 8 to 27)") {
+		t.Error(got)
 	}
 }
 

@@ -28,6 +28,10 @@ func askAgent(ctx context.Context, a *agent.Agent, question string, o *Outcome) 
 	if err != nil {
 		return err
 	}
+	o.Warnings = []string{}
+	for _, warning := range answer.Warnings {
+		o.Warnings = append(o.Warnings, warning.Kind)
+	}
 	for _, number := range answer.Numbers {
 		if o.Numbers++; !number.Traced {
 			o.Untraced++

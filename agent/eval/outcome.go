@@ -23,8 +23,11 @@ type Outcome struct {
 	SQL   string `json:"sql"`
 	Error string `json:"error,omitempty"`
 	// Numbers counts the numbers in the agent's answer, and Untraced those that no query gave.
-	Numbers  int       `json:"numbers"`
-	Untraced int       `json:"untraced"`
+	Numbers  int `json:"numbers"`
+	Untraced int `json:"untraced"`
+	// Warnings has the kind of each warning that the agent's answer carried. It is nil if there was
+	// no answer, and in files from before answers had warnings.
+	Warnings []string  `json:"warnings,omitzero"`
 	Usage    llm.Usage `json:"usage"`
 	Seconds  float64   `json:"seconds"`
 	// Messages is the exchange with the model, without the system prompt.
