@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -26,6 +27,8 @@ type claim struct {
 	// What the words after it say that it measures.
 	money, points, times bool
 	time                 trait
+	// physical is a unit that has a prefix or a larger unit, such as MWh or pence.
+	physical string
 	// outOf is the 3 of "1 in 3".
 	outOf float64
 	// header holds the stems and names above it in a table, and unitInHeader is set if its unit stands there.
@@ -69,7 +72,8 @@ var (
 	belowBefore  = pattern(`(?i)(?:<|\b(?:under|below|less than|fewer than|at most|nearly|almost|within|short of))[\s\\$]*$`)
 	measureAfter = pattern(`(?i)^[\s\x{a0}-]*(?:(\p{Sc}|USD\b|EUR\b|dollars|euros)|((?:percentage[ -])?(?:points?|pts?|pp)\b|prozentpunkte)|(x\b|×|times\b|fold\b)|(\pL+))`)
 	outOfGap     = pattern(`^[ -](?:in|out of)(?: every)?[ -]$`)
-	rangeOfUnit  = pattern(`^\s?(?:[–-]|to|and)\s?$`)
+	rangeOfUnit  = pattern(`^\s?(?:[–→-]|to|and|vs\.?)\s?$`)
+	physicalUnit = pattern(`^(?:[kMGT](?:Wh?|i?B)|km|kg|(?i:tonnes|pence|cents?)|p)\b`)
 	roundEnd     = pattern(`^[\d,]*[05]$`)
 	headerUnit   = pattern(`(?i)(%)|\b(pts|pp|points)\b|(?:\(|\p{Sc}\s?|\bin )(k|m|bn|thousand|million|billion)s?\b`)
 )
@@ -87,6 +91,7 @@ func (t *reader) newClaim(f figure, cited *citation, grouped bool) *claim {
 	if m := measureAfter().FindStringSubmatch(after(t.wording, f.end)); m != nil && !strings.Contains(m[0], "\n") {
 		c.money, c.points, c.times, c.time = c.money || m[1] != "", m[2] != "", m[3] != "", timeUnits[strings.ToLower(m[4])]
 	}
+	c.physical = physicalUnit().FindString(strings.TrimLeft(after(t.wording, f.end), " \u00a0"))
 	c.points = c.points || f.unit == "pp" || strings.Contains(f.unit, "point")
 	return c
 }
@@ -106,7 +111,7 @@ func (t *reader) joinRanges(claims []*claim) []*claim {
 		case outOfGap().MatchString(gap) && a.bare() && b.bare() && b.cited == nil && a.amount() < min(10, b.amount()) && (b.amount() <= 10 || a.amount() == 1):
 			a.outOf, b.role = b.amount(), ignored
 		case rangeOfUnit().MatchString(gap):
-			a.unit, a.points, a.times, a.unitInHeader = b.unit, b.points, b.times, b.unit != ""
+			a.unit, a.points, a.times, a.unitInHeader, a.physical = b.unit, b.points, b.times, b.unit != "", b.physical
 			b.hedged = b.hedged || a.hedged
 		}
 	}
@@ -128,6 +133,9 @@ func (t *reader) takeHeader(p *Passage, f *claim) {
 			f.headerNames = append(f.headerNames, n)
 		}
 	}
+	for _, w := range words().FindAllString(t.wording[start:end], -1) {
+		f.physical = cmp.Or(f.physical, physicalUnit().FindString(w))
+	}
 	if m := headerUnit().FindStringSubmatch(t.wording[start:end]); m != nil && f.unit == "" {
 		f.unit, f.points = strings.ToLower(m[1]+m[3]), f.points || m[2] != ""
 		f.unitInHeader = f.unit != ""
@@ -144,6 +152,8 @@ func (f *claim) shifts() []int {
 		return []int{0, 2}
 	case f.unit != "":
 		return []int{-powers[f.unit], 0}
+	case f.physical != "":
+		return []int{0, -3, -6, -9, 3, 2}
 	default:
 		return []int{0}
 	}

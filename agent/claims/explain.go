@@ -12,7 +12,7 @@ import (
 
 // explain raises the doubt about a figure that nothing gives, unless it needs no result.
 func (t *reader) explain(p *Passage, f *claim) {
-	if f.cited == nil && (f.role != quantity || t.passes(p, f)) {
+	if f.cited == nil && !t.savedAsUntraced(f) && (f.role != quantity || t.passes(p, f)) {
 		return
 	}
 	f.untraced = true
@@ -33,7 +33,7 @@ func (t *reader) explain(p *Passage, f *claim) {
 // passes reports whether a figure that no cell gives raises no alarm all the same.
 func (t *reader) passes(p *Passage, f *claim) bool {
 	if t.saved != nil {
-		return !t.savedAsUntraced(f)
+		return true
 	}
 	next := p.word(p.wordAt(f.end))
 	for _, r := range t.results {

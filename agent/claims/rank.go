@@ -259,14 +259,21 @@ func (t *reader) acceptRank(p *Passage, s superlative, rows []subject, condition
 	}
 	// The last row of a cut result is only the last that was shown.
 	fromTop := column.SortedBy == column.column && column.Descending == (conditions[0].Op == formula.Highest)
-	cut := !column.Excerpt.Whole && !fromTop || column.Excerpt.Limited && column.SortedBy == column.column && !fromTop
-	if cut && !s.inTime && !p.says(-1, qualifiers) && !p.says(-1, "top shown listed list here group them") &&
+	cut := !column.Complete() && !fromTop && (column.SortedBy >= 0 || !column.Excerpt.Whole) && (column.SortedBy == column.column || !column.Excerpt.Whole || t.isFirstClaim(p))
+	// One claim from the sorted end shows that the writer knows what the rows are.
+	t.knowsRanking = t.knowsRanking || fromTop
+	if cut && (column.SortedBy == column.column || !t.knowsRanking) && !s.inTime && !p.says(-1, qualifiers) && !p.says(-1, "top shown listed list here group them") &&
 		!topCount().MatchString(fold(t.question+" "+t.wording)) && !strings.ContainsAny(t.question, "0123456789") {
 		p.doubt("cut_result", column.Result, p.words[s.first].start, p.clauseEnd(clause), column.ID+" leaves rows out, so this may be true only of those shown")
 	}
 	if s.place == 1 && len(conditions[0].Args) == 1 && !s.inTime {
 		t.checkRunnersUp(p, conditions[0].Op, column, len(rows), p.words[s.last].end)
 	}
+}
+
+// isFirstClaim reports whether a passage is the first to name a row, and so answers the question itself.
+func (t *reader) isFirstClaim(p *Passage) bool {
+	return p == t.passages[max(0, slices.IndexFunc(t.passages, func(other *Passage) bool { return len(other.names) > 0 }))]
 }
 
 // checkRunnersUp holds "followed by South and West" against the next places.
@@ -352,9 +359,7 @@ func (t *reader) implyRanks(p *Passage) {
 	asksRank := slices.ContainsFunc(words().FindAllString(strings.ToLower(t.question), -1), func(w string) bool {
 		return highest.has(w) || lowest.has(w) || best.has(w) || worst.has(w) || strings.HasSuffix(w, "est") && len(w) > 6
 	})
-	// Only the first passage that names a row answers the question itself.
-	first := t.passages[max(0, slices.IndexFunc(t.passages, func(other *Passage) bool { return len(other.names) > 0 }))]
-	if !asksRank || p != first || p.Layout == TableRow || slices.ContainsFunc(p.Conditions, IsPlace) {
+	if !asksRank || !t.isFirstClaim(p) || p.Layout == TableRow || slices.ContainsFunc(p.Conditions, IsPlace) {
 		return
 	}
 	for _, r := range t.rankedFirst(p) {

@@ -37,8 +37,10 @@ type reader struct {
 	// saved is the prose as it was checked before, when a saved answer is read again.
 	saved *answer.Prose
 
-	english  bool
-	passages []*Passage
+	english bool
+	// knowsRanking is set once a superlative has been borne out by a query's own order.
+	knowsRanking bool
+	passages     []*Passage
 	// bound lists the cells that figures have been bound to so far.
 	bound []cell
 	// searched counts the figures that have been looked for.

@@ -94,7 +94,8 @@ func TestMistakesAreDoubted(t *testing.T) {
 			"A sold 469.58 in 2024.":         "column",
 			"B's customers wait 31.5 hours.": "unit",
 		},
-		regions + " LIMIT 2": {"South is the weakest region, at 300.": "cut_result"},
+		regions + " LIMIT 2":                          {"South is the weakest region, at 300.": "cut_result", "North has the most customers.": "cut_result"},
+		"SELECT sum(amount) * 1.7 AS mwh FROM orders": {"We used 1,606.5 GWh.": "unit", "We used 1.6 GWh.": ""},
 	} {
 		e := evidence(t, db, "How are we doing?", query)
 		for text, want := range cases {

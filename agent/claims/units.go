@@ -102,6 +102,8 @@ func (c *Column) misfit(f *claim, shift int) string {
 	switch {
 	case f.percent():
 		return c.percentMisfit(f, shift)
+	case f.physical != "" && f.unit == "":
+		return c.prefixMisfit(f.physical, shift)
 	case shift != -powers[f.unit] && shift == 0 && !t.has(isScaled) && !f.mayBeMetres():
 		return fmt.Sprintf("%s is not in %ss", c.Name, scaleName(powers[f.unit]))
 	case f.money && t.has(isCount) && !t.has(isDifference) && c.namedForRows():
@@ -110,6 +112,19 @@ func (c *Column) misfit(f *claim, shift int) string {
 		return c.Name + " is a percentage"
 	case f.time != 0 && t.has(anyTime) && !t.has(f.time):
 		return fmt.Sprintf("%s is in %s", c.Name, t&anyTime)
+	}
+	return ""
+}
+
+// prefixMisfit holds GWh against a column named mwh.
+func (c *Column) prefixMisfit(unit string, shift int) string {
+	const prefixes = " kmgt"
+	unit = strings.ToLower(unit)
+	for _, w := range words().FindAllString(strings.ToLower(c.Name), -1) {
+		own, stated := strings.IndexByte(prefixes, w[0]), strings.IndexByte(prefixes, unit[0])
+		if len(w) > 1 && w[1:] == unit[1:] && own > 0 && stated > 0 && shift != 3*(own-stated) {
+			return c.Name + " is in " + w
+		}
 	}
 	return ""
 }

@@ -115,9 +115,10 @@ func (l listing) each() (formula.Ref, bool) {
 func (l listing) numbered() bool { return isNumbered(l.text, l.lines[0]) }
 
 func isNumbered(t text, p *claims.Passage) bool {
-	first, _, _ := strings.Cut(strings.TrimLeft(t.Markdown[p.Start:p.End], "| *"), " ")
+	line := strings.TrimLeft(t.Markdown[p.Start:p.End], "| *")
+	first, _, _ := strings.Cut(line, " ")
 	_, err := strconv.Atoi(strings.Trim(first, "*.)#"))
-	return err == nil && !slices.ContainsFunc(p.Values, func(v claims.Value) bool { return v.Start < p.Start+len("| **1") })
+	return err == nil && (len(p.Values) == 0 || p.Values[0].Start >= p.End-len(line)+len(first))
 }
 
 // writeRepeated writes a table or a list as one line that repeats for each row, so that it shows whichever rows
@@ -367,7 +368,9 @@ func (f *freezer) completeness(t text, last *claims.Passage) []formula.Expr {
 
 // isRanked reports whether a line that does not repeat gives its row a number.
 func (f *freezer) isRanked(t text, p *claims.Passage) bool {
-	return isNumbered(t, p) && !p.Continues && slices.ContainsFunc(p.Values, func(v claims.Value) bool {
+	// A numbered list of remarks ranks nothing, and names its rows further in.
+	opensWithName := p.Layout == claims.TableRow || len(p.Values) > 0 && p.Values[0].Start <= p.Start+len("10. **")
+	return isNumbered(t, p) && opensWithName && !p.Continues && slices.ContainsFunc(p.Values, func(v claims.Value) bool {
 		return v.Row > 0 && len(f.query(v.Query).result.Table.Cells) > 1
 	})
 }

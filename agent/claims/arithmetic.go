@@ -1,0 +1,438 @@
+package claims
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"scaup/internal/data/report/formula"
+)
+
+// deriver lists the arithmetic that a figure could be.
+type deriver struct {
+	*reader
+	p     *Passage
+	f     *claim
+	forms []form
+}
+
+func (t *reader) formsFor(p *Passage, f *claim) []form {
+	d := &deriver{reader: t, p: p, f: f}
+	var own []operand
+	for _, g := range p.claims {
+		if m := g.match; g != f && m != nil && m.form == nil && m.valid() && !m.kind().Label && len(own) < maxOperands {
+			own = append(own, single(m.cell, g.baseline))
+		}
+	}
+	d.pairs(own, stated)
+	d.sum(own, stated)
+	for _, a := range own {
+		if f.hedged || f.side != 0 {
+			d.add(quotient, stated, constant(1), a)
+		}
+		for _, j := range a.first.measures() {
+			if b := (cell{a.first.Result, a.first.row, j}); b.valid() && !a.first.overview && math.Abs(a.value) < b.number() {
+				d.add(quotient, named, a, single(b, false))
+			}
+		}
+		for _, b := range t.bound[max(0, len(t.bound)-3*maxOperands):] {
+			d.against(a, single(b, true), named)
+		}
+	}
+	for _, r := range slices.Backward(t.results) {
+		if !r.overview {
+			d.within(r, own)
+		}
+	}
+	for i, a := range own {
+		for _, b := range own[i+1:] {
+			d.add(product, named, a, b)
+		}
+		d.scale(a)
+	}
+	var recent []operand
+	for _, c := range t.bound[max(0, len(t.bound)-maxOperands):] {
+		recent = append(recent, single(c, false))
+	}
+	if len(p.names) == 0 {
+		d.pairs(recent, implied)
+	}
+	return d.forms
+}
+
+var perPeriod = map[string][]float64{
+	"half": {2}, "day": {7, 30, 365, 24}, "daily": {7, 30, 365}, "week": {7, 52}, "weekly": {52}, "month": {12, 3}, "monthly": {12},
+	"year": {12}, "annual": {12}, "annualised": {12, 4}, "annualized": {12, 4}, "hours": {60, 24}, "minutes": {60}, "days": {24}, "weeks": {7},
+}
+
+// scale multiplies and divides a value by the numbers that the sentence gives, and by those of the calendar.
+func (d *deriver) scale(a operand) {
+	var factors []float64
+	for _, w := range d.p.words {
+		factors = append(factors, perPeriod[w.text]...)
+	}
+	for _, g := range d.p.claims {
+		if g != d.f && g.role >= given && g.amount() > 0 {
+			factors = append(factors, g.amount()/map[bool]float64{true: 100, false: 1}[g.percent()])
+			d.against(a, constant(g.amount()), named)
+		}
+	}
+	for _, factor := range factors[:min(len(factors), maxOperands)] {
+		d.add(product, implied, a, constant(factor))
+		d.add(quotient, implied, a, constant(factor))
+	}
+}
+
+const maxOperands = 8
+
+func constant(value float64) operand {
+	return operand{form: form{expr: formula.Number(value), value: value}}
+}
+
+func (d *deriver) add(op operation, tier int, a, b operand) {
+	f := form{operation: op, tier: tier, first: cmp.Or(a.first, b.first), cells: slices.Concat(a.cells, b.cells), summed: a.summed || b.summed}
+	switch op {
+	case subtraction:
+		f.expr, f.value, f.ofShares = formula.Call("-", a.expr, b.expr), a.value-b.value, a.ofShares && b.ofShares
+	case product:
+		f.expr, f.value = formula.Call("*", a.expr, b.expr), a.value*b.value
+	case relativeChange:
+		f.expr, f.value = formula.Call("-", formula.Call("/", a.expr, b.expr), formula.Number(1)), a.value/b.value-1
+	default:
+		f.expr, f.value = formula.Call("/", a.expr, b.expr), a.value/b.value
+	}
+	f.oriented, f.byTime = b.baseline && !a.baseline && b.value > 0, b.earlier
+	// Taking a trifle from a value would let a slip in its last digit pass for arithmetic.
+	trifling := op == subtraction && min(math.Abs(a.value), math.Abs(b.value)) < math.Abs(f.value)/1000
+	if !math.IsNaN(f.value) && !math.IsInf(f.value, 0) && (op == subtraction && tier == stated || f.value != 0 && f.value != 1) && !trifling {
+		d.forms = append(d.forms, f)
+	}
+}
+
+// against compares a value with a baseline.
+func (d *deriver) against(a, b operand, tier int) {
+	if a.expr.String() == b.expr.String() {
+		return
+	}
+	if a.ofShares == b.ofShares || b.cells == nil && b.first.Result == nil {
+		d.add(subtraction, tier, a, b)
+		d.add(relativeChange, tier, a, b)
+		d.add(quotient, tier, a, b)
+	}
+}
+
+// pairs compares every two operands, the later period or the subject with the other.
+func (d *deriver) pairs(operands []operand, tier int) {
+	for i, a := range operands {
+		for _, b := range operands[i+1:] {
+			x, y := a, b
+			if r := a.first.Result; a.baseline == b.baseline && r == b.first.Result && r.timeColumn >= 0 && a.first.row != b.first.row {
+				periods := r.Columns[r.timeColumn].periods
+				x.baseline = periods[a.first.row].before(periods[b.first.row])
+				y.baseline, x.earlier, y.earlier = !x.baseline, true, true
+			}
+			if x.baseline && !y.baseline {
+				x, y = y, x
+			}
+			d.against(x, y, tier)
+			if x.baseline == y.baseline {
+				d.against(y, x, tier)
+			} else {
+				d.add(quotient, tier, y, x)
+			}
+		}
+	}
+}
+
+// sum adds operands of one column, and returns the sum.
+func (d *deriver) sum(operands []operand, tier int) (sum operand, ok bool) {
+	for i, o := range operands {
+		if i == 0 {
+			sum = o
+		} else if o.first.Result == sum.first.Result && (o.first.column == sum.first.column || o.first.row == sum.first.row && o.ofShares == sum.ofShares) {
+			sum.expr, sum.value, sum.cells = formula.Call("+", sum.expr, o.expr), sum.value+o.value, slices.Concat(sum.cells, o.cells)
+		}
+	}
+	if sum.tier, sum.summed = tier, true; len(sum.cells) > 1 {
+		d.forms = append(d.forms, sum.form)
+	}
+	return sum, len(sum.cells) > 1
+}
+
+// rowsOf returns the rows of a result that the passage means one by one, and the groups that it means together.
+func (d *deriver) rowsOf(r *Result, own []operand) (rows []operand, groups [][]int) {
+	add := func(row int, baseline bool) {
+		if !slices.ContainsFunc(rows, func(o operand) bool { return o.first.row == row }) && len(rows) < maxOperands {
+			rows = append(rows, operand{form: form{first: cell{r, row, 0}}, baseline: baseline})
+		}
+	}
+	names := slices.Concat(d.p.names, d.f.headerNames)
+	if len(dimensions(r, names)) == 0 {
+		names = d.p.context()
+	} else if d.p.Continues && (d.p.says(-1, pronouns) || d.p.says(-1, "that together combined both")) {
+		names = slices.Concat(names, d.p.context())
+	}
+	for _, n := range names {
+		switch meant := narrowed(n, r, names); {
+		case len(meant) == 1:
+			add(meant[0], n.baseline)
+		case len(meant) > 1 && len(meant) <= 3*maxOperands:
+			groups = append(groups, meant)
+		}
+	}
+	for _, o := range own {
+		if o.first.Result == r {
+			add(o.first.row, o.baseline)
+		}
+	}
+	if len(r.Table.Cells) == 1 {
+		add(0, false)
+	}
+	return rows, groups
+}
+
+// narrowed returns the rows that a name means, less those that the only name on another dimension rules out.
+func narrowed(n *name, r *Result, names []*name) []int {
+	picks := slices.DeleteFunc(n.in(r), func(p pick) bool { return !r.binding(p.column) })
+	if len(picks) == 0 {
+		return nil
+	}
+	rows := slices.Clone(picks[0].rows)
+	for _, dim := range dimensions(r, names) {
+		var allowed []int
+		for _, other := range names {
+			meant, _ := other.means(r, dim)
+			allowed = append(allowed, meant...)
+		}
+		if dim != (dimension{picks[0].column, picks[0].grain}) && r.binding(dim.column) && len(allowed) > 0 {
+			rows = slices.DeleteFunc(rows, func(row int) bool { return !slices.Contains(allowed, row) })
+		}
+	}
+	return rows
+}
+
+func (d *deriver) within(r *Result, own []operand) {
+	const mostColumns = 16
+	rows, groups := d.rowsOf(r, own)
+	measures := r.measures()
+	measures = measures[:min(len(measures), mostColumns)]
+	var totals, subtotals []operand
+	for _, j := range measures {
+		totals = append(totals, d.inColumn(cell{r, 0, j}, rows, groups)...)
+		var members []operand
+		for _, row := range rows {
+			members = append(members, single(cell{r, row.first.row, j}, false))
+		}
+		if sum, ok := d.sum(members, named); ok {
+			subtotals = append(subtotals, sum)
+		}
+	}
+	d.unlike(subtotals, subtraction)
+	if unnamed := len(d.p.subjectRows(d.f.clause, r)) == 0 || !d.english; unnamed && len(r.numbers) > 1 {
+		d.anyRows(r, measures)
+	}
+	d.pairs(totals, implied)
+	for _, row := range rows {
+		d.acrossColumns(r, row.first.row, measures)
+	}
+}
+
+func (d *deriver) acrossColumns(r *Result, row int, measures []int) {
+	var across []operand
+	for _, j := range measures {
+		if c := (cell{r, row, j}); c.valid() {
+			across = append(across, single(c, false))
+		}
+	}
+	d.unlike(across, map[bool]operation{true: quotient, false: otherOperation}[len(across) <= 3])
+	for i, a := range across {
+		d.scale(a)
+		for _, b := range across[i+1:] {
+			d.shareOf(a, b)
+		}
+	}
+}
+
+// unlike compares the values of different columns. Only one operation is likely, unless the columns are named alike,
+// as those of two years are.
+func (d *deriver) unlike(operands []operand, likely operation) {
+	from := len(d.forms)
+	d.pairs(operands, implied)
+	for i := from; i < len(d.forms); i++ {
+		f := &d.forms[i]
+		if f.operation == likely || slices.Equal(f.cells[0].kind().words, f.cells[len(f.cells)-1].kind().words) {
+			f.tier = named
+		}
+	}
+}
+
+// shareOf multiplies a count by a share of it, and by the rest.
+func (d *deriver) shareOf(a, b operand) {
+	if a.ofShares {
+		a, b = b, a
+	}
+	if a.ofShares || !b.ofShares {
+		return
+	}
+	if !b.first.kind().IsFraction() {
+		b.expr, b.value = formula.Call("/", b.expr, formula.Number(100)), b.value/100
+	}
+	d.add(product, implied, a, b)
+	b.expr, b.value = formula.Call("-", formula.Number(1), b.expr), 1-b.value
+	d.add(product, implied, a, b)
+}
+
+// anyRows lists the arithmetic on rows that the passage does not name, or names in words that no label has:
+// the leading rows, and the last.
+func (d *deriver) anyRows(r *Result, measures []int) {
+	const leading = 6
+	var rows []operand
+	for i := range r.numbers {
+		if i < leading || i >= len(r.numbers)-2 {
+			rows = append(rows, operand{form: form{first: cell{r, i, 0}}})
+		}
+	}
+	from := len(d.forms)
+	for _, j := range measures[:min(len(measures), leading)] {
+		d.inColumn(cell{r, 0, j}, rows, nil)
+		for count := 3; count < min(len(r.numbers), leading) && r.SortedBy >= 0; count++ {
+			if top, ok := d.aggregate(formula.Sum, cell{r, 0, j}, count); ok {
+				d.forms = append(d.forms, top.form)
+				d.againstTotals(cell{r, 0, j}, []operand{top})
+			}
+		}
+	}
+	for _, row := range rows {
+		d.acrossColumns(r, row.first.row, measures)
+	}
+	for i := range d.forms[from:] {
+		d.forms[from+i].tier, d.forms[from+i].oriented = implied, false
+	}
+}
+
+// inColumn lists the arithmetic within one column, and returns its total if it has one.
+func (d *deriver) inColumn(column cell, rows []operand, groups [][]int) []operand {
+	var parts, subjects []operand
+	for _, row := range rows {
+		if c := column.in(row.first.row); c.valid() {
+			parts = append(parts, single(c, row.baseline))
+			if before := c.in(c.rowBefore(c.row)); before.valid() {
+				d.against(single(c, false), operand{single(before, true).form, true, true}, named)
+			}
+			if first := column.in(0); column.timeColumn >= 0 && first.valid() {
+				d.against(single(c, false), single(first, false), named)
+			}
+			if !row.baseline {
+				subjects = append(subjects, single(c, false))
+			}
+		}
+	}
+	d.pairs(parts, named)
+	for i := 0; len(parts) > 1 && column.timeColumn >= 0 && i < min(len(column.numbers), 3*maxOperands); i++ {
+		if c, before := column.in(i), column.in(column.rowBefore(i)); c.valid() && before.valid() {
+			d.against(single(c, false), single(before, false), implied)
+		}
+	}
+	var sums []operand
+	for _, group := range groups {
+		var members []operand
+		for _, row := range group {
+			members = append(members, single(column.in(row), false))
+		}
+		if sum, ok := d.sum(members, named); ok {
+			sums = append(sums, sum)
+			d.forms = append(d.forms, mean(sum, len(group)))
+		}
+	}
+	d.pairs(sums, named)
+	for _, group := range [][]operand{subjects, parts[:min(len(parts), 2)], parts[max(0, len(parts)-2):]} {
+		if sum, ok := d.sum(group, named); ok {
+			sums = append(sums, sum)
+		}
+	}
+	if top, ok := d.topRows(column); ok {
+		sums, d.forms = append(sums, top), append(d.forms, top.form)
+	}
+	return d.againstTotals(column, append(parts, sums...))
+}
+
+func mean(sum operand, count int) form {
+	sum.expr, sum.value = formula.Call("/", sum.expr, formula.Number(float64(count))), sum.value/float64(count)
+	return sum.form
+}
+
+// againstTotals sets parts of a column beside its sum, and beside the values of one-row results.
+func (d *deriver) againstTotals(column cell, parts []operand) []operand {
+	var wholes []operand
+	if sum, ok := d.aggregate(formula.Sum, column, 0); ok && len(column.Table.Cells) > 1 {
+		average, _ := d.aggregate(formula.Avg, column, 0)
+		wholes, d.forms = append(wholes, sum), append(d.forms, sum.form, average.form)
+		for _, part := range parts {
+			d.against(part, average, implied)
+		}
+	}
+	for _, part := range parts {
+		if part.ofShares {
+			rest := constant(map[bool]float64{true: 1, false: 100}[column.kind().IsFraction()])
+			d.forms = append(d.forms, form{expr: formula.Call("-", rest.expr, part.expr), value: rest.value - part.value, first: part.first, cells: part.cells, tier: named, ofShares: true})
+		}
+		for _, whole := range wholes {
+			d.add(quotient, named, part, whole)
+			d.add(subtraction, implied, whole, part)
+		}
+		for _, other := range d.results {
+			for j := 0; len(other.Table.Cells) == 1 && other != column.Result && j < len(other.Columns); j++ {
+				if c := (cell{other, 0, j}); c.valid() && !c.kind().Label && (!other.overview || j == 0) {
+					d.against(part, single(c, true), map[bool]int{true: named, false: implied}[c.kind().Name == column.kind().Name])
+				}
+			}
+		}
+	}
+	return wholes
+}
+
+// aggregate reads a whole column, or its first rows.
+func (d *deriver) aggregate(op string, column cell, rows int) (operand, bool) {
+	ref := formula.Ref{Name: column.ID, Position: column.column + 1}
+	if rows > 0 {
+		ref.Each, ref.Row, ref.LastRow = true, 1, rows
+	}
+	e := formula.Call(op, formula.Expr{Ref: ref})
+	value, known := d.aggregates[e.String()]
+	typed := func(row int) bool { return !column.in(row).valid() && !column.Table.Cells[row][column.column].Null }
+	for row := 0; !known && row < len(column.numbers); row++ {
+		if typed(row) {
+			value, known = math.NaN(), true
+		}
+	}
+	if !known {
+		v, _ := d.scope.Eval(e) // A cut result has no total, and gives NaN.
+		value = v.Float()
+		d.aggregates[e.String()] = value
+	}
+	whole := form{expr: e, value: value, first: column.in(-1), tier: implied, ofShares: column.kind().isShare()}
+	if rows > 0 {
+		whole.tier = named
+	}
+	whole.summed = op == formula.Sum
+	return operand{form: whole}, !math.IsNaN(value)
+}
+
+var (
+	topCount    = pattern(`(?i)\b(?:top|first|these|those)[ -](\d\d?|two|three|four|five|ten)\b|\b(\d|two|three|four|five|ten) (?:largest|biggest|best|leading|top)`)
+	numberWords = map[string]int{"two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
+)
+
+// topRows sums the rows that "the top three" means.
+func (d *deriver) topRows(column cell) (operand, bool) {
+	m := topCount().FindStringSubmatch(fold(d.wording[d.p.Start:d.p.End]))
+	if m == nil || !column.Excerpt.Ordered {
+		return operand{}, false
+	}
+	count, _ := strconv.Atoi(m[1] + m[2]) // 0 for a word
+	if count = cmp.Or(count, numberWords[m[1]+m[2]]); count > len(column.Table.Cells) {
+		return operand{}, false
+	}
+	return d.aggregate(formula.Sum, column, count)
+}

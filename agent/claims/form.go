@@ -1,0 +1,117 @@
+package claims
+
+import (
+	"scaup/internal/data/report/formula"
+)
+
+// operation is the kind of arithmetic that a model may have done in its head.
+type operation int
+
+const (
+	total operation = iota
+	subtraction
+	relativeChange
+	quotient
+	product
+	otherOperation
+)
+
+// How plainly the words name a form's operands. The vaguer they are, the more digits must agree.
+const (
+	stated = iota
+	named
+	implied
+)
+
+// form is arithmetic on cells.
+type form struct {
+	operation
+	expr  formula.Expr
+	value float64
+	// first is the cell that it starts with, and rows are all those that it reads one by one.
+	first cell
+	cells []cell
+	tier  int
+	// oriented is set if the words say which operand is the baseline, so that the sign is a direction.
+	oriented bool
+	// reversed is set if it takes the later period from the earlier, and summed if it adds rows up.
+	reversed, summed bool
+	// byTime is set if only the order of two periods orients it.
+	byTime bool
+	// ofShares is set for a sum or difference of percentages.
+	ofShares bool
+}
+
+// operand is a cell, or a sum of cells, with what the sentence says of it.
+type operand struct {
+	form
+	baseline bool
+	// earlier is set if it is the baseline only for being the earlier period.
+	earlier bool
+}
+
+func single(c cell, baseline bool) operand {
+	return operand{form{expr: c.expr(), value: c.number(), first: c, cells: []cell{c}, ofShares: c.kind().isShare()}, baseline, false}
+}
+
+// formOf describes arithmetic that the model cited.
+func (t *reader) formOf(e formula.Expr) *form {
+	f := &form{operation: otherOperation, expr: e, tier: stated}
+	for _, ref := range e.Refs() {
+		if c := t.results.cellOf(formula.Expr{Ref: ref}); c.Result != nil {
+			f.cells = append(f.cells, c)
+		}
+	}
+	switch {
+	case e.Op == "-" && len(f.cells) == 2 && e.Args[0].IsRef() && e.Args[1].IsRef():
+		f.operation, f.ofShares = subtraction, f.cells[0].kind().isShare() && f.cells[1].kind().isShare()
+		if a, b := f.cells[0], f.cells[1]; a.in(0) == b.in(0) && a.timeColumn >= 0 {
+			periods := a.Columns[a.timeColumn].periods
+			f.oriented, f.byTime, f.reversed = true, true, periods[a.row].before(periods[b.row])
+		}
+	case e.Op == "-" && e.Args[0].Op == "/" && e.Args[1].Constant == "1", e.Op == "/" && e.Args[0].Op == "-":
+		f.operation, f.oriented = relativeChange, len(f.cells) >= 2 && (e.Op == "-" || f.cells[len(f.cells)-1] == f.cells[1])
+	}
+	return f
+}
+
+func (f *form) misfit(c *claim) string {
+	if f.operation == subtraction && f.ofShares && c.percent() && !c.points {
+		return "a difference of two percentages is in points, not percent"
+	}
+	if f.operation == relativeChange && c.points {
+		return "a relative change is in percent, not points"
+	}
+	return ""
+}
+
+// shiftsFor lists the powers of ten by which a form may be the figure. There are none if the words ask for other arithmetic.
+func (f *form) shiftsFor(c *claim, directed bool) []int {
+	shares := []int{0}
+	if f.first.Result != nil && f.first.kind().IsFraction() {
+		shares = []int{2}
+	}
+	switch {
+	case c.times:
+		return only(f.operation == quotient, 0)
+	case c.outOf > 0:
+		return only(f.operation == quotient, 2)
+	case c.points:
+		return append(only(f.operation == subtraction, shares...), only(f.operation == quotient && len(f.cells) == 1, 2)...)
+	case c.percent() && f.ofShares:
+		return only(f.operation == total && !directed || f.operation == subtraction, shares...)
+	case c.percent():
+		return only(f.operation == relativeChange || f.operation == quotient && !directed, 2)
+	case c.physical != "" && c.unit == "":
+		return only(f.operation != relativeChange, c.shifts()...)
+	default:
+		return only(f.operation == subtraction || f.operation != relativeChange && !directed, -powers[c.unit])
+	}
+}
+
+func only(holds bool, shifts ...int) []int {
+	if holds {
+		return shifts
+	}
+	return nil
+}
