@@ -9,7 +9,8 @@ BENCH_FLAGS ?=
 LAB_FLAGS ?=
 FUZZ_TIME ?= 10s
 
-TAGS := -tags duckdb_arrow
+# The last two give SQLite the functions and modules of its usual builds. python/build_hook.py has the same tags.
+TAGS := -tags duckdb_arrow,sqlite_math_functions,sqlite_fts5
 TOOLS := $(abspath $(VENV))/bin
 GOLANGCI_LINT_VERSION := v2.12.2
 ACTIONLINT_VERSION := v1.7.12

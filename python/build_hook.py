@@ -21,6 +21,8 @@ BINARY_FROM_KERNEL_DIR = "{resource_dir}/../../../../bin/scaup"
 # The oldest macOS that Go supports.
 MACOS_VERSION = "12.0"
 
+TAGS = "duckdb_arrow,sqlite_math_functions,sqlite_fts5"
+
 
 class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
@@ -39,7 +41,7 @@ class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
         if shutil.which("go") is None:
             sys.exit("Building scaup needs Go (https://go.dev/dl) and a C compiler. A released wheel needs neither.")
         subprocess.run(
-            ["go", "build", "-tags", "duckdb_arrow", "-ldflags", "-s -w", "-o", binary, "./cmd/scaup"],
+            ["go", "build", "-tags", TAGS, "-ldflags", "-s -w", "-o", binary, "./cmd/scaup"],
             cwd=self.root,
             env={**os.environ, "CGO_ENABLED": "1", "MACOSX_DEPLOYMENT_TARGET": MACOS_VERSION},
             check=True,
