@@ -2,13 +2,17 @@
 
 import os
 import sqlite3
+import threading
+import zipfile
 from contextlib import closing
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import xlwt
 
 from databases import ESCAPED_PASSWORD, PASSWORD, MariaDB, PostgreSQL, make_certificate
-from harness import call, free_port, tool_results, wait_until
+from harness import call, plain_text, read_notebook, tool_results, wait_until, write_notebook
 
 TABLE = "application/vnd.scaup.table+json"
 ANSWER = "application/vnd.scaup.answer+json"
@@ -192,6 +196,12 @@ def test_mariadb_types(shop):
     check_declared_types(shop, columns)
 
 
+@on("sqlite")
+def test_sqlite_has_its_usual_functions_and_modules(shop):
+    shop.run(there("CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('late order')"))
+    assert values(shop.run(there("SELECT floor(sqrt(17)) AS n FROM notes('late')"))) == ["4.0"]
+
+
 @on_all
 def test_a_page_fetches_only_what_it_shows(shop, server):
     (table,) = shop.run(there(f"SELECT id FROM {server.numbers(2_000_000_000)} -- all of them")).data(TABLE)
@@ -358,7 +368,7 @@ def test_tls_modes(shop, server, tmp_path):
     assert "certificate" in shop.fail(f"%connect shop {by_name}?{verify_name}&{ca}={own}")
 
 
-def test_postgresql_habits(postgresql, start_kernel):
+def test_postgresql_habits(postgresql, mariadb, start_kernel):
     port = postgresql.port
     kernel = start_kernel(env={"PGHOST": "127.0.0.1", "PGPORT": str(port), "PGUSER": "ana", "PGDATABASE": "shop"})
     assert ".pgpass" in kernel.fail("%connect shop postgresql://")
@@ -372,7 +382,8 @@ def test_postgresql_habits(postgresql, start_kernel):
         assert values(kernel.run(f"%connect shop {url}\n%sql --on shop SELECT current_user")) == ["ana"]
     Path(".pgpass").unlink()
     kernel = start_kernel(env={"PGPASSWORD": PASSWORD})
-    kernel.run(f"%connect shop postgresql://ana@127.0.0.1:{free_port()},127.0.0.1:{port}/shop")
+    assert "is not PostgreSQL" in kernel.fail(f"%connect shop postgresql://ana@127.0.0.1:{mariadb.port}/shop")
+    kernel.run(f"%connect shop postgresql://ana@127.0.0.1:{mariadb.port},127.0.0.1:{port}/shop")
 
 
 def test_mariadb_habits(mariadb, start_kernel):
@@ -395,7 +406,7 @@ def test_no_password_reaches_an_output_a_file_or_the_model(server, start_kernel,
     assert "saved with the notebook" in seen[0]
     for wrong in (
         url.replace("ana:", "bob:"),
-        url.replace(str(server.port), str(free_port())),
+        url + "_missing",
         url.replace(ESCAPED_PASSWORD, "s3cret?s3cret"),
         url.replace("://", ":/"),
         url + "?sslmode=maybe",
@@ -422,3 +433,62 @@ def test_a_stored_password_goes_only_to_its_host(postgresql, mariadb, start_kern
 
 def test_attach_without_its_extension_points_to_connect(kernel):
     assert "%connect" in kernel.fail("ATTACH 'shop.db' AS shop (TYPE sqlite)")
+
+
+@pytest.fixture
+def site():
+    """The address of a web server for the test's folder."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as web:
+        threading.Thread(target=web.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{web.server_port}"
+        web.shutdown()
+
+
+def test_one_notebook_joins_every_source(postgresql, mariadb, site, model, command, monkeypatch):
+    assert os.environ["SCAUP_OFFLINE"] == "1"
+    for name in "PGPASSWORD", "MYSQL_PWD":
+        monkeypatch.setenv(name, PASSWORD)
+    postgresql.admin(
+        "SET ROLE ana; CREATE TABLE sales (customer int, product int, amount numeric(20,2));"
+        "INSERT INTO sales VALUES (1, 1, 1000.10), (1, 2, 200), (2, 1, 400)"
+    )
+    mariadb.admin("CREATE TABLE customers (id INT UNSIGNED, region TEXT, currency CHAR(3))")
+    mariadb.admin("INSERT INTO customers VALUES (1, 'North', 'EUR'), (2, 'South', 'CHF')")
+    SQLite.admin("CREATE TABLE products AS SELECT 1 AS id, 'bikes' AS kind UNION SELECT 2, 'parts'")
+    with zipfile.ZipFile("shares.zip", "w") as archive:
+        archive.writestr("README.txt", "The share of each kind of product that we keep.")
+        archive.writestr("shares.csv", "kind,share\nbikes,0.5\nparts,0.25\n")
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Targets")
+    for r, row in enumerate([("region", "target"), ("North", 500), ("South", 450)]):
+        for c, value in enumerate(row):
+            sheet.write(r, c, value)
+    book.save("targets.xls")
+    Path("rates.csv").write_text("currency,rate\nEUR,1\nCHF,2\n")
+
+    joined = """SELECT region, round(sum(amount * share * rate) - any_value(target), 2)::DECIMAL(9,2) AS surplus
+        FROM sales JOIN customers c ON c.id = customer JOIN products p ON p.id = product
+        JOIN shares USING (kind) JOIN targets USING (region) JOIN rates USING (currency)
+        GROUP BY region ORDER BY surplus DESC"""
+    write_notebook(
+        "in.ipynb",
+        f"%connect pg {postgresql.url}\n%connect maria {mariadb.url}\n%connect lite sqlite:///shop.db",
+        "%%sql --on pg --save sales\nSELECT * FROM sales",
+        "%%sql --on maria --save customers\nSELECT * FROM customers",
+        f"%load shop.db as products --table products\n%load shares.zip\n%load targets.xls\n%load {site}/rates.csv",
+        joined,
+        "%agent --allow query_remote Which region is furthest above its target, and how many products are there?",
+    )
+    model.script(
+        call("query_sql", sql=joined),
+        call("query_remote", engine="lite", sql="SELECT count(*) AS products FROM products"),
+        "North is furthest above its target, by 50.05. There are 2 products.",
+    )
+    command("papermill", "in.ipynb", "out.ipynb")
+    *_, query, question = read_notebook("out.ipynb").cells
+    assert [line.split() for line in plain_text(query.outputs).splitlines()[-3:-1]] == [
+        ["North", "50.05"],
+        ["South", "-50.00"],
+    ]
+    (answer,) = [output["data"][ANSWER] for output in question.outputs if ANSWER in output.get("data", {})]
+    assert [number["traced"] for number in answer["numbers"]] == [True, True]

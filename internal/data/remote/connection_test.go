@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -128,27 +131,31 @@ func TestURLsAreReadAsPeopleWriteThem(t *testing.T) {
 	}
 }
 
-// Each of these fails before any server is contacted.
 func TestBadURLsAreExplainedWithoutTheirSecrets(t *testing.T) {
-	engines := remote.New(drivers, t.TempDir(), remotetest.Getenv("PLAIN=trino://ana:s3cret@127.0.0.1:1"))
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.ConnState = func(net.Conn, http.ConnState) { t.Error("the server was contacted") }
+	server.Start()
+	defer server.Close()
+	host := server.Listener.Addr().String()
+	engines := remote.New(drivers, t.TempDir(), remotetest.Getenv("PLAIN=trino://ana:s3cret@"+host))
 	for url, want := range map[string]string{
-		"oracle://ana:s3cret@127.0.0.1:1":                          "postgresql://USER@HOST",
-		"postgresql://ana:s3cret?s3cret@127.0.0.1:1":               "%3F",
-		"postgresql://ana:s3cret":                                  "cannot be read",
-		"postgresql://127.0.0.1:1?sslpassword=s3cret&sslmode=some": "sslmode is invalid",
-		"mysql://ana:s3cret@127.0.0.1:1?ssl-mode=some":             "VERIFY_CA",
-		"mysql://127.0.0.1:1?local_infile=1":                       "no option local_infile",
-		"sc://127.0.0.1:1/;token=s3cret":                           "SCAUP_LAKE_TOKEN",
-		"sc://127.0.0.1:1/;use_sll=true":                           "no option use_sll",
-		"trino://ana:s3cret@127.0.0.1:1":                           "saved with the notebook",
-		"trino://":                                                 "needs one host",
-		"sqlite://shop.db":                                         "three slashes",
-		"sqlite:///missing.db":                                     "no such file",
-		"sqlite:///engine.go":                                      "not a database",
-		"$PLAIN":                                                   "only sent over TLS",
-		"$MISSING":                                                 "no variable MISSING",
+		"oracle://ana:s3cret@HOST":                          "postgresql://USER@HOST",
+		"postgresql://ana:s3cret?s3cret@HOST":               "%3F",
+		"postgresql://ana:s3cret":                           "cannot be read",
+		"postgresql://HOST?sslpassword=s3cret&sslmode=some": "sslmode is invalid",
+		"mysql://ana:s3cret@HOST?ssl-mode=some":             "VERIFY_CA",
+		"mysql://HOST?local_infile=1":                       "no option local_infile",
+		"sc://HOST/;token=s3cret":                           "SCAUP_LAKE_TOKEN",
+		"sc://HOST/;use_sll=true":                           "no option use_sll",
+		"trino://ana:s3cret@HOST":                           "saved with the notebook",
+		"trino://":                                          "needs one host",
+		"sqlite://shop.db":                                  "three slashes",
+		"sqlite:///missing.db":                              "no such file",
+		"sqlite:///engine.go":                               "not a database",
+		"$PLAIN":                                            "only sent over TLS",
+		"$MISSING":                                          "no variable MISSING",
 	} {
-		if _, _, err := engines.Connect(t.Context(), "lake", url); !remotetest.Says(err, want) || remotetest.Says(err, "s3cret") {
+		if _, _, err := engines.Connect(t.Context(), "lake", strings.Replace(url, "HOST", host, 1)); !remotetest.Says(err, want) || remotetest.Says(err, "s3cret") {
 			t.Errorf("%s: %v", url, err)
 		}
 		if hidden := remote.HideSecrets("see " + url); strings.Contains(hidden, "s3cret") && url != "postgresql://ana:s3cret" {

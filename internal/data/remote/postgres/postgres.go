@@ -69,8 +69,14 @@ func (e *engine) Connect(ctx context.Context) (err error) {
 		return plainError(refusal)
 	}
 	// The driver lists every attempt, with and without TLS.
-	attempts := strings.Split(errors.Unwrap(err).Error(), "\n")
-	return fmt.Errorf("%s\nCheck the address and sslmode, and whether the server runs", attempts[len(attempts)-1])
+	reason := err.Error()[strings.LastIndex(err.Error(), "\n")+1:]
+	if _, afterHost, found := strings.Cut(reason, "): "); found {
+		reason = strings.TrimPrefix(afterHost, "dial error: ")
+	}
+	if strings.HasPrefix(reason, "received unexpected message") {
+		reason = "what answers there is not PostgreSQL"
+	}
+	return fmt.Errorf("%s\nCheck the address and sslmode, and whether the server runs", reason)
 }
 
 // Ping needs a connection of its own, since a query takes the whole of the session's.
