@@ -13,7 +13,8 @@ const (
 
 // Inline styles that outputs share. An untrusted notebook drops style elements.
 const (
-	mutedStyle = "color:" + mutedColor
+	// mutedStyle dims the theme's own text colour, since no one grey reads well on both white and black.
+	mutedStyle = "opacity:0.72"
 	// captionStyle is for footers, types and other small print.
 	captionStyle = mutedStyle + ";font-size:11px;font-weight:normal"
 	// codeStyle is for a pre element.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"scaup/display/scale"
@@ -96,6 +97,16 @@ func (e extent) grown(f Field, below, above float64) extent {
 	return extent{e.lo - (e.hi-e.lo)*below, e.hi + (e.hi-e.lo)*above, true}
 }
 
+// onSideOf keeps e from crossing zero where inner does not.
+func (e extent) onSideOf(inner extent) extent {
+	if inner.lo >= 0 {
+		e.lo = max(e.lo, 0)
+	} else if inner.hi <= 0 {
+		e.hi = min(e.hi, 0)
+	}
+	return e
+}
+
 // padded returns e with a share of its length added at each end, or some room if it has no length.
 func (e extent) padded(f Field, share float64) extent {
 	var room float64
@@ -119,16 +130,31 @@ func (l *layout) categoryAxis(f Field, length float64, across bool) axis {
 	a := axis{Field: f, hi: float64(max(len(f.Levels), 1))}
 	band := length / a.hi
 	room, width := float64(lineHeight-1), float64(maxLabelWidth)
+	names := f.Levels
+	if across && f.Calendar && l.fonts.widest(names, labelStyle)+8 > band {
+		names = abbreviated(names)
+	}
 	if across {
-		room = l.fonts.widest(f.Levels, labelStyle) + 8
+		room = l.fonts.widest(names, labelStyle) + 8
 		if a.slanted = room > band && (!f.Sequence || room > maxSlantedWidth); a.slanted {
 			room, width = lineHeight, maxSlantedWidth
 		}
 	}
 	for i := 0; i < len(f.Levels); i += int(math.Ceil(room / band)) {
-		a.ticks = append(a.ticks, scale.Tick{At: a.centre(float64(i)), Label: l.fonts.fit(f.Levels[i], labelStyle, width)})
+		a.ticks = append(a.ticks, scale.Tick{At: a.centre(float64(i)), Label: l.fonts.fit(names[i], labelStyle, width)})
 	}
 	return a
+}
+
+// abbreviated cuts the names of months or weekdays to three letters, and leaves "(null)" alone.
+func abbreviated(names []string) []string {
+	short := slices.Clone(names)
+	for i, name := range names {
+		if len(name) > 3 && !strings.Contains(name, "(") {
+			short[i] = name[:3]
+		}
+	}
+	return short
 }
 
 // continuousAxis puts round ticks along e. If rounded, a number axis grows to end on ticks.

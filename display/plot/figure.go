@@ -41,6 +41,8 @@ type Field struct {
 	Levels []string
 	// Sequence says that the levels run in order, like months, so that some may go unlabelled.
 	Sequence bool
+	// Calendar says that the levels are names of months or weekdays, which may be cut to three letters.
+	Calendar bool
 	// Listed says that the levels are names that the user gave, in the user's order.
 	Listed bool
 	// Folded says that the last level stands for all that did not fit.

@@ -163,7 +163,7 @@ func (p *labeller) room(text string, centre point) rect {
 
 // free reports whether r is in the panel or just over its edge, and clear of other labels and of obstacles.
 func (p *labeller) free(r rect, obstacles []rect) bool {
-	panel := rect{point{-4, -labelHeight}, point{p.width + 8, p.height}}
+	panel := rect{point{-4, -labelHeight - 1}, point{p.width + 8, p.height}}
 	return panel.holds(r) && !slices.ContainsFunc(p.taken, r.overlaps) && !slices.ContainsFunc(obstacles, r.overlaps)
 }
 
@@ -243,6 +243,9 @@ func (p *labeller) barLabel(m Mark, bar rect, text string) label {
 	if p.turned {
 		end, foot, out = point{bar.max.x, c.y}, point{bar.min.x, c.y}, point{p.room(text, point{}).max.x + 3, 0}
 	}
+	if across := p.room(text, point{}).max.x; !p.turned {
+		end.x = max(min(end.x, p.width-across+7), across-3) // a thin bar at the edge
+	}
 	if m.Y < 0 {
 		end, foot, out = foot, end, point{-out.x, -out.y}
 	}
@@ -300,10 +303,13 @@ func (p *labeller) ruleLabel(r Rule) label {
 			}
 		}
 	} else {
+		// Above the panel is best, unless a facet's name is there.
+		if !p.Facet.used() {
+			places = append(places, point{min(max(line.centre().x, across), p.width-across), -labelHeight/2 - 1})
+		}
 		for y := labelHeight / 2.0; y < p.height; y += 10 {
 			places = append(places, point{line.min.x + across + 2, y}, point{line.min.x - across - 2, y})
 		}
-		places = append(places, point{min(max(line.min.x, across), p.width-across), -labelHeight / 2})
 	}
 	if b := p.first(text, p.drawn, places...); b.text != "" {
 		return b

@@ -154,6 +154,14 @@ func (l *layout) placeSizes() {
 	l.sizes.ticks = scale.Relabel(l.sizes.ticks, l.Size.Format, false)
 }
 
+// sizeColor is that of the legend's bubbles.
+func (l *layout) sizeColor() rgb {
+	if l.Color.used() {
+		return otherColor
+	}
+	return categorical[0]
+}
+
 func (l *layout) largestRadius() float64 {
 	if len(l.Marks) > 300 || l.panels() > 1 {
 		return 11

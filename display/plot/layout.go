@@ -146,7 +146,7 @@ func (l *layout) placeAxes() {
 		xs = xs.padded(l.X, 3) // A lone bin would fill the panel.
 	}
 	if l.Size.used() {
-		xs = xs.padded(l.X, l.largestRadius()/xLength)
+		xs = xs.padded(l.X, l.largestRadius()/xLength).onSideOf(xs)
 	}
 	l.x = l.axisFor(l.X, xs, xLength, !l.turned, l.Kind == Scatter)
 	if l.Stack == StackPercent {
@@ -223,7 +223,7 @@ func (l *layout) withHeadroom(e extent, length float64) extent {
 		room += l.largestRadius()
 	}
 	share := room / max(length-room, length/2)
-	grown := e.grown(l.Y, share, share)
+	grown := e.grown(l.Y, share, share).onSideOf(e)
 	if !l.Size.used() && e.lo >= 0 {
 		grown.lo = e.lo
 	}

@@ -86,7 +86,7 @@ func (l *layout) sizeBlock() legendBlock {
 		corner = corner.plus(0, -6)
 		for _, tick := range l.sizes.ticks {
 			at := corner.plus(across/2, row(tick.At)/2)
-			s.dot(at, l.radius(Mark{Size: tick.At}), otherColor.at(1))
+			s.dot(at, l.radius(Mark{Size: tick.At}), l.sizeColor().at(1))
 			s.text(tick.Label, at.plus(across/2+labelGap, 0), labelStyle, alignStart, 0)
 			corner.y += row(tick.At)
 		}

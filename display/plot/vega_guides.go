@@ -133,7 +133,7 @@ func (l *layout) sizeChannel(c column) object {
 	return object{
 		"field": c.key, "type": "quantitative",
 		"scale":  merge(l.sizes.vegaScale(), object{"range": []float64{symbolSize(smallestRadius), symbolSize(l.largestRadius())}}),
-		"legend": merge(l.sizes.vegaTicks(false), object{"title": l.legendTitle(l.Size), "symbolFillColor": otherColor.String(), "symbolStrokeWidth": 0}),
+		"legend": merge(l.sizes.vegaTicks(false), object{"title": l.legendTitle(l.Size), "symbolFillColor": l.sizeColor().String(), "symbolStrokeWidth": 0}),
 	}
 }
 

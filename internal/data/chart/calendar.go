@@ -82,7 +82,7 @@ func (c *calendar) alphabetical(levels []level, order []int) bool {
 
 // wraps reports whether names come in calendar order from another start, as in a week from Sunday or a fiscal year.
 func (c *calendar) wraps(levels []level, order []int) bool {
-	if !c.named() || slices.ContainsFunc(levels, func(l level) bool { return l.text.Null }) {
+	if !c.named() || len(order) == 0 || slices.ContainsFunc(levels, func(l level) bool { return l.text.Null }) {
 		return false
 	}
 	var ranks []float64
@@ -91,6 +91,11 @@ func (c *calendar) wraps(levels []level, order []int) bool {
 		if ranks = append(ranks, levels[index].rank); i > 0 {
 			length += math.Mod(ranks[i]-ranks[i-1]+float64(len(c.names)), float64(len(c.names)))
 		}
+	}
+	// GROUP BY often gives weekdays in the order of the data's first week, which may start on any day.
+	const saturday = 5
+	if len(c.names) == len(weekdayNames) && ranks[0] < saturday {
+		return false
 	}
 	unbroken := int(length) == len(order)-1
 	return !slices.IsSorted(ranks) && length <= slices.Max(ranks)-slices.Min(ranks) && (unbroken || !c.alphabetical(levels, order))

@@ -169,8 +169,8 @@ func (j *job) arrange(d *dimension, at func(*plot.Mark) *float64, ranked bool) (
 	for i, index := range order {
 		levels[i] = d.levels[index]
 	}
-	// A reader cannot count from "March" to a name that is left off the axis as from 2018 to 2020.
-	if d.Sequence = sequence && !d.calendar.named() || len(levels) > maxCategories; sequence && d.spaced {
+	d.Calendar = sequence && d.calendar.named()
+	if d.Sequence = sequence || len(levels) > maxCategories; sequence && d.spaced {
 		levels = d.withGaps(levels)
 	}
 	for _, index := range order {

@@ -167,6 +167,8 @@ func TestWhatAChartSays(t *testing.T) {
 		{"so do weekdays", "FROM (VALUES ('fri', 1), ('mon', 1), ('thurs', 1), ('mon', 4)) t(d, v)", "line", "mon: 5|thurs: 1|fri: 1"},
 		{"so do months with years", "FROM (VALUES ('Dec 2023', 1), ('Feb 2024', 9), ('Jan 2024', 4)) t(m, v)", "bar", "Dec 2023: 1|Jan 2024: 4|Feb 2024: 9"},
 		{"a fiscal year keeps its start", "FROM (VALUES ('Nov', 1), ('Dec', 9), ('Feb', 4)) t(m, v)", "bar", "Nov: 1|Dec: 9|Feb: 4"},
+		{"a week starts on Monday", "FROM (VALUES ('Thu', 1), ('Sat', 9), ('Sun', 4), ('Mon', 2), ('Tue', 2)) t(d, v)", "line", "Mon: 2|Tue: 2|Thu: 1"},
+		{"or on Sunday", "FROM (VALUES ('Sun', 1), ('Mon', 9), ('Tue', 4)) t(d, v)", "bar", "Sun: 1|Mon: 9|Tue: 4"},
 		{"ranked months stay ranked", "FROM (VALUES ('Mar', 9), ('Jan', 4), ('Jun', 1)) t(m, v)", "bar", "Mar: 9|Jan: 4|Jun: 1"},
 		{"a histogram declares a far tail", "SELECT if(i < 3, 1e6, i % 10)::DOUBLE AS v FROM range(1000) t(i)", "histogram", "v|Beyond the axis: 3 rows above 24, up to 1,000,000.|0 to 0.2: 99"},
 		{"and one below, in dates", "SELECT if(i = 0, DATE '1900-01-01', DATE '2024-01-01' + i::INT % 9) AS d FROM range(30) t(i)", "histogram", "Beyond the axis: 1 row below"},

@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/google/renameio/v2"
-
 	"scaup/display"
 	"scaup/display/plot"
 	"scaup/internal/duck"
@@ -68,7 +66,7 @@ func save(drawing plot.Drawing, spec Spec) (err error) {
 		return err
 	}
 	path := folder.ExpandTilde(spec.Save, os.Getenv)
-	err = renameio.WriteFile(path, content, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	err = folder.WriteFile(path, content, 0o666)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("the chart was not saved: there is no folder %s", filepath.Dir(spec.Save))

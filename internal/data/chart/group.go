@@ -245,6 +245,7 @@ func (j *job) describeValue(g grouping, m measure) {
 	}
 	if g.x.step.Size > 0 || g.x.step.Months > 0 {
 		switch {
+		case strings.EqualFold(g.x.Title, g.x.step.Period()):
 		case g.x.column.scale == plot.Time:
 			j.figure.X.AxisTitle = g.x.Title + " (" + g.x.step.Period() + ")"
 		case j.spec.Kind == plot.Histogram, j.spec.Kind == plot.Heatmap:

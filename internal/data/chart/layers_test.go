@@ -89,6 +89,7 @@ func TestWhatAxesAndLabelsRead(t *testing.T) {
 	for _, c := range [][3]string{
 		{"SELECT last_day(DATE '2024-01-01' + to_months(i::INT)) AS d, i AS v FROM range(6) t(i)", "line", "|Jan|2024|Feb|Mar|Apr|May|Jun|d|"},
 		{"SELECT make_date(2019 + i, 12, 31) AS d, i AS v FROM range(3) t(i)", "line", "|2019|2020|2021|d|"},
+		{"SELECT monthname(make_date(2024, i + 1, 1)) AS m, i % 5 AS v FROM range(12) t(i) ORDER BY m", "bar", "|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|m|"},
 		{"SELECT 2018 + i AS season, i AS v FROM range(3) t(i)", "scatter", "|2018|2019|2020|season|"},
 		{"SELECT 'oslo' AS city, 1234.567 AS cost", "bar --labels", "|OSLO|city|$0|$200|$400|$600|$800|$1,000|$1,200|$1,400|Spend|$1,234.57"},
 		{"SELECT 'a' AS k, 1234.567 AS cost", "bar --y cost --agg count", "|0|1|Count of Spend"},

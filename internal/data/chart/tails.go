@@ -14,14 +14,14 @@ import (
 
 const (
 	// tailShare is the most of a histogram's rows that either tail may take off the axis.
-	tailShare = 0.05
+	tailShare = 0.1
 	// minTailed is the fewest rows among which one can be called far from the rest.
 	minTailed = 10
 	// quantileRows is about how many rows are read to find where the tails start.
 	quantileRows = 100_000
 )
 
-// squeezed reports whether all of a histogram's rows but its tails lie in a fifth of its axis.
+// squeezed reports whether all of a histogram's rows but its tails lie in a sixth of its axis.
 func squeezed(bins []plot.Mark) bool {
 	bins = slices.SortedFunc(slices.Values(bins), func(a, b plot.Mark) int { return cmp.Compare(a.X, b.X) })
 	var total, passed float64
@@ -38,7 +38,7 @@ func squeezed(bins []plot.Mark) bool {
 		}
 		passed += bin.Y
 	}
-	return to-from <= (bins[len(bins)-1].XEnd-bins[0].X)/5
+	return to-from <= (bins[len(bins)-1].XEnd-bins[0].X)/6
 }
 
 // cutTails has a histogram binned again without its far values, and says how many they are.
