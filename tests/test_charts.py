@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 import json
 from importlib import metadata
 from pathlib import Path
@@ -20,6 +21,8 @@ VEGA = "application/vnd.vegalite.v5+json"
 PICTURE = "application/vnd.scaup.chart+json"
 # The nearest to JupyterLab's 5.6 that vl-convert has.
 VEGA_LITE = "5.8"
+# The pixels above the panel that a title and a note take.
+HEADING = 110
 TESTDATA = ROOT / "internal/data/chart/testdata"
 GALLERY = dict(line.split(": ") for line in (TESTDATA / "gallery.txt").read_text().splitlines())
 GALLERY_DATA = (TESTDATA / "gallery.sql").read_text() + "\n%format revenue $s\n%format margin .1%"
@@ -40,14 +43,24 @@ def coloured(picture: np.ndarray) -> np.ndarray:
     return np.ptp(picture, axis=2) > 20
 
 
-def marks(png: bytes, width: int) -> np.ndarray:
-    """The coloured part of a picture, from its left up to a width, averaged into squares of about eight pixels."""
-    picture = pixels(png)
-    left = np.flatnonzero(coloured(picture).any(axis=0))[0]
-    picture = picture[:, left : left + width]
-    rows = np.flatnonzero(coloured(picture).any(axis=1))
-    picture = np.where(coloured(picture)[..., None], picture, 255)[rows[0] : rows[-1] + 1]
-    return np.asarray(Image.fromarray(picture.astype(np.uint8)).resize((48, 32), Image.Resampling.BOX), dtype=int)
+def panel_difference(ours: np.ndarray, theirs: np.ndarray, width: int, height: int) -> float:
+    """How far two drawings of a chart differ in any 16-pixel square of its panel, once they are laid on each other."""
+
+    def corner(picture: np.ndarray) -> tuple[int, int]:
+        left = np.flatnonzero(coloured(picture).any(axis=0))[0]
+        return np.flatnonzero(coloured(picture[:, left : left + width]).any(axis=1))[-1], left
+
+    (our_foot, our_left), (their_foot, their_left) = corner(ours), corner(theirs)
+    rows = min(height, our_foot - HEADING, their_foot - HEADING) // 16
+    columns = width // 16
+
+    def squares(picture: np.ndarray, foot: int, left: int) -> np.ndarray:
+        panel = picture[foot - rows * 16 : foot, left : left + columns * 16]
+        return panel.reshape(rows, 16, columns, 16, 3).mean(axis=(1, 3))
+
+    expected = squares(ours, our_foot, our_left)
+    shifts = itertools.product(range(-2, 3), repeat=2)
+    return min(np.abs(expected - squares(theirs, their_foot + y, their_left + x)).max() for y, x in shifts)
 
 
 def texts(node: dict) -> set[str]:
@@ -82,9 +95,17 @@ def test_vega_and_the_svg_draw_what_the_png_shows(gallery):
 
         # Vega spaces panels and legends for itself, so only the marks of a single panel are compared.
         if "facet" not in spec:
-            width = int(2 * spec["width"] * 0.85)
-            ours, theirs = marks(png, width), marks(vl_convert.vegalite_to_png(spec, VEGA_LITE, scale=2), width)
-            assert np.abs(ours - theirs).max() < 45, name
+            theirs = pixels(vl_convert.vegalite_to_png(spec, VEGA_LITE, scale=2))
+            assert panel_difference(pixels(png), theirs, int(1.7 * spec["width"]), int(2 * spec["height"])) < 22, name
+
+
+def test_vega_takes_names_that_javascript_objects_have(kernel):
+    kernel.run(
+        "SELECT ['constructor', 'toString'][1 + i % 2] AS constructor, sin(i) AS valueOf, cos(i) AS b FROM range(2000) t(i)"
+    )
+    for words in ["scatter --x b --y valueOf --color constructor", "pie --x constructor --agg count"]:
+        (spec,) = kernel.run(f"%chart {words}").data(VEGA)
+        assert "toString" in "".join(texts(vl_convert.vegalite_to_scenegraph(spec, vl_version=VEGA_LITE)["scenegraph"]))
 
 
 def test_ten_million_rows_give_a_small_chart(kernel):

@@ -35,7 +35,7 @@ type Picture struct {
 // A notebook may come from anyone, so show the SVG in an img element, where no script in it can run.
 func PictureOf(data map[string]any) (Picture, bool) {
 	var p Picture
-	err := json.Unmarshal([]byte(literal(data[PictureMIME])), &p)
+	err := json.Unmarshal([]byte(asJSON(data[PictureMIME])), &p)
 	return p, err == nil && p.Version == pictureVersion
 }
 
@@ -83,7 +83,7 @@ func (d Drawing) Bundle() (display.Bundle, error) {
 	f, spec, alt := l.frame(), l.vegaLite(), l.alt()
 	c := newCanvas(f.size, screenDensity, l.fonts)
 	l.paint(c, f)
-	room := maxBytes - len(literal(spec))
+	room := maxBytes - len(asJSON(spec))
 	// The PNG is there twice, in base64.
 	encoded, err := encodePNG(c.RGBA, room*3/8)
 	if err != nil {
@@ -100,7 +100,7 @@ func (d Drawing) Bundle() (display.Bundle, error) {
 		data["text/markdown"], room = image, room-len(image)
 	}
 	picture := Picture{Version: pictureVersion, SVG: l.svg(f), Alt: alt}
-	if len(literal(picture)) > room {
+	if len(asJSON(picture)) > room {
 		picture.SVG = ""
 	}
 	data[PictureMIME] = picture

@@ -53,6 +53,7 @@ func (p panel) paintBox(m Mark) {
 }
 
 func (p panel) paintSeries() {
+	var dots []int
 	dotted := p.dotted()
 	for _, series := range p.segments {
 		first := p.Marks[series[0]]
@@ -72,11 +73,14 @@ func (p panel) paintSeries() {
 		} else {
 			p.stroke(tops, p.lineWidth(), color.at(1))
 		}
-		for _, top := range tops {
-			if dotted || len(tops) == 1 {
-				p.dot(top, p.dotRadius(), color.at(1))
-			}
+		if dotted || len(series) == 1 {
+			dots = append(dots, series...)
 		}
+	}
+	// No line hides another's dots.
+	slices.Sort(dots)
+	for _, i := range dots {
+		p.dot(p.on(p.bounds(i).centre()), p.dotRadius(), p.fill(p.Marks[i].Color).at(1))
 	}
 }
 

@@ -1,7 +1,6 @@
 package plot
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 )
@@ -96,8 +95,7 @@ func (l *layout) markLayers(d *dataset) []object {
 		mark["color"] = categorical[0].String()
 	}
 	if l.stacked || l.Kind == Pie {
-		rank := d.calculate("_order", fmt.Sprintf("indexof(%s, %s)", literal(l.Color.Levels), datum(d.color.key)))
-		encoding["order"] = object{"field": rank, "type": "quantitative"}
+		encoding["order"] = object{"field": "_order", "type": "quantitative"}
 	}
 	if l.Kind == Pie {
 		encoding["theta"] = object{"field": d.y.key, "type": "quantitative", "stack": "normalize"}

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -44,7 +46,7 @@ type dataset struct {
 }
 
 func (l *layout) dataset() *dataset {
-	if d := l.tabulate(false); len(literal(d.rows)) <= maxSpelledOut {
+	if d := l.tabulate(false); len(asJSON(d.rows)) <= maxSpelledOut {
 		return d
 	}
 	return l.tabulate(true)
@@ -96,6 +98,9 @@ func (l *layout) putDetails(d *dataset, i int) {
 			part.put(row, []float64{s.Low, s.Q1, s.Q3, s.High}[k], 0, d.compact)
 		}
 		row["_outliers"] = append([]float64{}, s.Outliers...)
+	}
+	if l.stacked || l.Kind == Pie {
+		row["_order"] = m.Color
 	}
 	if l.Stack == StackPercent {
 		row["_share"] = l.share(i)
@@ -166,7 +171,7 @@ func (b label) put(row object) {
 func plainKey(name string) bool {
 	return name != "" && name[0] != '_' && !strings.ContainsFunc(name, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
-	}) && !unicode.IsDigit(rune(name[0]))
+	}) && !unicode.IsDigit(rune(name[0])) && literal(name) == asJSON(name)
 }
 
 func (c column) put(row object, v, end float64, compact bool) {
@@ -206,8 +211,21 @@ func (d *dataset) calculate(key, expression string) string {
 
 func datum(key string) string { return "datum[" + literal(key) + "]" }
 
+// inherited matches, in JSON, a string that names a member of every JavaScript object.
+// Vega takes such a string in an expression for one of its own signals, and fails.
+var inherited = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[\[,])"(constructor|to(?:Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__)"`)
+})
+
 // literal writes strings, finite numbers and lists of them for Vega's expressions, whose literals are JSON's.
 func literal(v any) string {
-	text, _ := json.Marshal(v) //nolint:errchkjson // none of those types can fail
+	return inherited().ReplaceAllStringFunc(asJSON(v), func(found string) string {
+		return found[:len(found)-2] + `"+"` + found[len(found)-2:]
+	})
+}
+
+// asJSON takes only what cannot fail: strings, finite numbers, and lists and objects of them.
+func asJSON(v any) string {
+	text, _ := json.Marshal(v)
 	return string(text)
 }

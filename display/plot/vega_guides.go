@@ -141,6 +141,9 @@ func (l *layout) sizeChannel(c column) object {
 func (d *dataset) tip(c column) object {
 	// Vega-Lite pastes this title into an expression without escaping all of it.
 	title := strings.NewReplacer(`"`, "”", `\`, "∖").Replace(c.Title)
+	if literal(title) != asJSON(title) {
+		title += " "
+	}
 	if c.formatted() {
 		return object{"field": c.tipKey(), "type": "nominal", "title": title}
 	}

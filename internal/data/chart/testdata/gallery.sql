@@ -16,3 +16,13 @@ SELECT region || 'ern district and its suburbs' AS district, sum(units) - 5400 A
 
 CREATE TABLE stores AS
 SELECT ['North', 'South'][1 + i % 2] AS region, (i + 2) ** 3 AS visits, 10 + 2 * i + i * i % 13 AS spend, 1 + i * 17 % 40 AS staff FROM range(24) t(i);
+
+CREATE TABLE swings AS
+SELECT region || 'ern district and its suburbs' AS district, channel, sum(units) - 1750 AS change FROM sales GROUP BY ALL ORDER BY ALL;
+
+-- Day 42 stands alone between two gaps, and the second sensor starts late.
+CREATE TABLE readings AS
+SELECT DATE '2024-01-01' + i::INT AS day, sensor, 30 + i * i % 17 + 9 * sensor AS level
+FROM range(80) t(i), range(2) s(sensor) WHERE (i NOT BETWEEN 36 AND 48 OR i = 42) AND (sensor = 0 OR i > 15);
+
+CREATE TABLE items AS SELECT 'item ' || i AS item, 200 - i AS sold FROM range(60) t(i);
