@@ -101,7 +101,8 @@ def test_vega_and_the_svg_draw_what_the_png_shows(gallery):
 
 def test_vega_takes_names_that_javascript_objects_have(kernel):
     kernel.run(
-        "SELECT ['constructor', 'toString'][1 + i % 2] AS constructor, sin(i) AS valueOf, cos(i) AS b FROM range(2000) t(i)"
+        "SELECT ['constructor', 'toString'][1 + i % 2] AS constructor, sin(i) AS valueOf, cos(i) AS b "
+        "FROM range(2000) t(i)"
     )
     for words in ["scatter --x b --y valueOf --color constructor", "pie --x constructor --agg count"]:
         (spec,) = kernel.run(f"%chart {words}").data(VEGA)

@@ -84,8 +84,10 @@ func (d Drawing) Bundle() (display.Bundle, error) {
 	c := newCanvas(f.size, screenDensity, l.fonts)
 	l.paint(c, f)
 	room := maxBytes - len(asJSON(spec))
-	// The PNG is there twice, in base64.
-	encoded, err := encodePNG(c.RGBA, room*3/8)
+	picture := Picture{Version: pictureVersion, SVG: l.svg(f), Alt: alt}
+	pictureBytes := len(asJSON(picture))
+	// The PNG is there twice, in base64. It gives way to the SVG only so far.
+	encoded, err := encodePNG(c.RGBA, (room-min(pictureBytes, room/4))*3/8-len(alt))
 	if err != nil {
 		return display.Bundle{}, fmt.Errorf("encoding the chart: %w", err)
 	}
@@ -99,8 +101,7 @@ func (d Drawing) Bundle() (display.Bundle, error) {
 	if len(image) <= room {
 		data["text/markdown"], room = image, room-len(image)
 	}
-	picture := Picture{Version: pictureVersion, SVG: l.svg(f), Alt: alt}
-	if len(asJSON(picture)) > room {
+	if pictureBytes > room {
 		picture.SVG = ""
 	}
 	data[PictureMIME] = picture

@@ -21,13 +21,17 @@ type shade struct {
 
 // encodePNG writes the picture with a palette. That is smaller than true colour,
 // and quicker, because the encoder tries no filters on it.
-// A busy picture that is over budget bytes gets fewer shades.
+// A busy picture that is over budget bytes is packed harder, and then gets fewer shades.
 func encodePNG(picture *image.RGBA, budget int) ([]byte, error) {
 	shades := shadesOf(picture)
 	var out bytes.Buffer
-	for _, colors := range []int{256, 48, 16} {
+	for _, attempt := range []struct {
+		colors int
+		effort png.CompressionLevel
+	}{{256, png.BestSpeed}, {256, png.DefaultCompression}, {48, png.DefaultCompression}, {16, png.DefaultCompression}} {
 		out.Reset()
-		if err := png.Encode(&out, withPalette(picture, shades, pickPalette(shades, colors))); err != nil {
+		encoder := png.Encoder{CompressionLevel: attempt.effort}
+		if err := encoder.Encode(&out, withPalette(picture, shades, pickPalette(shades, attempt.colors))); err != nil {
 			return nil, err
 		}
 		if out.Len() <= budget {

@@ -43,7 +43,7 @@ func (l *layout) vegaLite() object {
 
 func lines(text []string) any {
 	if len(text) == 1 {
-		return text[0]
+		return vegaTitle(text[0])
 	}
 	return append([]string{}, text...)
 }

@@ -224,6 +224,14 @@ func literal(v any) string {
 	})
 }
 
+// vegaTitle adds a space to an inherited name, since Vega makes an expression of each title.
+func vegaTitle(text string) string {
+	if inherited().MatchString(asJSON(text)) {
+		return text + " "
+	}
+	return text
+}
+
 // asJSON takes only what cannot fail: strings, finite numbers, and lists and objects of them.
 func asJSON(v any) string {
 	text, _ := json.Marshal(v)

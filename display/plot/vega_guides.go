@@ -26,7 +26,7 @@ func (l *layout) vegaAxis(a axis, channel string) object {
 		length = l.height
 	}
 	guide := object{
-		"title": l.axisTitle(a, length), "grid": a.gridded, "ticks": a.ticked(), "domain": !a.gridded && l.Kind != Heatmap,
+		"title": vegaTitle(l.axisTitle(a, length)), "grid": a.gridded, "ticks": a.ticked(), "domain": !a.gridded && l.Kind != Heatmap,
 		"labelAngle": 0, "labelPadding": labelGap,
 	}
 	if a.ticked() {
@@ -112,7 +112,7 @@ func (l *layout) colorChannel(c column) object {
 		}
 		stops := []float64{l.color.lo, (l.color.lo + l.color.hi) / 2, l.color.hi}
 		def["scale"] = merge(l.color.vegaScale(), object{"domain": stops, "range": colors, "interpolate": "rgb", "clamp": true})
-		def["legend"] = merge(l.color.vegaTicks(false), object{"title": l.legendTitle(l.Color)})
+		def["legend"] = merge(l.color.vegaTicks(false), object{"title": vegaTitle(l.legendTitle(l.Color))})
 		return def
 	}
 	for i := range c.Levels {
@@ -120,7 +120,7 @@ func (l *layout) colorChannel(c column) object {
 	}
 	def["scale"] = object{"domain": c.Levels, "range": colors}
 	if l.legend != nil {
-		legend := object{"title": l.legendTitle(l.Color)}
+		legend := object{"title": vegaTitle(l.legendTitle(l.Color))}
 		if !slices.Equal(l.legend, c.Levels) {
 			legend["labelExpr"] = relabel("datum.value", c.Levels, l.legend)
 		}
@@ -133,17 +133,14 @@ func (l *layout) sizeChannel(c column) object {
 	return object{
 		"field": c.key, "type": "quantitative",
 		"scale":  merge(l.sizes.vegaScale(), object{"range": []float64{symbolSize(smallestRadius), symbolSize(l.largestRadius())}}),
-		"legend": merge(l.sizes.vegaTicks(false), object{"title": l.legendTitle(l.Size), "symbolFillColor": l.sizeColor().String(), "symbolStrokeWidth": 0}),
+		"legend": merge(l.sizes.vegaTicks(false), object{"title": vegaTitle(l.legendTitle(l.Size)), "symbolFillColor": l.sizeColor().String(), "symbolStrokeWidth": 0}),
 	}
 }
 
 // tip returns one line of the tooltip.
 func (d *dataset) tip(c column) object {
 	// Vega-Lite pastes this title into an expression without escaping all of it.
-	title := strings.NewReplacer(`"`, "”", `\`, "∖").Replace(c.Title)
-	if literal(title) != asJSON(title) {
-		title += " "
-	}
+	title := strings.NewReplacer(`"`, "”", `\`, "∖").Replace(vegaTitle(c.Title))
 	if c.formatted() {
 		return object{"field": c.tipKey(), "type": "nominal", "title": title}
 	}

@@ -59,19 +59,16 @@ func (j *job) histogram(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	bin := func(c *column) error {
-		if g.x, err = j.binned(ctx, c, min(histogramBins, g.share())); err != nil {
-			return err
-		}
-		j.forgetMarks()
-		return j.aggregateAll(ctx, g, m)
+	limit := min(histogramBins, g.share())
+	if g.x, err = j.binned(ctx, j.x, limit); err != nil {
+		return err
 	}
-	if err := bin(j.x); err != nil {
+	if err := j.aggregateAll(ctx, g, m); err != nil {
 		return err
 	}
 	// The bins themselves show whether a far tail squeezes the rest, so other data pays nothing for this.
 	if j.spec.Bins == 0 && !j.x.log && j.y == nil && squeezed(j.figure.Marks) {
-		if err := j.cutTails(ctx, bin); err != nil {
+		if err := j.cutTails(ctx, &g, limit); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,8 @@ type dimension struct {
 	// openKey, if set, is key before close has merged the bin numbered edge.
 	openKey string
 	edge    int64
-	// step numbers the bins.
+	// step numbers the bins, which cover span.
+	span span
 	step scale.Step
 	// spaced says that the levels lie along an axis, where a missing one should leave a gap.
 	spaced bool
@@ -81,20 +82,24 @@ func (j *job) binned(ctx context.Context, c *column, limit int) (*dimension, err
 	if err != nil {
 		return nil, err
 	}
+	return j.binsOver(s, c, limit), nil
+}
+
+func (j *job) binsOver(s span, c *column, limit int) *dimension {
 	if j.spec.Kind == plot.Histogram || j.spec.Kind == plot.Heatmap {
 		limit = min(limit, max(10, int(3*math.Sqrt(s.count))))
 	}
-	d := &dimension{Field: c.field(), column: c, step: binStep(c, s, limit, j.spec.Bins)}
+	d := &dimension{Field: c.field(), column: c, span: s, step: binStep(c, s, limit, j.spec.Bins)}
 	d.Binned = true
 	if d.step.Months > 0 {
 		d.key = fmt.Sprintf("floor((12 * year(%s) + month(%[1]s) - 1) / %d)", c.clock(), d.step.Months)
 		if c.condition != "" {
 			d.key = fmt.Sprintf("CASE WHEN %s THEN %s END", c.condition, d.key)
 		}
-		return d, nil
+		return d
 	}
 	d.setBinKey(s, c.scale == plot.Number && (!c.whole() || j.spec.Bins > 0 || c.condition != ""))
-	return d, nil
+	return d
 }
 
 // logBinned makes bins that are equally wide on a log axis.

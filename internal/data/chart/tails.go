@@ -3,6 +3,7 @@ package chart
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ const (
 	// minTailed is the fewest rows among which one can be called far from the rest.
 	minTailed = 10
 	// quantileRows is about how many rows are read to find where the tails start.
-	quantileRows = 100_000
+	quantileRows = 300_000
 )
 
 // squeezed reports whether all of a histogram's rows but its tails lie in a sixth of its axis.
@@ -41,45 +42,50 @@ func squeezed(bins []plot.Mark) bool {
 	return to-from <= (bins[len(bins)-1].XEnd-bins[0].X)/6
 }
 
-// cutTails has a histogram binned again without its far values, and says how many they are.
-func (j *job) cutTails(ctx context.Context, bin func(*column) error) error {
-	lo, hi, err := j.body(ctx)
-	if err != nil || scale.Flat(lo, hi) {
+// cutTails bins a histogram again without its far values, and says how many they are.
+func (j *job) cutTails(ctx context.Context, g *grouping, limit int) error {
+	all, missing := g.x.span, j.leftOut
+	lo, hi, err := j.body(ctx, all)
+	if lo, hi = max(lo, all.lo), min(hi, all.hi); err != nil || scale.Flat(lo, hi) || hi-lo > (all.hi-all.lo)/2 {
 		return err
 	}
-	counts, err := j.numbers(ctx, "SELECT count(*) FILTER (v < %s), min(v), count(*) FILTER (v > %s), max(v) FROM (SELECT %s AS v FROM %s)",
-		double(lo), double(hi), j.x.position(), j.from)
-	if err != nil {
+	body := j.x.within(lo, hi)
+	g.x = j.binsOver(span{lo, hi, all.count, body.position()}, body, limit)
+	j.forgetMarks()
+	if err := j.aggregateAll(ctx, *g, j.measure(nil)); err != nil {
 		return err
 	}
-	below, least, above, greatest := int64(counts[0][0]), counts[0][1], int64(counts[0][2]), counts[0][3]
-	if min(hi, greatest)-max(lo, least) > (greatest-least)/2 {
-		return nil
+	var below int64
+	if all.lo < lo {
+		counts, err := j.numbers(ctx, "SELECT count(*) FROM %s WHERE %s < %s", j.from, all.position, double(lo))
+		if err != nil {
+			return err
+		}
+		below = int64(counts[0][0])
 	}
-	if err := bin(j.x.within(lo, hi)); err != nil {
-		return err
-	}
+	above := j.leftOut - missing - below
+	j.leftOut = missing
 	var tails []string
 	write := j.x.field().Text
 	if below > 0 {
-		tails = append(tails, display.Count(below, "row")+" below "+write(lo)+", down to "+write(least))
+		tails = append(tails, display.Count(below, "row")+" below "+write(lo)+", down to "+write(all.lo))
 	}
 	if above > 0 {
-		tails = append(tails, display.Count(above, "row")+" above "+write(hi)+", up to "+write(greatest))
+		tails = append(tails, display.Count(above, "row")+" above "+write(hi)+", up to "+write(all.hi))
 	}
-	j.leftOut -= below + above
 	j.notef("Beyond the axis: %s.", strings.Join(tails, "; "))
 	return nil
 }
 
 // body returns round bounds for all but the far values: three box lengths from the quartiles,
 // and out to the first and last percentile if those are within twelve.
-func (j *job) body(ctx context.Context) (lo, hi float64, err error) {
+func (j *job) body(ctx context.Context, all span) (lo, hi float64, err error) {
 	tail := max(tailShare, 1.01/float64(j.used))
-	rows, err := j.numbers(ctx, `
-		SELECT unnest(quantile_disc(v, [0.01, %f, 0.25, 0.75, %f, 0.99]))
-		FROM (SELECT %s AS v, row_number() OVER () AS n FROM %s) WHERE hash(n) %% %d = 0`,
-		tail, 1-tail, j.x.position(), j.from, j.used/quantileRows+1)
+	var sample string
+	if all.count > quantileRows {
+		sample = fmt.Sprintf("USING SAMPLE %f PERCENT (system, 1)", 100*quantileRows/all.count)
+	}
+	rows, err := j.numbers(ctx, "SELECT unnest(quantile_disc(%s, [0.01, %f, 0.25, 0.75, %f, 0.99])) FROM %s %s", all.position, tail, 1-tail, j.from, sample)
 	if err != nil || len(rows) == 0 {
 		return 0, 0, err
 	}
@@ -91,7 +97,9 @@ func (j *job) body(ctx context.Context) (lo, hi float64, err error) {
 	}
 	step := scale.Round((hi - lo) / 30)
 	if j.x.scale == plot.Time {
-		step = scale.Calendar((hi - lo) / 30)
+		step = scale.Bins(hi-lo, 30, j.x.whole())
+	} else if j.x.whole() {
+		step.Size = max(step.Size, 1)
 	}
 	return step.At(step.Index(lo)), step.At(step.Index(hi) + 1), nil
 }
