@@ -1,6 +1,8 @@
 package load
 
 import (
+	"errors"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -24,7 +26,7 @@ func TestTotals(t *testing.T) {
 			table: groups, says: `3 totals..."North Total"..."South Total"..."Grand Total"`,
 		},
 		{
-			name: "subtotals in another language", text: "region,shop,n\nNorth,a,10\nNorth,b,20\nNorth Ergebnis,,30\nSouth,c,5\nSouth Ergebnis,,5\nGesamtergebnis,,35\n",
+			name: "subtotals in another language", text: "region,shop,n\nNorth,a,10\nNorth,b,20\nNorth Ergebnis,,30\nSouth,c,5\nSouth Ergebnis,,5\nAlles,,35\n",
 			table: groups, says: "3 totals",
 		},
 		{
@@ -32,6 +34,7 @@ func TestTotals(t *testing.T) {
 			table: "sex VARCHAR, year BIGINT, n BIGINT / F|2023|4 / M|2023|5 / Total|2023|9 / F|2024|6 / M|2024|7 / Total|2024|13", warns: "2 rows...line 4...line 7",
 		},
 		{name: "on top and wider", text: "page,views\n,30,Grand total\nhome,10\nshop,20\n", table: "page VARCHAR, views BIGINT / home|10 / shop|20", says: `"Grand total" on line 2`},
+		{name: "on top in any language", text: "page,views\n,30,Tudo\nhome,10\nshop,20\n", table: "page VARCHAR, views BIGINT / home|10 / shop|20", says: "1 total"},
 		{name: "on top", text: "item,amount\nTotal,30\npen,10\nink,20\n", table: two, says: `"Total" on line 2`},
 		{name: "short", text: "a,n,b\nx,1,p\ny,2,q\nTransactions Total,7\n", table: "a VARCHAR, n BIGINT, b VARCHAR / x|1|p / y|2|q", says: "1 total"},
 		{name: "row numbers", text: "id,a\n1,x\n2,y\n3,z\n", table: "id BIGINT, a VARCHAR / 1|x / 2|y / 3|z"},
@@ -46,6 +49,7 @@ func TestHeadingsAndNotes(t *testing.T) {
 	const days = "date DATE, amount BIGINT / 2025-01-02|10 / 2025-01-03|20"
 	runCases(t, "a.csv", []loadCase{
 		{name: "footnotes", text: areas + "1 Figures are estimates.,,\n2 Includes the islands.,,\n", table: twoAreas, says: "line 4 under...line 5 under"},
+		{name: "a short footnote", text: areas + "(1) Provisional,,\n", table: twoAreas, says: "line 4 under"},
 		{name: "signature", text: areas + ",,\nJ. Smith,,\n2025-01-02 10:00,,\n", table: twoAreas, says: "line 5 under...line 6 under"},
 		{name: "signature with labels", text: areas + ",,\nSigned,J. Smith,\nPrinted,2025-01-02 10:00,\n", table: twoAreas, says: "line 5 under...line 6 under"},
 		{name: "heading", text: "date,amount\nPosted Transactions\n2025-01-02,10\n2025-01-03,20\n", table: days, says: `1 heading..."Posted Transactions" on line 2`},
@@ -132,4 +136,36 @@ func TestAdviceWorks(t *testing.T) {
 	}
 	write(t, "a.csv", "a\n\x8d\n")
 	refused(t, db, "a.csv", Options{Encoding: "windows-1252"}, "not windows-1252...such as --encoding windows-1250")
+}
+
+// Whatever a file's rows are like, it is refused, or each of them is loaded or the report says that some were not.
+func TestNoRowIsLostInSilence(t *testing.T) {
+	db := open(t)
+	values := []string{"", "", "1", "2", "3", "2.5", "1,5", "x", "Total", "a b c.", "# c", "2025-01-02", "1/2/25", "NA", ":", " ", "\u00a0", "2024", "\"q\"", "true"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 150 {
+		text, width, filled := "", 1+random.IntN(4), int64(0)
+		for range 1 + random.IntN(8) {
+			cells := make([]string, width)
+			if random.IntN(5) == 0 {
+				cells = make([]string, random.IntN(6))
+			}
+			for i := range cells {
+				cells[i] = values[random.IntN(len(values))]
+			}
+			if text += strings.Join(cells, ";") + "\n"; strings.TrimSpace(strings.Join(cells, "")) != "" {
+				filled++
+			}
+		}
+		write(t, "a.csv", text)
+		report, err := Load(t.Context(), db, "a.csv", Options{Delimiter: ";"})
+		if refused := new(refusal); errors.As(err, &refused) {
+			continue
+		} else if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		if said := regexp.MustCompile("Skipped .*(under|above|total|heading|comment|repeat|another)|Joined|Loaded table"); report.Rows < filled-1 && !said.MatchString(report.String()) {
+			t.Errorf("%q: %s", text, report)
+		}
+	}
 }

@@ -26,7 +26,7 @@ func (p *profile) addPlain(c cell) bool {
 // skim profiles the rows at the start of the splitter's text for as long as they hold only plain values and cannot
 // be a total. It does what readBody would, without making records of them.
 func (b *body) skim(s *splitter) {
-	columns, separator, lineEnd := b.columns[:b.width], s.delimiter[0], "\n"
+	columns, lineEnd := b.columns[:b.width], "\n"
 	if s.lineEnds.crlf {
 		lineEnd = "\r\n"
 	}
@@ -40,23 +40,7 @@ func (b *body) skim(s *splitter) {
 		}
 	}
 	for {
-		text, label, count := s.text, "", 0
-		for i, c := range columns {
-			var value string
-			if value, text = c.plainField(text, separator); i == b.lead {
-				label = value
-			}
-			if c.latest = kindMissing; value != "" {
-				c.latest, count = c.usual, count+1
-			}
-			if i+1 == len(columns) {
-				break
-			}
-			if text == "" || text[0] != separator {
-				return
-			}
-			text = text[1:]
-		}
+		text, label, count := b.plainRow(s.text, s.delimiter[0])
 		if !strings.HasPrefix(text, lineEnd) || !b.isFull(count, b.kinds[b.lead] > kindText) || label == "" || mayNameTotal(label) || label == b.firstName ||
 			slices.ContainsFunc(numeric, func(c *column) bool { return c.latest == kindNumber && c.sums.has(&c.value) }) {
 			return
@@ -72,6 +56,26 @@ func (b *body) skim(s *splitter) {
 		b.rows, b.seen, b.last, b.lastLine, b.thinnest = b.rows+1, b.seen+1, s.line, s.line, min(b.thinnest, count)
 		b.lastLabel, s.text, s.line = append(b.lastLabel[:0], label...), text[len(lineEnd):], s.line+1
 	}
+}
+
+// plainRow reads a plain value or none for each column, and returns what follows them, the row's label and how many there were.
+func (b *body) plainRow(text string, separator byte) (rest, label string, count int) {
+	for i, c := range b.columns[:b.width] {
+		if i > 0 {
+			if text == "" || text[0] != separator {
+				return "", "", 0
+			}
+			text = text[1:]
+		}
+		var value string
+		if value, text = c.plainField(text, separator); i == b.lead {
+			label = value
+		}
+		if c.latest = kindMissing; value != "" {
+			c.latest, count = c.usual, count+1
+		}
+	}
+	return text, label, count
 }
 
 // plainField returns the plain value that starts text, which may be "", and what follows it.

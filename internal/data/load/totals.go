@@ -92,17 +92,17 @@ type totals struct {
 }
 
 // Words only back up the sums, and name the totals that do not add up.
-var totalWords = []string{"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtsumme", "totaal", "totale", "suma", "合計", "合计", "итого"}
+var totalWords = []string{"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtsumme", "gesamtergebnis", "insgesamt", "totaal", "totale", "suma", "合計", "合计", "итого"}
 
 func isTotalWord(text string) bool {
 	text = strings.TrimSuffix(text, ":")
-	return len(text) <= 12 && slices.ContainsFunc(totalWords, func(word string) bool { return len(word) == len(text) && strings.EqualFold(word, text) })
+	return len(text) <= 14 && slices.ContainsFunc(totalWords, func(word string) bool { return len(word) == len(text) && strings.EqualFold(word, text) })
 }
 
 // mayNameTotal is the quick test that the label of every row takes.
 func mayNameTotal(label string) bool {
 	first := label[0] | 0x20
-	return strings.HasSuffix(label, "otal") || (first == 't' || first == 's' || first == 'g' || first > 0x7f) && isTotalWord(label)
+	return strings.HasSuffix(label, "otal") || (first == 't' || first == 's' || first == 'g' || first == 'i' || first > 0x7f) && isTotalWord(label)
 }
 
 func hasTotalWord(text string) bool {
@@ -154,7 +154,7 @@ func (b *body) weigh(r row, ordinary bool) bool {
 		b.matchAbove(&t, figures, r.count < b.thinnest || b.width == 2)
 	}
 	switch n := len(b.found); {
-	case !t.addsUp() && !t.named, n == maxTotals:
+	case !t.addsUp() && !t.named && (b.seen > 0 || !misshapen || !t.unlabelled), n == maxTotals:
 		return false
 	case n > 0 && !b.found[n-1].addsUp() && !b.found[n-1].bare && !b.dropped[b.found[n-1].line]:
 		b.found = b.found[:n-1] // a name such as Total Wine matters only in the last row
