@@ -46,3 +46,23 @@ def test_a_query_or_a_proposal_becomes_a_new_cell(lab, model):
     cells = lab.page.locator(".jp-CodeCell .cm-content")
     expect(cells).to_have_text(["%agent What is it?", first, "SELECT 'proposed'", "SELECT 'last'"])
     expect(lab.run(1)).to_contain_text("42")
+
+
+def test_a_cited_value_leads_to_its_cell(lab, model, scaup):
+    """The saved output is untrusted, since `scaup run` signs nothing, and the one made in JupyterLab is trusted."""
+    model.script(*[call("query_sql", sql="SELECT sum(n) AS total FROM t"), "The total is 4,950."] * 2)
+    write_notebook("in.ipynb", "CREATE TABLE t AS SELECT range AS n FROM range(100)", "%agent What is the total?")
+    scaup("run", "in.ipynb", "a.ipynb")
+    lab.open("a.ipynb")
+    address, output = lab.page.url, lab.output(1)
+    link, focused = output.locator('a[href^="#scaup-"]').first, output.locator("details[open] td :focus")
+    for trusted in (False, True):
+        if trusted:
+            lab.run(0)
+            lab.run(1)
+        expect(output.locator('[id^="scaup-"]').first).to_be_attached(attached=trusted)
+        for follow in (link.click, lambda: link.press("Enter")):
+            output.locator("details").evaluate_all("folds => folds.forEach(fold => fold.open = false)")
+            follow()
+            expect(focused).to_contain_text("950", timeout=10_000)
+            assert lab.page.url == address

@@ -3,6 +3,7 @@ import type { ISessionContext } from '@jupyterlab/apputils';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 
 import { ANSWER_MIME, AnswerRenderer } from './answer';
+import { followCitations } from './citations';
 import { Connection } from './connection';
 import { TABLE_MIME } from './protocol';
 import { TableRenderer } from './renderer';
@@ -33,6 +34,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
   activate: app => {
     app.docRegistry.addWidgetExtension('Notebook', { createNew: addGrid });
     app.docRegistry.addWidgetExtension('Notebook', { createNew: addAnswers });
+    app.docRegistry.addWidgetExtension('Notebook', { createNew: followCitations });
   }
 };
 
