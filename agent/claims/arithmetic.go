@@ -27,6 +27,7 @@ func (t *reader) formsFor(p *Passage, f *claim) []form {
 	}
 	d.pairs(own, stated)
 	d.sum(own, stated)
+	d.sumAbove()
 	for _, a := range own {
 		if f.hedged || f.side != 0 {
 			d.add(quotient, stated, constant(1), a)
@@ -59,6 +60,31 @@ func (t *reader) formsFor(p *Passage, f *claim) []form {
 		d.pairs(recent, implied)
 	}
 	return d.forms
+}
+
+// sumAbove adds up the figures that stand above this one in a Markdown table.
+func (d *deriver) sumAbove() {
+	if d.p.Layout != TableRow {
+		return
+	}
+	var sum form
+	count, column := 0, d.p.CellAt(d.wording, d.f.start)
+	for _, row := range d.passages {
+		for _, g := range row.claims {
+			if m := g.match; row.header == d.p.header && row.Start < d.p.Start && m != nil && m.valid() && row.CellAt(d.wording, g.start) == column {
+				if count++; count == 1 {
+					sum = form{expr: m.expr, value: m.value, first: m.cell, ofShares: m.kind().isShare(), summed: true, tier: stated}
+				} else {
+					sum.expr, sum.value = formula.Call("+", sum.expr, m.expr), sum.value+m.value
+				}
+				sum.cells = append(sum.cells, m.cell)
+			}
+		}
+	}
+	// The total of a whole column is better written as one, so that it takes in new rows.
+	if whole := count > 1 && count == len(sum.first.numbers) && !slices.ContainsFunc(sum.cells, func(c cell) bool { return c.in(0) != sum.first.in(0) }); count > 1 && count <= maxOperands && !whole {
+		d.forms = append(d.forms, sum)
+	}
 }
 
 var perPeriod = map[string][]float64{
@@ -168,7 +194,7 @@ func (d *deriver) rowsOf(r *Result, own []operand) (rows []operand, groups [][]i
 		}
 	}
 	names := slices.Concat(d.p.names, d.f.headerNames)
-	if len(dimensions(r, names)) == 0 {
+	if len(dimensions(r, names)) == 0 && (d.p.Continues || d.p.says(-1, pronouns) || d.p.says(-1, "that this together combined both") || d.p.before != nil && d.p.before.Layout == Heading) {
 		names = d.p.context()
 	} else if d.p.Continues && (d.p.says(-1, pronouns) || d.p.says(-1, "that together combined both")) {
 		names = slices.Concat(names, d.p.context())
@@ -367,7 +393,12 @@ func (d *deriver) againstTotals(column cell, parts []operand) []operand {
 	var wholes []operand
 	if sum, ok := d.aggregate(formula.Sum, column, 0); ok && len(column.Table.Cells) > 1 {
 		average, _ := d.aggregate(formula.Avg, column, 0)
-		wholes, d.forms = append(wholes, sum), append(d.forms, sum.form, average.form)
+		// A column has one total, so two digits of it are no accident.
+		total := sum.form
+		if d.f.digitCount() >= 2 && !sum.ofShares && !d.f.percent() && len(d.p.subjectRows(d.f.clause, column.Result)) != 1 {
+			total.tier = named
+		}
+		wholes, d.forms = append(wholes, sum), append(d.forms, total, average.form)
 		for _, part := range parts {
 			d.against(part, average, implied)
 		}
@@ -380,6 +411,9 @@ func (d *deriver) againstTotals(column cell, parts []operand) []operand {
 		for _, whole := range wholes {
 			d.add(quotient, named, part, whole)
 			d.add(subtraction, implied, whole, part)
+			rest := whole
+			rest.expr, rest.value, rest.cells = formula.Call("-", whole.expr, part.expr), whole.value-part.value, part.cells
+			d.add(quotient, implied, rest, whole)
 		}
 		for _, other := range d.results {
 			for j := 0; len(other.Table.Cells) == 1 && other != column.Result && j < len(other.Columns); j++ {

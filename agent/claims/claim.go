@@ -3,6 +3,7 @@ package claims
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"scaup/internal/data/report/formula"
@@ -35,6 +36,8 @@ type claim struct {
 	header       []string
 	headerNames  []*name
 	unitInHeader bool
+	// unitInCaption is set if the unit is given for the whole table, and so may not hold for this column.
+	unitInCaption bool
 
 	candidates []*candidate
 	// match is what it is bound to, and alike the other cells that fit as well.
@@ -139,7 +142,24 @@ func (t *reader) takeHeader(p *Passage, f *claim) {
 	if m := headerUnit().FindStringSubmatch(t.wording[start:end]); m != nil && f.unit == "" {
 		f.unit, f.points = strings.ToLower(m[1]+m[3]), f.points || m[2] != ""
 		f.unitInHeader = f.unit != ""
+	} else if m = headerUnit().FindStringSubmatch(t.captionOf(p, f)); m != nil && f.unit == "" {
+		f.unit, f.unitInCaption = strings.ToLower(m[1]+m[3]), true
+		f.unitInHeader = f.unit != ""
 	}
+}
+
+// captionOf returns the text that may give a unit to a whole table: its corner, the row's first cell, and the line above.
+func (t *reader) captionOf(p *Passage, f *claim) string {
+	var caption string
+	for _, row := range []*Passage{p, p.header} {
+		if start, end := row.cellSpan(t.wording, 0); end <= f.start && !slices.ContainsFunc(row.claims, func(g *claim) bool { return g.start < end && g.unit != "" }) {
+			caption += t.wording[start:end] + "\n"
+		}
+	}
+	if i := slices.Index(t.passages, p.header); i > 0 && len(t.passages[i-1].claims) == 0 {
+		caption += t.wording[t.passages[i-1].Start:t.passages[i-1].End]
+	}
+	return caption
 }
 
 // mayBeMetres is true of 5m.

@@ -72,6 +72,10 @@ func (t *reader) namesColumn(p *Passage, f *claim, other *Column) bool {
 			}
 		}
 	}
+	// A column that is only called "total" has no other word to be known by.
+	if len(other.words) == 0 && strings.EqualFold(other.Name, "total") && p.Layout != TableRow && !own.traits.has(isRatio|isPercent|isCount) {
+		return slices.Contains(beside, "total") && p.says(f.clause, "is was") && !slices.ContainsFunc(own.words, func(w string) bool { return slices.Contains(p.stems(-1), w) })
+	}
 	telling := func(a, b *Column) []string {
 		return slices.DeleteFunc(slices.Clone(a.words), func(w string) bool { return slices.Contains(b.words, w) })
 	}

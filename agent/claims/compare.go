@@ -150,12 +150,19 @@ func (p *Passage) useNamesOf(cells ...cell) {
 
 var (
 	wordedRatio = pattern(`(?i)\b(?:(twice|double|triple|(?:two|three|four|five|ten) times)(?: (?:as|the|that|what)\b| (?-i:\p{Lu}))|` +
-		`(half|a third|a quarter|a fifth|two[ -]thirds|three[ -]quarters) of (?:all |the |our |total )*(\pL+))`)
+		`(half|(?:a|one|two|three|four)[ -](?:third|quarter|fifth|tenth)s?) of (?:all |the |our |total )*(\pL+(?: \pL+)?))`)
 	ratioWords = map[string]float64{
 		"twice": 2, "double": 2, "triple": 3, "two times": 2, "three times": 3, "four times": 4, "five times": 5, "ten times": 10,
-		"half": 0.5, "a third": 1.0 / 3, "a quarter": 0.25, "a fifth": 0.2, "two thirds": 2.0 / 3, "three quarters": 0.75,
+		"half": 0.5, "third": 1.0 / 3, "quarter": 0.25, "fifth": 0.2, "tenth": 0.1,
 	}
 )
+
+func ratioOf(phrase string) float64 {
+	if count, part, found := strings.Cut(strings.TrimSuffix(phrase, "s"), " "); found && ratioWords[part] > 0 {
+		return float64(max(1, numberWords[count])) * ratioWords[part]
+	}
+	return ratioWords[phrase]
+}
 
 // checkWordedRatios holds "twice as many" and "a third of revenue" against the rows that the sentence names.
 func (t *reader) checkWordedRatios(p *Passage) {
@@ -164,10 +171,15 @@ func (t *reader) checkWordedRatios(p *Passage) {
 		start, end := p.Start+m[group], p.Start+m[group+1]
 		f := t.newClaim(figure{start: start, digitsEnd: end, end: end}, nil, false)
 		f.clause = p.clauseAt(start)
-		ratio := ratioWords[fold(t.wording[start:end])]
+		ratio := ratioOf(fold(t.wording[start:end]))
 		var noun string
 		if group == 4 {
-			noun = stem(strings.ToLower(t.wording[p.Start+m[6] : p.Start+m[7]]))
+			// Of "extras revenue", the noun is the word that names a column.
+			for _, w := range strings.Fields(strings.ToLower(t.wording[p.Start+m[6] : p.Start+m[7]])) {
+				if noun == "" || !neutral.has(w) || measures.has(w) {
+					noun = stem(w)
+				}
+			}
 		}
 		forms := t.ratiosMeant(p, f, noun)
 		holds := slices.ContainsFunc(forms, func(o form) bool {

@@ -69,6 +69,7 @@ func (t *reader) derive(p *Passage, f *claim) {
 	}
 	switch {
 	case found == nil && (f.match != nil || !t.isEstimate(p, f)):
+	case f.match != nil && f.match.named && (found.loose || found.plausible) && found.form.tier > stated:
 	case found == nil, found.plausible && found.misfit == "":
 		if t.quoted() > 0 {
 			f.role, f.unchecked = max(f.role, told), true
@@ -97,6 +98,9 @@ func (t *reader) quoted() (count int) {
 func (t *reader) isEstimate(p *Passage, f *claim) bool {
 	// A writer who has got many figures right is trusted with one more digit, or without a hedge.
 	const many = 4
+	if f.digitCount() == 1 && p.leadWord(f) == "even" {
+		return true
+	}
 	digits := f.digitCount() - map[bool]int{true: 1}[f.hedged || f.side != 0] - map[bool]int{true: 1}[t.quoted() >= many]
 	if digits > 1 || !f.hedged && f.side == 0 && (t.quoted() < many || !f.percent()) || f.pinned || slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.exact || c.named }) {
 		return false
@@ -147,6 +151,7 @@ func (t *reader) fitForm(p *Passage, f *claim, form form, directed bool) *candid
 			c.named = form.tier == stated || f.digitCount() >= 3 || form.oriented && form.tier == named
 			// So much arithmetic gives a digit or two that this is only a sign that the figure is plausible.
 			c.plausible = form.tier == implied && f.digitCount() < 3 && (len(form.cells) > 0 || !p.says(-1, summing) && p.leadWord(f) != "of")
+			c.plausible = c.plausible || form.tier > stated && f.digitCount() < 2 && p.says(-1, "would could if might")
 			return &c
 		}
 	}

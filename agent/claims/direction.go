@@ -164,6 +164,11 @@ func (t *reader) checkSign(p *Passage, f *claim) {
 	if c.form != nil && c.form.byTime && !rises.has(p.word(at)) && !falls.has(p.word(at)) && p.word(at+1) != "by" {
 		knowsSign = false
 	}
+	// In "33% against 23%, 10 points fewer", either may be the subject.
+	if next := p.wordAt(f.end); c.form != nil && !c.form.byTime && at >= next && (at+1 == len(p.words) || p.words[at+1].clause != f.clause) &&
+		len(p.namesIn(f.clause)) == 0 && !slices.ContainsFunc(p.claims, func(g *claim) bool { return g.start > f.start }) && len(p.claims) > 2 {
+		knowsSign = false
+	}
 	if way = oriented(way, c.kind()); c.form != nil && c.form.reversed {
 		way = -way
 	}
@@ -236,7 +241,7 @@ func (c cell) yearBefore() (before cell) {
 // checkMovement holds a direction that has no figure, as in "revenue fell in March", against the period before.
 func (t *reader) checkMovement(p *Passage, at int) {
 	w := p.words[at]
-	if p.says(w.clause, qualifiers) || p.says(w.clause, baselines) || p.word(at+1) == "from" || p.word(at+1) == "to" ||
+	if t.checkRun(p, at) || p.says(w.clause, qualifiers) || p.says(w.clause, baselines) || p.word(at+1) == "from" || p.word(at+1) == "to" ||
 		w.text == "growth" || w.text == "loss" || w.text == "lost" || p.says(w.clause, "most least fastest slowest biggest largest by") {
 		return
 	}

@@ -104,6 +104,8 @@ func (f *form) shiftsFor(c *claim, directed bool) []int {
 		return only(f.operation == relativeChange || f.operation == quotient && !directed, 2)
 	case c.physical != "" && c.unit == "":
 		return only(f.operation != relativeChange, c.shifts()...)
+	case c.unitInCaption:
+		return only(f.operation != relativeChange, c.shifts()...)
 	default:
 		return only(f.operation == subtraction || f.operation != relativeChange && !directed, -powers[c.unit])
 	}

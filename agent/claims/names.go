@@ -287,11 +287,14 @@ func (f nameFinder) search(form string, matchCase bool, found func(*name)) {
 	}
 }
 
-// shortForms lists the leading words of a label, and each of its capitalised words: Frontier Airlines, Frontier, Airlines.
+// shortForms lists the leading words of a label, its initials, and each of its capitalised words: Frontier Airlines, Frontier, Airlines.
 func shortForms(label string) []string {
 	const mostWords = 8
 	parts := strings.Fields(label)
 	var forms []string
+	if initials := initialsOf(parts); len(initials) >= 3 && len(initials) <= mostWords {
+		forms = append(forms, initials)
+	}
 	for i := 0; i < len(parts) && len(parts) > 1 && len(parts) <= mostWords; i++ {
 		part := strings.Trim(parts[i], ".,()&:")
 		if first, _ := utf8.DecodeRuneInString(part); !unicode.IsUpper(first) || len(part) < 3 {
@@ -305,6 +308,15 @@ func shortForms(label string) []string {
 		}
 	}
 	return forms
+}
+
+func initialsOf(parts []string) (initials string) {
+	for _, part := range parts {
+		if first, _ := utf8.DecodeRuneInString(part); unicode.IsLetter(first) && !filler.has(strings.ToLower(part)) {
+			initials += string(unicode.ToUpper(first))
+		}
+	}
+	return initials
 }
 
 func isKnownWord(word string) bool {
@@ -395,7 +407,7 @@ func (f nameFinder) isYear(text string, start, end int) bool {
 	for _, r := range f.results {
 		known = known || slices.ContainsFunc(r.Excerpt.Constants, func(c string) bool { return strings.Contains(c, text) })
 		for j, c := range r.Columns {
-			known = known || slices.ContainsFunc(c.periods, func(p period) bool { return p.year == n })
+			known = known || slices.ContainsFunc(c.periods, func(p period) bool { return p.year > 0 && n-1 <= p.year && p.year <= n+1 })
 			measured = measured || !c.Label && slices.ContainsFunc(r.numbers, func(row []float64) bool { return row[j] == float64(n) })
 		}
 	}

@@ -97,7 +97,7 @@ func (t *reader) checkRank(p *Passage, s superlative) bool {
 				t.acceptRank(p, s, rows, conditions, cell{r, 0, j})
 				return sure
 			}
-			if facts == "" && sure {
+			if facts == "" && sure && (!p.says(clause, "per rate share") || r.Columns[j].isShare() || r.Columns[j].named("per rate share avg average")) {
 				against, facts = r, found
 			}
 		}
@@ -342,8 +342,7 @@ func (t *reader) isPlainRank(p *Passage, s superlative, r *Result) bool {
 		if i == s.last+1 && p.isAdverb(s) && p.quotesAt(clause+1, r) {
 			continue
 		}
-		if !w.used && !neutral.has(w.text) && !periods.has(w.text) && !r.hasWord(w.text) && !slices.Contains(nameWords(t.question), stem(w.text)) ||
-			wordSet("per rate share").has(w.text) && !slices.ContainsFunc(r.Columns, func(c Column) bool { return c.isShare() || c.named("per rate share avg average") }) {
+		if !w.used && !neutral.has(w.text) && !periods.has(w.text) && !r.hasWord(w.text) && !slices.Contains(nameWords(t.question), stem(w.text)) {
 			return false
 		}
 	}

@@ -52,6 +52,7 @@ var (
 	periodBefore  = pattern(`(?i)\b(?:last|past|next|previous|prior|trailing|first|final|latest|rolling)\s$`)
 	periodAfter   = pattern(`^[ -](?:full |complete )?(?:hour|day|week|month|quarter|year)`)
 	levelAfter    = pattern(`(?i)^\s*(?:CI\b|confidence|credible|prediction|significance)`)
+	ratingScale   = pattern(`(?:\d\.\d+\W{0,3}(?:out of |of |/ ?)|(?:scale|scored|rated|points|stars) (?:of |out of )?(?:[01] ?(?:-|–|to) ?)?)(?:5|10|100)$`)
 	yearLike      = pattern(`^` + year + `$`)
 	amountBefore  = pattern(`(?i)\b(?:there (?:are|were|is|was)|ha(?:s|ve|d)|sold|contains?|total(?:l?ed|s)?(?: of| is| was|:)?|count(?: of| is| was|:)|(?:sum|average|mean) (?:of|is|was))\s+$`)
 	statedBefore  = pattern(`(?i)\b(?:is|was|are|were)\s+$`)
@@ -73,7 +74,7 @@ func (t *reader) assignRoles(all []*claim) {
 			f.role = tag
 			rank, _ = strconv.Atoi(f.digits)
 		case slices.ContainsFunc(masked, inside), inName(f.figure, lead, tail), numbersLayout(f.figure, lead, tail),
-			f.percent() && levelAfter().MatchString(tail):
+			f.percent() && levelAfter().MatchString(tail), f.bare() && ratingScale().MatchString(lead+f.digits):
 			f.role = ignored
 		case isTag(f.figure, lead, tail):
 			f.role = tag

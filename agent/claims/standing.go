@@ -152,6 +152,11 @@ func (t *reader) standOn(p *Passage, f *claim, c cell, d dimension, s *standing,
 	// "Up 10.6 points on August" is not about August, and a name that the result lacks may be about something else.
 	stated := slices.IndexFunc(own, func(n *name) bool {
 		rows, _ := n.means(c.Result, d)
+		// In "its 500 is twice South's", the pronoun has named the row.
+		if n.start > f.start && slices.ContainsFunc(slices.Concat(earlier, context), agrees) &&
+			slices.ContainsFunc(p.words, func(w word) bool { return w.clause == f.clause && w.end <= f.start && pronouns.has(w.text) }) {
+			return false
+		}
 		return (!n.baseline || n.start < f.start && !f.changes(c)) && (len(rows) > 0 || !slices.ContainsFunc(p.names, agrees))
 	})
 	if stated >= 0 && c.binding(d.column) {

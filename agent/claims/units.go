@@ -100,6 +100,7 @@ func (c *Column) polarity() int {
 func (c *Column) misfit(f *claim, shift int) string {
 	t := c.traits
 	switch {
+	case f.unitInCaption && shift == 0:
 	case f.percent():
 		return c.percentMisfit(f, shift)
 	case f.physical != "" && f.unit == "":
