@@ -455,7 +455,7 @@ func (d *deriver) aggregate(op string, column cell, rows int) (operand, bool) {
 
 var (
 	topCount    = pattern(`(?i)\b(?:top|first|these|those)[ -](\d\d?|two|three|four|five|ten)\b|\b(\d|two|three|four|five|ten) (?:largest|biggest|best|leading|top)`)
-	numberWords = map[string]int{"two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
+	numberWords = map[string]int{"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 )
 
 // topRows sums the rows that "the top three" means.

@@ -47,8 +47,8 @@ type claim struct {
 	expected cell
 	// unchecked is set for a rough figure that is neither borne out nor contradicted.
 	untraced, unchecked bool
-	// pinned is set if the words say which arithmetic it is.
-	pinned bool
+	// pinned is set if the words suggest which arithmetic it is, and spelledOut if they leave no other.
+	pinned, spelledOut bool
 }
 
 // candidate is a cell, or arithmetic on cells, that gives a figure.
@@ -204,7 +204,7 @@ func (f *claim) fits(value float64, text func() string, shift int) (c candidate,
 		if c.format, c.unit, ok = f.round(s, value, text, shift, gap); ok {
 			return c, true
 		}
-		if f.hedged && gap <= s.value/25 {
+		if f.hedged && gap <= min(s.value/25, 5*math.Pow10(s.zeros-s.format.Places)) {
 			c.loose = true
 			return c, true
 		}

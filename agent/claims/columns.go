@@ -60,6 +60,8 @@ func (t *reader) namesColumn(p *Passage, f *claim, other *Column) bool {
 	const statistics wordSet = "averag median min max"
 	own := f.match.kind()
 	beside := f.header
+	// Columns such as revenue_ha and cost_ha share a unit, and differ in one word.
+	alike := len(own.words) > 1 && len(own.words) == len(other.words) && own.words[len(own.words)-1] == other.words[len(own.words)-1]
 	if p.Layout != TableRow {
 		at := p.wordAt(f.start) - 1
 		for links.has(p.word(at)) {
@@ -67,7 +69,7 @@ func (t *reader) namesColumn(p *Passage, f *claim, other *Column) bool {
 		}
 		next := p.wordAt(f.end)
 		for _, i := range []int{at - 1, at, next, next + 1} {
-			if p.word(i) != "" && p.words[i].clause == f.clause && p.word(next) != "per" && p.word(next+1) != "per" {
+			if p.word(i) != "" && p.words[i].clause == f.clause && (p.word(next) != "per" && p.word(next+1) != "per" || alike && i < next) {
 				beside = append(beside, stem(p.word(i)))
 			}
 		}
@@ -75,6 +77,11 @@ func (t *reader) namesColumn(p *Passage, f *claim, other *Column) bool {
 	// A column that is only called "total" has no other word to be known by.
 	if len(other.words) == 0 && strings.EqualFold(other.Name, "total") && p.Layout != TableRow && !own.traits.has(isRatio|isPercent|isCount) {
 		return slices.Contains(beside, "total") && p.says(f.clause, "is was") && !slices.ContainsFunc(own.words, func(w string) bool { return slices.Contains(p.stems(-1), w) })
+	}
+	// Of median_hours and p90_hours, "the median" names one wherever in the clause it stands.
+	if p.says(f.clause, "median") && slices.Contains(other.words, "median") && !slices.Contains(own.words, "median") && p.Layout != TableRow &&
+		slices.ContainsFunc(own.words, func(w string) bool { return slices.Contains(other.words, w) }) && !p.figureBetween(p.clauses[f.clause], f.start) {
+		return true
 	}
 	telling := func(a, b *Column) []string {
 		return slices.DeleteFunc(slices.Clone(a.words), func(w string) bool { return slices.Contains(b.words, w) })
@@ -84,6 +91,9 @@ func (t *reader) namesColumn(p *Passage, f *claim, other *Column) bool {
 	}
 	if slices.ContainsFunc(telling(own, other), in(slices.Concat(p.stems(-1), f.header))) || !slices.ContainsFunc(telling(other, own), in(beside)) {
 		return false
+	}
+	if alike && !own.traits.has(isSubset|isDifference) && len(telling(other, own)) == 1 {
+		return true
 	}
 	if slices.ContainsFunc(own.words, statistics.has) && slices.ContainsFunc(other.words, func(w string) bool { return statistics.has(w) && in(beside)(w) }) {
 		return true

@@ -149,15 +149,17 @@ func (p *Passage) useNamesOf(cells ...cell) {
 }
 
 var (
-	wordedRatio = pattern(`(?i)\b(?:(twice|double|triple|(?:two|three|four|five|ten) times)(?: (?:as|the|that|what)\b| (?-i:\p{Lu}))|` +
+	wordedRatio = pattern(`(?i)\b(?:(twice|double|triple|(?:two|three|four|five|six|seven|eight|nine|ten)(?: and a half)? times)(?: (?:as|the|that|what)\b| (?-i:\p{Lu}))|` +
 		`(half|(?:a|one|two|three|four)[ -](?:third|quarter|fifth|tenth)s?) of (?:all |the |our |total )*(\pL+(?: \pL+)?))`)
 	ratioWords = map[string]float64{
-		"twice": 2, "double": 2, "triple": 3, "two times": 2, "three times": 3, "four times": 4, "five times": 5, "ten times": 10,
-		"half": 0.5, "third": 1.0 / 3, "quarter": 0.25, "fifth": 0.2, "tenth": 0.1,
+		"twice": 2, "double": 2, "triple": 3, "time": 1, "half": 0.5, "third": 1.0 / 3, "quarter": 0.25, "fifth": 0.2, "tenth": 0.1,
 	}
 )
 
 func ratioOf(phrase string) float64 {
+	if whole := strings.Replace(phrase, " and a half", "", 1); whole != phrase {
+		return ratioOf(whole) + 0.5
+	}
 	if count, part, found := strings.Cut(strings.TrimSuffix(phrase, "s"), " "); found && ratioWords[part] > 0 {
 		return float64(max(1, numberWords[count])) * ratioWords[part]
 	}
@@ -209,14 +211,14 @@ func (t *reader) ratiosMeant(p *Passage, f *claim, noun string) []form {
 		case o.tier > named || o.first.Result == nil || o.value <= 0:
 		case noun == "" && o.operation == quotient && len(o.cells) == 2 && o.cells[0].kind().Name == o.cells[1].kind().Name && o.value > 1:
 			forms = append(forms, o)
-		case noun != "" && o.operation == quotient && o.value < 1 && slices.Contains(o.first.kind().words, noun) && o.first.Complete() && !o.first.kind().isShare():
+		case noun != "" && o.operation == quotient && o.value < 1 && (len(o.cells) != 2 || o.cells[0].in(0) != o.cells[1].in(0) || o.summed) && slices.Contains(o.first.kind().words, noun) && o.first.Complete() && !o.first.kind().isShare():
 			forms = append(forms, o)
 		}
 	}
 	// A sentence that quotes one of the two values is about that column.
 	quoted := slices.DeleteFunc(slices.Clone(forms), func(o form) bool {
 		return !slices.ContainsFunc(p.claims, func(g *claim) bool {
-			return g.match != nil && g.match.form == nil && f.clause-g.clause <= 2 && g.clause <= f.clause && slices.Contains(o.cells, g.match.cell)
+			return g.match != nil && g.match.form == nil && f.clause-g.clause <= 2 && g.clause <= f.clause+1 && slices.Contains(o.cells, g.match.cell)
 		})
 	})
 	if noun == "" && len(quoted) > 0 && p.isPlainRatio(f, quoted[0].first) {

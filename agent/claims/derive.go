@@ -37,11 +37,18 @@ func (t *reader) derive(p *Passage, f *claim) {
 	forms := t.formsFor(p, f)
 	// Where the words say what is added up or compared, no other arithmetic will do.
 	if sums := slices.DeleteFunc(slices.Clone(forms), func(o form) bool { return !o.summed || len(o.cells) < 2 || o.tier > named }); len(sums) > 0 && p.addsUp(f) {
-		f.pinned = true
+		f.pinned, f.spelledOut = true, true
 		forms = slices.DeleteFunc(forms, func(o form) bool { return !o.summed || len(o.cells) == 1 || o.tier > named })
+	}
+	if shares := t.sharesMeant(p, f); len(shares) > 0 && !directed && !f.pinned {
+		f.pinned, f.spelledOut = true, true
+		forms = slices.DeleteFunc(forms, func(o form) bool { return o.operation == quotient && !slices.ContainsFunc(shares, o.readsColumnOf) })
 	}
 	if directed && slices.ContainsFunc(forms, func(o form) bool { return o.tier <= named && len(o.cells) == 2 && len(o.shiftsFor(f, true)) > 0 }) &&
 		len(p.claims) <= 3 && !p.says(-1, "would could if might") && (f.percent() || f.points || len(p.names) > 0) {
+		f.spelledOut = f.spelledOut || slices.ContainsFunc(forms, func(o form) bool {
+			return o.tier == stated && o.operation == relativeChange && o.oriented && o.cells[0].in(0) == o.cells[1].in(0)
+		})
 		if f.pinned = true; f.digitCount() < 3 {
 			weakest = min(weakest, named)
 		}
@@ -57,6 +64,7 @@ func (t *reader) derive(p *Passage, f *claim) {
 		}
 		// A fall is measured from the higher value, and a rise from the lower.
 		if form.operation == relativeChange && directed && !form.oriented && (way == up || way == down) && form.value*float64(way) < 0 {
+			f.spelledOut = f.spelledOut || form.tier <= named && t.fitForm(p, f, form, directed) != nil
 			continue
 		}
 		if c := t.fitForm(p, f, form, directed); c != nil && (found == nil || c.rank() < found.rank()) {
@@ -81,6 +89,27 @@ func (t *reader) derive(p *Passage, f *claim) {
 	}
 }
 
+var shareOfTotal = pattern(`(?i)^ of (?:all|(?:the |our )?total) (\pL+)`)
+
+// sharesMeant returns the cells whose share "40% of total revenue" is, in a clause that is about one row.
+func (t *reader) sharesMeant(p *Passage, f *claim) (cells []cell) {
+	m := shareOfTotal().FindStringSubmatch(after(t.wording, f.end))
+	for _, r := range t.results {
+		if rows := p.subjectRows(f.clause, r); m != nil && f.percent() && len(rows) == 1 && r.Complete() {
+			for _, j := range r.measures() {
+				if slices.Contains(r.Columns[j].words, stem(strings.ToLower(m[1]))) && !r.Columns[j].isShare() {
+					cells = append(cells, cell{r, rows[0].row, j})
+				}
+			}
+		}
+	}
+	return cells
+}
+
+func (f form) readsColumnOf(c cell) bool {
+	return f.first.Result != c.Result || f.first.column == c.column || slices.ContainsFunc(f.cells, func(own cell) bool { return own.in(0) == c.in(0) })
+}
+
 // quoted counts the figures of the text that some cell gives. With none, a rough figure gets no credit.
 func (t *reader) quoted() (count int) {
 	for _, p := range t.passages {
@@ -98,9 +127,6 @@ func (t *reader) quoted() (count int) {
 func (t *reader) isEstimate(p *Passage, f *claim) bool {
 	// A writer who has got many figures right is trusted with one more digit, or without a hedge.
 	const many = 4
-	if f.digitCount() == 1 && p.leadWord(f) == "even" {
-		return true
-	}
 	digits := f.digitCount() - map[bool]int{true: 1}[f.hedged || f.side != 0] - map[bool]int{true: 1}[t.quoted() >= many]
 	if digits > 1 || !f.hedged && f.side == 0 && (t.quoted() < many || !f.percent()) || f.pinned || slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.exact || c.named }) {
 		return false

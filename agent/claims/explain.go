@@ -15,8 +15,14 @@ func (t *reader) explain(p *Passage, f *claim) {
 	if f.cited == nil && !t.savedAsUntraced(f) && (f.role != quantity || t.passes(p, f)) {
 		return
 	}
-	f.untraced = true
 	slices.SortStableFunc(f.candidates, func(a, b *candidate) int { return cmp.Compare(b.score, a.score) })
+	f.untraced = true
+	// A figure that is plainly another cell's is a slip, whatever arithmetic may give it too.
+	slip := f.spelledOut || slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.exact && f.digitCount() > 1 || c.named || c.form != nil })
+	if f.cited == nil && t.saved == nil && !slip && t.isReachable(p, f) {
+		f.untraced, f.unchecked = false, true
+		return
+	}
 	for _, c := range f.candidates {
 		switch {
 		case c.against == nil && (c.named || c.form != nil):
@@ -33,6 +39,10 @@ func (t *reader) explain(p *Passage, f *claim) {
 // passes reports whether a figure that no cell gives raises no alarm all the same.
 func (t *reader) passes(p *Passage, f *claim) bool {
 	if t.saved != nil {
+		return true
+	}
+	// "I assumed 52 weeks" and "no month reached 550" quote no value.
+	if f.unchecked = f.digitCount() <= 2 && (p.says(f.clause, "assumed assume assuming assumes") || t.quoted() > 1 && p.says(f.clause, "no none never even") && len(p.namesIn(f.clause)) == 0); f.unchecked {
 		return true
 	}
 	next := p.word(p.wordAt(f.end))

@@ -53,7 +53,7 @@ func (f figure) bare() bool { return f.sign+f.currency+f.unit == "" }
 
 // figures finds the numbers in the wording of a text.
 func figures(text, wording string) []figure {
-	commas := commaWriter().MatchString(wording)
+	commas := commaWriter().MatchString(wording) || !isEnglish(wording)
 	var all []figure
 	for _, at := range digitRun().FindAllStringIndex(wording, -1) {
 		digits := wording[at[0]:at[1]]

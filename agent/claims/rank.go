@@ -97,7 +97,9 @@ func (t *reader) checkRank(p *Passage, s superlative) bool {
 				t.acceptRank(p, s, rows, conditions, cell{r, 0, j})
 				return sure
 			}
-			if facts == "" && sure && (!p.says(clause, "per rate share") || r.Columns[j].isShare() || r.Columns[j].named("per rate share avg average")) {
+			// Of days_2022 and days_2024, "saved the most days" ranks neither.
+			several := len(columns) > 1 && yearIn().MatchString(r.Columns[j].Name) && !p.onlyNeutralBut(clause, s.last, r)
+			if facts == "" && sure && !several && (!p.says(clause, "per rate share") || r.Columns[j].isShare() || r.Columns[j].named("per rate share avg average")) {
 				against, facts = r, found
 			}
 		}

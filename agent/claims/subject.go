@@ -45,6 +45,12 @@ func (p *Passage) subjectRows(clause int, r *Result) []subject {
 			return rowsNamed(names, r, p.names)
 		}
 	}
+	// "It" is the row that the sentence before was about, if that named no other.
+	if before := p.before; p.Continues && before != nil && wordSet("it its").has(p.word(0)) && !wordSet("is s was").has(p.word(1)) {
+		if rows := before.subjectRows(len(before.clauses), r); len(rows) == 1 && len(before.names) <= 1 {
+			return rows
+		}
+	}
 	return nil
 }
 
