@@ -66,8 +66,8 @@ func verdict(a answer.Answer) string {
 	text := "Nothing here was checked against a query result."
 	if len(checked) > 0 {
 		text = "Checked against the results: " + strings.Join(checked, " and ") + ". Not checked: "
-		for _, figure := range a.Unchecked {
-			text += "the estimate " + figure + ", "
+		if len(a.Unchecked) > 0 {
+			text += "what the model worked out itself (" + strings.Join(a.Unchecked, "; ") + "), "
 		}
 		text += "other wording, and whether the SQL fits the question."
 	}

@@ -366,6 +366,12 @@ func (d *deriver) inColumn(column cell, rows []operand, groups [][]int) []operan
 		for _, row := range group {
 			members = append(members, single(column.in(row), false))
 		}
+		// A label with a row for each of two periods is compared with itself.
+		if len(members) == 2 && column.Key != nil && members[0].first.valid() && members[1].first.valid() {
+			if earlier, later, ok := column.inTimeOrder(group[0], group[1]); ok {
+				d.against(single(column.in(later), false), operand{single(column.in(earlier), true).form, true, true}, named)
+			}
+		}
 		if sum, ok := d.sum(members, named); ok {
 			sums = append(sums, sum)
 			d.forms = append(d.forms, mean(sum, len(group)))

@@ -26,6 +26,9 @@ func (t *reader) bind(p *Passage) {
 		if f.match != nil && f.cited == nil && f.role == given && !f.match.plainlyMeant() {
 			f.match, f.alike = nil, nil
 		}
+		if f.match != nil && f.cited == nil && p.isFarFetched(f) {
+			f.match, f.alike, f.role, f.unchecked = nil, nil, max(f.role, told), true
+		}
 		if f.match != nil && t.savedAsUntraced(f) {
 			f.match = nil
 		}
@@ -103,6 +106,15 @@ func (c *candidate) sameFact(other *candidate) bool {
 func (c *candidate) byChance(f *claim) bool {
 	surely := c.exact && (f.digitCount() >= 3 || c.described && len(c.by) > 0)
 	return !surely && c.score < tableColumn+sameRow+perWord && (!c.named || len(c.by) == 0 && !c.described || c.loose && !c.described)
+}
+
+// isFarFetched reports whether a figure is one digit of a cell whose row its own sentence does not name.
+func (p *Passage) isFarFetched(f *claim) bool {
+	c := f.match
+	if c.form != nil || c.exact || f.digitCount() > 1 || len(c.by) == 0 || p.Layout == TableRow || p.interestIn(c.cell) > 3 {
+		return false
+	}
+	return !c.named || slices.ContainsFunc(c.by, func(n *name) bool { return n.start < p.Start }) && !pronouns.has(p.word(0))
 }
 
 func (c *candidate) plainlyMeant() bool {

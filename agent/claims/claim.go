@@ -45,8 +45,10 @@ type claim struct {
 	alike []*candidate
 	// expected is the column that all the other figures of its table's column are from.
 	expected cell
-	// unchecked is set for a rough figure that is neither borne out nor contradicted.
+	// unchecked is set for a figure that is neither borne out nor contradicted.
 	untraced, unchecked bool
+	// change is a difference that may be what an unchecked figure states. It can move far while its cells hardly do.
+	change *candidate
 	// pinned is set if the words suggest which arithmetic it is, and spelledOut if they leave no other.
 	pinned, spelledOut bool
 }

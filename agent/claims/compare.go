@@ -46,7 +46,8 @@ func (t *reader) checkComparison(p *Passage, at, way int) {
 	var facts string
 	for _, pair := range pairs {
 		actual := oriented(way, pair[0].kind())
-		if actual == 0 {
+		// One can be ahead in complaints, too.
+		if actual == 0 || actual != way/2 && wordSet("ahead behind").has(p.word(at)) {
 			actual = cmp.Compare(pair[0].number(), pair[1].number())
 		}
 		condition := compared(actual, pair[0].expr(), pair[1].expr())

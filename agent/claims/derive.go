@@ -37,7 +37,7 @@ func (t *reader) derive(p *Passage, f *claim) {
 	forms := t.formsFor(p, f)
 	// Where the words say what is added up or compared, no other arithmetic will do.
 	if sums := slices.DeleteFunc(slices.Clone(forms), func(o form) bool { return !o.summed || len(o.cells) < 2 || o.tier > named }); len(sums) > 0 && p.addsUp(f) {
-		f.pinned, f.spelledOut = true, true
+		f.pinned, f.spelledOut = true, !p.says(f.clause, "other others rest remaining")
 		forms = slices.DeleteFunc(forms, func(o form) bool { return !o.summed || len(o.cells) == 1 || o.tier > named })
 	}
 	if shares := t.sharesMeant(p, f); len(shares) > 0 && !directed && !f.pinned {
@@ -81,6 +81,9 @@ func (t *reader) derive(p *Passage, f *claim) {
 	case found == nil, found.plausible && found.misfit == "":
 		if t.quoted() > 0 {
 			f.role, f.unchecked = max(f.role, told), true
+		}
+		if found != nil && (found.form.operation == subtraction || found.form.operation == relativeChange) {
+			f.change = found
 		}
 	case found.misfit == "":
 		f.match, f.alike = found, nil

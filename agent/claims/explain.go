@@ -12,6 +12,9 @@ import (
 
 // explain raises the doubt about a figure that nothing gives, unless it needs no result.
 func (t *reader) explain(p *Passage, f *claim) {
+	if t.saved != nil && slices.Contains(t.saved.Unchecked, f.text) && f.change == nil && t.isReachable(p, f) {
+		return
+	}
 	if f.cited == nil && !t.savedAsUntraced(f) && (f.role != quantity || t.passes(p, f)) {
 		return
 	}
@@ -41,8 +44,7 @@ func (t *reader) passes(p *Passage, f *claim) bool {
 	if t.saved != nil {
 		return true
 	}
-	// "I assumed 52 weeks" and "no month reached 550" quote no value.
-	if f.unchecked = f.digitCount() <= 2 && (p.says(f.clause, "assumed assume assuming assumes") || t.quoted() > 1 && p.says(f.clause, "no none never even") && len(p.namesIn(f.clause)) == 0); f.unchecked {
+	if f.unchecked = t.isSupposed(p, f); f.unchecked {
 		return true
 	}
 	next := p.word(p.wordAt(f.end))
@@ -57,6 +59,15 @@ func (t *reader) passes(p *Passage, f *claim) bool {
 		}
 	}
 	return false
+}
+
+// isSupposed is true of the round figures in "I assumed 52 weeks", "no month reached 550" and "another 1,000 would".
+func (t *reader) isSupposed(p *Passage, f *claim) bool {
+	if f.digitCount() > 2 {
+		return false
+	}
+	denied := p.says(f.clause, "no none never even") && len(p.namesIn(f.clause)) == 0
+	return p.says(f.clause, "assumed assume assuming assumes") || t.quoted() > 1 && (denied || f.digitCount() == 1 && p.says(f.clause, "would could if"))
 }
 
 var statesCount = pattern(`(?i)\b(?:there (?:are|were)|all)\s+$`)

@@ -15,6 +15,8 @@ func (t *reader) collectValues(p *Passage, markdown string) {
 	for _, f := range p.claims {
 		if f.match != nil || f.untraced {
 			p.Values = append(p.Values, t.valueOf(p, f))
+		} else if f.change != nil && f.change.value != 0 && f.digitCount() > 1 && len(f.change.expr.Refs()) <= maxOperands {
+			p.keepNear(f, f.change)
 		}
 	}
 	for _, n := range p.names {
@@ -51,7 +53,7 @@ func (t *reader) valueOf(p *Passage, f *claim) Value {
 	v.Mention, v.Traced, v.Expr, v.Live = t.results.mention(c.expr, value), true, c.expr, !c.loose
 	v.Text, v.Start, v.Format, v.Unit = f.text, f.start, c.format, c.unit
 	if c.loose {
-		p.keepNear(f)
+		p.keepNear(f, c)
 	}
 	for _, other := range f.alike[:min(len(f.alike), 3)] {
 		p.require(formula.Call(map[bool]string{true: "=", false: "~"}[other.value == c.value], c.expr, other.expr))
@@ -70,8 +72,7 @@ func (p *Passage) useNames(c *candidate) {
 }
 
 // keepNear adds the conditions under which a figure that stays as written, such as "nearly 8", is still fair.
-func (p *Passage) keepNear(f *claim) {
-	c := f.match
+func (p *Passage) keepNear(f *claim, c *candidate) {
 	size, stated := c.expr, f.amount()
 	if c.value < 0 {
 		size = formula.Call(formula.Abs, size)

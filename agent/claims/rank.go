@@ -326,7 +326,7 @@ func (p *Passage) namesAnyColumn(r *Result, clause int) bool {
 // isPlainRank reports whether a superlative is surely about all the rows of a result, and about something that it measures.
 func (t *reader) isPlainRank(p *Passage, s superlative, r *Result) bool {
 	clause := p.words[s.last].clause
-	if p.says(clause, qualifiers) || p.comparesWith(p.words[s.first].start) || s.way == 0 && !p.namesAnyColumn(r, clause) {
+	if p.says(clause, qualifiers) || p.comparesWith(p.words[s.first].start) || s.way == 0 && !p.namesAnyColumn(r, clause) && !p.quotesAt(clause+1, r) {
 		return false
 	}
 	// "The morning peak" is one of several.

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"scaup/internal/data/report/formula"
 )
 
 // mostReachedRows bounds the rows that are compared pair by pair.
@@ -15,6 +17,9 @@ const mostReachedRows = 40
 func (t *reader) isReachable(p *Passage, f *claim) bool {
 	if t.quoted() == 0 && f.digitCount() < 3 || f.outOf > 0 || len(f.digits) < 2 && f.bare() && !f.hedged && !f.times && !f.points {
 		return false
+	}
+	if t.followsFromFigures(p, f) {
+		return true
 	}
 	// If the clause is about one row, so must the arithmetic be.
 	var about []*Result
@@ -27,7 +32,7 @@ func (t *reader) isReachable(p *Passage, f *claim) bool {
 		subject := -1
 		if slices.Contains(about, r) {
 			subject = p.subjectRows(f.clause, r)[0].row
-		} else if len(about) > 0 || r.overview {
+		} else if len(about) > 0 || r.overview || len(r.numbers) == 0 {
 			continue
 		}
 		if r.reaches(f, subject) {
@@ -37,44 +42,81 @@ func (t *reader) isReachable(p *Passage, f *claim) bool {
 	return false
 }
 
-// reaches compares the sums of a result's groups of rows, down a column and across columns.
-func (r *Result) reaches(f *claim, subject int) bool {
-	groups, measures := r.groups(), r.measures()
-	sums := make([][]float64, len(groups))
-	for g, rows := range groups {
-		sums[g] = make([]float64, len(measures))
-		for m, j := range measures {
-			for _, row := range rows {
-				sums[g][m] += cell{r, row, j}.number()
-			}
-		}
+// followsFromFigures reports whether a figure is the distance from a value just stated to a number of the question, such as a target.
+func (t *reader) followsFromFigures(p *Passage, f *claim) bool {
+	stated := slices.Clone(p.claims)
+	if p.Continues && p.before != nil {
+		stated = append(stated, p.before.claims...)
 	}
-	for g, rows := range groups {
-		if subject >= 0 && !slices.Equal(rows, []int{subject}) {
-			continue
-		}
-		for m, j := range measures {
-			a, share := sums[g][m], r.Columns[j].isShare()
-			if len(rows) > 1 && share == f.percent() && (f.isNear(a) || f.isNear(a/float64(len(rows)))) {
+	for _, q := range t.asked {
+		for _, target := range q.figures {
+			if slices.ContainsFunc(stated, func(g *claim) bool { return g.match != nil && f.isNear(target.amount()-g.amount()) }) {
 				return true
-			}
-			for h, others := range groups {
-				b := sums[h][m]
-				if h != g && f.compares(a, b, share) || len(rows)+len(others) == 2 && h != g && subject < 0 && f.addsUp(a+b, sums[0][m], share) {
-					return true
-				}
-			}
-			for n, k := range measures {
-				if n != m && r.Columns[k].isShare() == share && f.compares(a, sums[g][n], share) {
-					return true
-				}
 			}
 		}
 	}
 	return false
 }
 
-// groups lists all rows together, each row, and the rows of each label and of each year.
+// portion is the sum of a column over some rows.
+type portion struct {
+	column cell
+	rows   []int
+	value  float64
+}
+
+func (r *Result) portions() [][]portion {
+	var all [][]portion
+	for _, rows := range r.groups() {
+		var across []portion
+		for _, j := range r.measures() {
+			sum := portion{column: cell{r, 0, j}, rows: rows}
+			for _, row := range rows {
+				sum.value += sum.column.in(row).number()
+			}
+			across = append(across, sum)
+		}
+		all = append(all, across)
+	}
+	return all
+}
+
+func (s portion) expr() formula.Expr {
+	if len(s.rows) > 1 && len(s.rows) == len(s.column.numbers) {
+		return formula.Call(formula.Sum, formula.Expr{Ref: formula.Ref{Name: s.column.ID, Position: s.column.column + 1}})
+	}
+	e := s.column.in(s.rows[0]).expr()
+	for _, row := range s.rows[1:] {
+		e = formula.Call("+", e, s.column.in(row).expr())
+	}
+	return e
+}
+
+// reaches compares the sums of a result's groups of rows, down a column and across columns.
+func (r *Result) reaches(f *claim, subject int) bool {
+	all := r.portions()
+	for g, across := range all {
+		for m, a := range across {
+			if subject >= 0 && !slices.Equal(a.rows, []int{subject}) {
+				break
+			}
+			if len(a.rows) > 1 && a.column.kind().isShare() == f.percent() && (f.isNear(a.value) || f.isNear(a.value/float64(len(a.rows)))) {
+				return true
+			}
+			for h, others := range all {
+				if b := others[m]; h != g && (f.compares(a, b) || subject < 0 && f.addsUp(a, b, all[0][m])) {
+					return true
+				}
+			}
+			if slices.ContainsFunc(across, func(b portion) bool { return b.column != a.column && f.compares(a, b) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// groups lists all rows together, each row, all but each row, and the rows of each label and of each year.
 func (r *Result) groups() [][]int {
 	groups := [][]int{nil}
 	shared := map[string][]int{}
@@ -93,6 +135,9 @@ func (r *Result) groups() [][]int {
 			}
 		}
 	}
+	for i := 0; i < len(r.Table.Cells) && 2 < len(r.Table.Cells) && len(r.Table.Cells) <= maxOperands; i++ {
+		groups = append(groups, slices.Delete(slices.Clone(groups[0]), i, i+1))
+	}
 	for _, key := range slices.Sorted(maps.Keys(shared)) {
 		if len(shared[key]) > 1 && len(groups) < 2*mostReachedRows {
 			groups = append(groups, shared[key])
@@ -101,23 +146,33 @@ func (r *Result) groups() [][]int {
 	return groups
 }
 
-// compares reports whether a figure is the difference, the ratio or the relative change of two values.
-func (f *claim) compares(a, b float64, shares bool) bool {
+// compares reports whether a figure is the difference, the ratio or the relative change of two sums.
+func (f *claim) compares(a, b portion) bool {
+	shares, gap, ratio := a.column.kind().isShare(), a.value-b.value, a.value/b.value
 	switch {
-	case f.times:
-		return f.isNear(a / b)
-	case f.points:
-		return shares && f.isNear(a-b)
-	case f.percent():
-		return f.isNear(100*(a/b-1)) || !shares && f.isNear(100*a/b)
+	case shares != b.column.kind().isShare():
+		return false
+	case f.percent() && !f.points && f.isNear(100*(ratio-1)):
+		f.change = &candidate{expr: formula.Call("-", formula.Call("/", a.expr(), b.expr()), formula.Number(1)), value: ratio - 1}
+		return true
+	case f.percent() && !f.points:
+		return !shares && f.isNear(100*ratio)
+	case !f.times && shares == f.points && math.Abs(gap) < 1000*min(math.Abs(a.value), math.Abs(b.value)) && f.isNear(gap):
+		f.change = &candidate{expr: formula.Call("-", a.expr(), b.expr()), value: gap}
+		return true
 	default:
-		return !shares && math.Abs(a-b) < 1000*min(math.Abs(a), math.Abs(b)) && f.isNear(a-b) || f.isNear(a/b)
+		return !f.points && f.isNear(ratio)
 	}
 }
 
-func (f *claim) addsUp(sum, whole float64, shares bool) bool {
+// addsUp reports whether a figure is the sum of two rows, or that sum's share of the whole.
+func (f *claim) addsUp(a, b, whole portion) bool {
+	shares, sum := a.column.kind().isShare(), a.value+b.value
+	if len(a.rows)+len(b.rows) > 2 {
+		return false
+	}
 	if f.percent() && !shares {
-		return f.isNear(100 * sum / whole)
+		return f.isNear(100 * sum / whole.value)
 	}
 	return f.percent() == shares && f.isNear(sum)
 }

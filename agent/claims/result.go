@@ -224,6 +224,20 @@ func (r *Result) rowBefore(row int) int {
 	return before
 }
 
+// inTimeOrder sorts two rows by a period in which they differ.
+func (r *Result) inTimeOrder(a, b int) (earlier, later int, ok bool) {
+	for _, j := range r.Key {
+		switch periods := r.Columns[j].periods; {
+		case periods == nil:
+		case periods[a].before(periods[b]):
+			return a, b, true
+		case periods[b].before(periods[a]):
+			return b, a, true
+		}
+	}
+	return a, b, false
+}
+
 // cell is a place in a result, from 0.
 type cell struct {
 	*Result

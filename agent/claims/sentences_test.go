@@ -88,6 +88,7 @@ func TestMistakesAreDoubted(t *testing.T) {
 			"The rate rose from 78.0% in May to 68.5% in July.":       "direction",
 			"The rate fell to 76.2% in August.":                       "direction",
 			"The rate rose every month from May to September.":        "direction",
+			"August was the fullest month, at 76.2%.":                 "rank",
 			"The rate fell in August.":                                "direction",
 			"The rate was 10.6% higher in September than in August.":  "unit",
 			"May was the best month, at 78.0%.":                       "rank",

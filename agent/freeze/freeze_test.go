@@ -324,3 +324,18 @@ func TestFrozenReadsAsTheAnswerDid(t *testing.T) {
 		}
 	})
 }
+
+func TestAnUncheckedChangeIsMarkedThoughItsCellsHardlyMove(t *testing.T) {
+	b := newBench(t)
+	const years = "CREATE OR REPLACE TABLE years AS FROM (VALUES ('A', 1000, %d), ('B', 2000, 2060), ('C', 500, 490)) t(shop, before, after)"
+	b.exec(fmt.Sprintf(years, 1034))
+	a := b.answer("How did sales change?", nil, "Sales rose 2.4% overall. B sold 2,060.", "FROM years")
+	cell := b.freeze(a).Cell
+	if _, text := b.report(cell); len(a.Warnings) > 0 || strings.Contains(text, "outdated") {
+		t.Fatalf("%+v\n%s", a.Warnings, text)
+	}
+	b.exec(fmt.Sprintf(years, 1001))
+	if _, text := b.report(cell); strings.Contains(text, "2.4% overall.") && !strings.Contains(text, "overall. [outdated") {
+		t.Errorf("%s\n%s", cell, text)
+	}
+}

@@ -17,7 +17,7 @@ type Prose struct {
 	// Names are the other values of a result that the text quotes, such as the top region.
 	Names    []Mention `json:"names,omitempty"`
 	Warnings []Warning `json:"warnings"`
-	// Unchecked lists the rough figures that the results neither give nor contradict.
+	// Unchecked lists the figures that the results allow, but that no named cell or arithmetic gives.
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Conditions are those that the model itself attached to its sentences.
 	Conditions []Condition `json:"conditions,omitempty"`
