@@ -28,7 +28,11 @@ type Picture struct {
 	Version int `json:"version"`
 	// SVG is empty if it would have made the output too large. The PNG then serves.
 	SVG string `json:"svg,omitempty"`
-	Alt string `json:"alt"`
+	// NarrowSVG is the chart laid out for a phone. It is empty if SVG fits one, or there was no room for it.
+	NarrowSVG string `json:"narrow_svg,omitempty"`
+	Alt       string `json:"alt"`
+	// Empty says that there was nothing to draw.
+	Empty bool `json:"empty,omitempty"`
 }
 
 // PictureOf returns the picture in an output's data, fresh or read from a notebook, and reports whether it has one.
@@ -40,7 +44,10 @@ func PictureOf(data map[string]any) (Picture, bool) {
 }
 
 // Drawing is a figure that has been laid out, ready to be drawn in any form.
-type Drawing struct{ layout *layout }
+type Drawing struct {
+	figure Figure
+	layout *layout
+}
 
 // Draw lays the figure out, with the colours that its categories have had before.
 func (f Figure) Draw(colors *Colors) (Drawing, error) {
@@ -49,7 +56,7 @@ func (f Figure) Draw(colors *Colors) (Drawing, error) {
 		return Drawing{}, fmt.Errorf("loading the chart's font: %w", err)
 	}
 	defer fonts.use()()
-	return Drawing{arrange(f, fonts, colors)}, nil
+	return Drawing{f, arrange(f, fonts, colors.assign, 0)}, nil
 }
 
 // SVG draws the chart as a file that keeps its text as text.
@@ -59,7 +66,7 @@ func (d Drawing) SVG() string {
 }
 
 func (l *layout) svg(f frame) string {
-	s := newSVG(f.size, l.Title, l.alt())
+	s := newSVG(l.fonts, f.size, l.Title, l.alt())
 	l.paint(s, f)
 	return s.finish()
 }
@@ -84,7 +91,7 @@ func (d Drawing) Bundle() (display.Bundle, error) {
 	c := newCanvas(f.size, screenDensity, l.fonts)
 	l.paint(c, f)
 	room := maxBytes - len(asJSON(spec))
-	picture := Picture{Version: pictureVersion, SVG: l.svg(f), Alt: alt}
+	picture := Picture{Version: pictureVersion, SVG: l.svg(f), Alt: alt, Empty: len(l.Marks) == 0}
 	pictureBytes := len(asJSON(picture))
 	// The PNG is there twice, in base64. It gives way to the SVG only so far.
 	encoded, err := encodePNG(c.RGBA, (room-min(pictureBytes, room/4))*3/8-len(alt))
@@ -103,6 +110,10 @@ func (d Drawing) Bundle() (display.Bundle, error) {
 	}
 	if pictureBytes > room {
 		picture.SVG = ""
+	} else if 2*pictureBytes < room && f.size.x > phoneWidth {
+		if picture.NarrowSVG = d.narrowSVG(); len(asJSON(picture)) > room {
+			picture.NarrowSVG = ""
+		}
 	}
 	data[PictureMIME] = picture
 	return display.Bundle{

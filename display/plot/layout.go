@@ -30,7 +30,9 @@ type layout struct {
 	// width and height are one panel's.
 	width, height float64
 	columns       int
-	x, y, color   axis
+	// narrow, if set, is the width of a panel on a phone, where panels and legends stand below one another.
+	narrow      float64
+	x, y, color axis
 	// ramp is set when colour is continuous, and legend when it names categories.
 	ramp   []rgb
 	legend []string
@@ -55,7 +57,7 @@ type layout struct {
 	clipped bool
 }
 
-func arrange(f Figure, fonts *typesetter, colors *Colors) *layout {
+func arrange(f Figure, fonts *typesetter, hues func(Field) []int, narrow float64) *layout {
 	f.Marks, f.Notes = slices.Clone(f.Marks), slices.Clone(f.Notes)
 	if len(f.Marks) == 0 {
 		f = Figure{Kind: f.Kind, Title: f.Title, Notes: f.Notes}
@@ -65,9 +67,9 @@ func arrange(f Figure, fonts *typesetter, colors *Colors) *layout {
 			f.Marks[i].Color = m.X
 		}
 	}
-	l := &layout{Figure: f, fonts: fonts}
+	l := &layout{Figure: f, fonts: fonts, narrow: narrow}
 	if f.Color.Scale == Category {
-		l.hues = colors.assign(f.Color)
+		l.hues = hues(f.Color)
 	}
 	l.stack()
 	l.chooseSecondAxis()
@@ -84,7 +86,12 @@ func (l *layout) panels() int { return max(len(l.Facet.Levels), 1) }
 
 func (l *layout) size() {
 	l.width, l.height, l.columns = plotWidth, plotHeight, 1
-	if n := l.panels(); n > 1 {
+	if l.narrow > 0 {
+		l.width, l.height = l.narrow, phoneHeight
+		if l.panels() > 1 {
+			l.height = facetHeight
+		}
+	} else if n := l.panels(); n > 1 {
 		l.columns = 3
 		if n == 2 || n == 4 || l.second.used() {
 			l.columns = 2
@@ -121,7 +128,7 @@ func (l *layout) sizeBands(levels float64) {
 		return
 	}
 	l.height = levels * math.Floor(max(min(l.height/levels, 30), 16, 9*slots))
-	if l.columns == 1 {
+	if l.columns == 1 && l.narrow == 0 {
 		l.width -= math.Floor(min(label, maxLabelWidth) / 2)
 	}
 }
@@ -283,6 +290,9 @@ func (l *layout) placeRamp() {
 // heading returns the lines of the title and of the notes.
 func (l *layout) heading() (title, notes []string) {
 	width := max(float64(l.columns)*l.width, plotWidth-80)
+	if l.narrow > 0 {
+		width = phoneWidth - 2*margin
+	}
 	return l.fonts.wrap(l.Title, titleStyle, width), l.fonts.wrap(strings.Join(l.Notes, " "), noteStyle, width)
 }
 

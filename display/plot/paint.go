@@ -57,9 +57,13 @@ func (l *layout) frame() frame {
 	rows := (l.panels() + l.columns - 1) / l.columns
 	f.legend = f.corner.plus(float64(l.columns-1)*f.step.x+l.width+right+legendGap, 0)
 	legend := l.legendSize()
+	wide, high := f.legend.x+legend.x, top+float64(rows)*f.step.y-facetGap/2+l.bottomRoom()
+	if l.narrow > 0 && legend.y > 0 {
+		wide, f.legend = max(f.legend.x-legendGap/2, margin+legend.x), point{margin, high + 8}
+	}
 	f.size = point{
-		max(f.legend.x+legend.x, margin+l.fonts.widest(f.title, titleStyle), margin+l.fonts.widest(f.notes, noteStyle)) + margin,
-		max(top+float64(rows)*f.step.y-facetGap/2+l.bottomRoom(), f.legend.y+legend.y) + margin,
+		max(wide, margin+l.fonts.widest(f.title, titleStyle), margin+l.fonts.widest(f.notes, noteStyle)) + margin,
+		max(high, f.legend.y+legend.y) + margin,
 	}
 	return f
 }

@@ -7,6 +7,8 @@ import (
 	"image/color"
 	"math"
 	"strconv"
+	"strings"
+	"unicode"
 )
 
 const (
@@ -15,10 +17,13 @@ const (
 	// maxHeld is how many boxes and dots are grouped by colour at a time. Grouping halves a busy picture,
 	// and doing it in batches keeps one colour from hiding the others.
 	maxHeld = 200
+	// longText is the number of bytes from which a text is held to the width that it was laid out with.
+	longText = 12
 )
 
 // svg is a surface that writes SVG, with no script, style sheet or link.
 type svg struct {
+	fonts *typesetter
 	out   bytes.Buffer
 	held  []*shapes
 	count int
@@ -30,8 +35,8 @@ type shapes struct {
 	boxes, dots bytes.Buffer
 }
 
-func newSVG(size point, title, description string) *svg {
-	s := &svg{}
+func newSVG(fonts *typesetter, size point, title, description string) *svg {
+	s := &svg{fonts: fonts}
 	width, height := int(size.x), int(size.y)
 	fmt.Fprintf(&s.out, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %d %d" role="img" font-family="%s">`,
 		width, height, width*svgScale, height*svgScale, fontFamily)
@@ -119,6 +124,11 @@ func (s *svg) stroke(points []point, width float64, fill color.NRGBA) {
 	s.path(` fill="none"`+paint("stroke", fill)+` stroke-width="`+length(width)+`" stroke-linejoin="round" stroke-linecap="round"`, "", points)
 }
 
+// needsOtherFont reports whether r is of a script whose width the built-in font does not know.
+func needsOtherFont(r rune) bool {
+	return r > unicode.MaxLatin1 && !unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Pd, unicode.Sc, unicode.Sm) && r != '…'
+}
+
 func (s *svg) text(text string, anchor point, style textStyle, align, degrees float64) {
 	if text == "" {
 		return
@@ -129,6 +139,10 @@ func (s *svg) text(text string, anchor point, style textStyle, align, degrees fl
 		s.out.WriteString(` font-weight="bold"`)
 	}
 	s.out.WriteString(map[float64]string{alignMiddle: ` text-anchor="middle"`, alignEnd: ` text-anchor="end"`}[align])
+	// A reader who lacks the font may get a wider one, in which a long text would run off the picture.
+	if len(text) >= longText && !strings.ContainsFunc(text, needsOtherFont) {
+		fmt.Fprintf(&s.out, ` textLength="%s" lengthAdjust="spacingAndGlyphs"`, length(s.fonts.width(text, style)))
+	}
 	if degrees != 0 {
 		fmt.Fprintf(&s.out, ` transform="rotate(%g %s %s)"`, -degrees, length(anchor.x), length(anchor.y))
 	}
