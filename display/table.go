@@ -91,27 +91,6 @@ func (s *sheet) format(specs, headings []string) {
 	}
 }
 
-// ReaderTable is a table as a report prints it: with no types, time or controls, and a footer only if it is cut.
-// A column with no format of its own gets one that suits its values.
-func ReaderTable(t *table.Table, formats cellfmt.Set) Bundle {
-	untimed := *t
-	untimed.Elapsed = 0
-	s := tableSheet(&untimed)
-	var specs, headings []string
-	for i, column := range s.columns {
-		specs, headings = append(specs, formats.ReaderSpec(t, i)), append(headings, formats.Heading(column.Name))
-		s.capitalized = append(s.capitalized, formats.Rule(column.Name).Label == "")
-	}
-	s.format(specs, headings)
-	for i := range s.columns {
-		s.columns[i].Type = ""
-	}
-	if t.Exact && int64(len(t.Cells)) == t.Rows && t.Rows > 0 && len(t.Columns) <= maxColumns {
-		s.footer = ""
-	}
-	return s.bundle()
-}
-
 // rowTotal says how much of the result is shown: "3 rows", or "50 of at least 2,048 rows".
 func rowTotal(t *table.Table) string {
 	total, shown := Count(t.Rows, "row"), int64(len(t.Cells))

@@ -205,7 +205,8 @@ func TestFormatsChangeWhatIsShownAndNotWhatIsKept(t *testing.T) {
 		Columns: []table.Column{{Name: "net_sales", Type: "DOUBLE"}, {Name: "unit_price", Type: "DOUBLE"}},
 		Cells:   [][]table.Cell{{{Text: "1234.56"}, {Text: "1000.126"}}, {{Null: true}, {Text: "2.0"}}}, Rows: 2, Exact: true,
 	}
-	shown, reader := display.Table(sales, formats).Data, display.ReaderTable(sales, formats).Data
+	forReader, _ := display.ReaderTable(sales, formats, display.TableFinish{})
+	shown, reader := display.Table(sales, formats).Data, forReader.Data
 	stored, _ := json.Marshal(shown[display.TableMIME])
 	for _, c := range [][2]any{
 		{shown["text/html"], `<td title="1234.56">$1,235</td><td>1000.126</td>`},

@@ -11,13 +11,16 @@ import (
 
 var reportMagic = Magic{
 	Name:    "report",
-	Usage:   "%%report",
+	Usage:   "%%report [--each RELATION]",
 	Summary: "Show Markdown with live values, tables and charts.",
 	Help: "A block fenced as ```sql top defines the query top. {{top.total}} is a value of its first row, {{top[2].total}} " +
 		"of its second, {{top[region=\"EU\"].total}} of the row for EU, {{count(top)}} the number of rows and {{top}} the table. " +
 		"{{top.total:,.2f}}, :.1% and :%B %Y are formats. \\{{ is plain braces.\n\n" +
 		"A line with {{top[*].region}} repeats for each row. {{while top.total > 0}} marks its line as outdated once that is false.\n\n" +
-		"A ```chart block holds the words of %chart, a ```load block those of %load, and a ```finding SEVERITY block a finding.",
+		"A ```chart block holds the words of %chart, a ```load block those of %load, a ```format block those of %format, " +
+		"and a ```finding SEVERITY block a finding. A ```tiles block has a headline figure on each line, as in " +
+		"now.total --from before.total. A ```table block holds a query's name, with --columns a,b and --total if you like.",
+	Flags:  []Flag{{Name: "each", Value: "RELATION", Help: "Repeat the report for each row, whose columns are its variables."}},
 	Extent: WholeCell,
 	Run:    runReport,
 }
@@ -27,7 +30,7 @@ func runReport(ctx context.Context, c *Call) error {
 		return c.Misuse("the report is empty. Write Markdown on the lines below")
 	}
 	env := report.Env{DB: c.DB(), Engines: c.engines, TableRows: c.settings.maxRows, Formats: c.formats, Colors: c.colors, Load: c.loadForReport, Keep: c.Session.AddFindings}
-	result, err := report.Run(ctx, env, c.Body)
+	result, err := c.report(ctx, env)
 	for _, output := range result.Outputs {
 		c.Out.Show(output)
 	}
@@ -37,6 +40,17 @@ func runReport(ctx context.Context, c *Call) error {
 			display.Count(int64(n), "outdated passage"), first.Text, first.Reason)
 	}
 	return err
+}
+
+func (c *Call) report(ctx context.Context, env report.Env) (report.Report, error) {
+	if !c.Has("each") {
+		return report.Run(ctx, env, c.Body)
+	}
+	relation, err := c.relation(ctx, c.Flag("each"))
+	if err != nil {
+		return report.Report{}, err
+	}
+	return report.RunEach(ctx, env, c.Body, relation)
 }
 
 func (c *Call) loadForReport(ctx context.Context, line string) error {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/display/plot"
 	"scaup/internal/answer"
 	"scaup/internal/data/chart"
 	"scaup/internal/data/report/formula"
@@ -22,17 +24,17 @@ func (r *run) arguments(ctx context.Context, text string, line int) ([]string, e
 		return nil, err
 	}
 	for i, arg := range args {
-		prose, err := r.prose(ctx, block{body: arg, line: line})
-		if err != nil {
+		if args[i], err = r.text(ctx, arg, line); err != nil {
 			return nil, err
-		}
-		// A picture may travel alone, so its own text carries the marks.
-		args[i] = prose.Text
-		if len(prose.Warnings) > 0 || len(prose.Untraced()) > 0 {
-			args[i] = display.MarkedTitle(prose)
 		}
 	}
 	return args, nil
+}
+
+// text fills in a title or a label. A picture may travel alone, so the text itself carries the marks.
+func (r *run) text(ctx context.Context, text string, line int) (string, error) {
+	prose, err := r.prose(ctx, block{body: text, line: line})
+	return display.MarkedTitle(prose), err
 }
 
 func (r *run) show(ctx context.Context, b block) error {
@@ -44,7 +46,11 @@ func (r *run) show(ctx context.Context, b block) error {
 	case findingBlock:
 		return r.showFinding(ctx, b)
 	case noteBlock:
-		r.add(display.Note(b.body))
+		r.add(display.Note(b.body).ForReaders(display.Part{Note: b.body}))
+	case tilesBlock:
+		return r.showTiles(ctx, b)
+	case tableBlock:
+		return r.showTableBlock(ctx, b)
 	}
 	return nil
 }
@@ -59,11 +65,18 @@ func (r *run) showProse(ctx context.Context, b block) error {
 	var prose proseBuilder
 	flush := func() {
 		if p := prose.finish(); strings.TrimSpace(p.Text) != "" || len(p.Warnings) > 0 {
-			r.add(display.Prose(p, r.quoted(p)))
+			queries := r.quoted(p)
+			r.add(display.Prose(p, queries).ForReaders(display.Part{Prose: &p, Queries: queries}))
 		}
 	}
 	for _, l := range all {
-		if err := r.writeLine(ctx, &prose, l, func(q *query) error { flush(); return r.showTable(ctx, q) }); err != nil {
+		if r.repeated && r.quotesEmpty(ctx, l) {
+			if sentence := lineMarkers().FindString(l.pieces[0].markdown) + noData + "\n"; !bytes.HasSuffix(prose.text, []byte(sentence)) {
+				prose.text = append(prose.text, sentence...)
+			}
+			continue
+		}
+		if err := r.writeLine(ctx, &prose, l, func(q *query) error { flush(); return r.showTable(ctx, q, tableSpec{}) }); err != nil {
 			return err
 		}
 	}
@@ -79,20 +92,11 @@ func (r *run) tableOf(p *formula.Placeholder) *query {
 	return r.find(p.Name)
 }
 
-func (r *run) showTable(ctx context.Context, q *query) error {
-	result, err := r.result(ctx, q)
-	if err != nil {
-		return err
-	}
-	table := *result
-	if len(table.Cells) > r.TableRows {
-		table.Cells = table.Cells[:r.TableRows]
-	}
-	r.add(display.ReaderTable(&table, r.Formats))
-	return nil
-}
-
 func (r *run) showChart(ctx context.Context, b block) error {
+	if r.baseline == nil && r.blockQuotesEmpty(ctx, b) {
+		r.showEmpty(noData)
+		return nil
+	}
 	sound := len(r.outdated)
 	args, err := r.arguments(ctx, b.body, b.line)
 	if err != nil {
@@ -112,11 +116,24 @@ func (r *run) showChart(ctx context.Context, b block) error {
 	// Only the report's own text may ask for a file: a value that reads --save does not.
 	options := chart.Options{Formats: r.Formats, Colors: r.Colors, MaySave: strings.Contains(b.body, "--save")}
 	bundle, err := chart.DrawGuarded(ctx, r.DB, source, spec, options)
-	r.add(bundle)
-	for _, title := range r.outdated[sound:] {
-		r.add(display.Warning("The chart's text is outdated: " + title.Reason + "."))
+	if err != nil {
+		return err
 	}
-	return err
+	if picture, _ := plot.PictureOf(bundle.Data); picture.Empty {
+		r.showEmpty(noDataFor(spec.Title))
+	} else {
+		r.add(bundle.ForReaders(display.Part{Queries: []answer.Query{{ID: spec.Relation, SQL: source}}}))
+	}
+	r.warnOutdated("chart", sound)
+	return nil
+}
+
+// warnOutdated gives the reasons for the passages after the first few, which a block had room only to mark.
+func (r *run) warnOutdated(what string, sound int) {
+	for _, passage := range r.outdated[sound:] {
+		text := "The " + what + "'s text is outdated: " + passage.Reason + "."
+		r.add(display.Warning(text).ForReaders(display.Part{Warnings: []string{text}}))
+	}
 }
 
 // chartSource takes a name that is no query of the report for a table of the session.
@@ -142,6 +159,9 @@ func (r *run) showFinding(ctx context.Context, b block) error {
 	}
 	if !slices.Contains(answer.Severities, f.Severity) {
 		return atLine(b.line-1, fmt.Errorf("%q is not a severity. Use one of %s, and then any tags", f.Severity, strings.Join(answer.Severities, ", ")))
+	}
+	if r.repeated && r.blockQuotesEmpty(ctx, b) {
+		return nil
 	}
 	prose, err := r.prose(ctx, b)
 	if err != nil {

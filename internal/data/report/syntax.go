@@ -24,6 +24,9 @@ const (
 	findingBlock  = "finding"
 	noteBlock     = "note"
 	baselineBlock = "baseline"
+	tilesBlock    = "tiles"
+	tableBlock    = "table"
+	formatBlock   = "format"
 )
 
 type block struct {
@@ -92,7 +95,7 @@ func kindOf(info []string) string {
 		return proseBlock
 	}
 	switch kind := strings.ToLower(info[0]); kind {
-	case loadBlock, chartBlock, findingBlock, noteBlock, baselineBlock:
+	case loadBlock, chartBlock, findingBlock, noteBlock, baselineBlock, tilesBlock, tableBlock, formatBlock:
 		return kind
 	case sqlBlock:
 		if len(info) > 1 {
