@@ -4,6 +4,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from pathlib import Path
 
 import pytest
 from nbformat.v4 import new_code_cell
@@ -105,3 +106,9 @@ def test_doctor_finds_the_wheels_kernel(from_wheel, command):
     report = command(from_wheel[0].with_name("scaup"), "doctor").stdout
     assert "my env/share/jupyter/kernels/scaup" in report
     assert "another copy" not in report
+
+
+def test_nbconvert_finds_the_exporter(from_wheel, command):
+    write_notebook("in.ipynb", "%%report\n# Sales\nAll is well.")
+    command(from_wheel[0], "-m", "nbconvert", "--execute", "--to", "scaup", "in.ipynb")
+    assert "<title>Sales</title>" in Path("in.html").read_text()

@@ -14,6 +14,7 @@ type commands struct {
 	Uninstall uninstallCommand `cmd:"" help:"Remove what install wrote."`
 	Kernel    kernelCommand    `cmd:"" help:"Serve a notebook. Jupyter starts this."`
 	Run       runCommand       `cmd:"" help:"Run a notebook, with no Python."`
+	Publish   publishCommand   `cmd:"" help:"Write a notebook's reports, charts and answers as one page for a reader."`
 	Freeze    freezeCommand    `cmd:"" help:"Turn a notebook's answers into reports that rerun with no model."`
 	LLM       llmCommand       `cmd:"" name:"llm" help:"Send the prompt on stdin to the model, and print its answer."`
 	MCP       mcpCommand       `cmd:"" name:"mcp" help:"Offer the analysis tools to outside agents, over stdio."`

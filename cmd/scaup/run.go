@@ -21,12 +21,13 @@ import (
 )
 
 type runCommand struct {
-	In     string     `arg:"" type:"path" help:"The notebook to run."`
-	Out    string     `arg:"" type:"path" optional:"" help:"Where to save it with its outputs. Without this they are printed."`
-	Param  parameters `short:"p" placeholder:"NAME VALUE" help:"Set a variable. Numbers, True, False and None get their type."`
-	Raw    parameters `short:"r" placeholder:"NAME VALUE" help:"Set a variable to text."`
-	Strict bool       `help:"Fail if a report has an outdated passage."`
-	Folder string     `name:"cwd" type:"existingdir" placeholder:"DIR" help:"Where relative paths start (default: the notebook's folder)."`
+	In      string     `arg:"" type:"path" help:"The notebook to run."`
+	Out     string     `arg:"" type:"path" optional:"" help:"A .ipynb file for the notebook with its outputs, or a .html file for its page. Without this they are printed."`
+	Param   parameters `short:"p" placeholder:"NAME VALUE" help:"Set a variable. Numbers, True, False and None get their type."`
+	Raw     parameters `short:"r" placeholder:"NAME VALUE" help:"Set a variable to text."`
+	Strict  bool       `help:"Fail if a report has an outdated passage."`
+	Sources bool       `help:"Add the query behind each figure to the page."`
+	Folder  string     `name:"cwd" type:"existingdir" placeholder:"DIR" help:"Where relative paths start (default: the notebook's folder)."`
 }
 
 // parameters collects a repeated flag that takes two words, as papermill's do.
@@ -49,10 +50,8 @@ func (c runCommand) Run() error {
 	if err := nb.Inject(slices.Concat(c.Param, c.Raw)); err != nil {
 		return err
 	}
-	if c.Out != "" {
-		if err := notebook.CheckDestination(c.Out); err != nil {
-			return err
-		}
+	if err := c.checkOut(); err != nil {
+		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -64,7 +63,23 @@ func (c runCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.execute(ctx, nb, interpreter), interpreter.Close())
+	err = errors.Join(c.execute(ctx, nb, interpreter), interpreter.Close())
+	if err != nil || !isPage(c.Out) {
+		return err
+	}
+	return publishCommand{In: c.In, Out: c.Out, Sources: c.Sources}.write(nb)
+}
+
+func (c runCommand) checkOut() error {
+	switch ending := filepath.Ext(c.Out); {
+	case c.Sources && !isPage(c.Out):
+		return errors.New("--sources is for a page. Name an .html file after the notebook")
+	case c.Out == "":
+		return nil
+	case ending != "" && !strings.EqualFold(ending, ".ipynb") && !isPage(c.Out):
+		return fmt.Errorf("cannot write a %s file. End its name in .ipynb for the notebook, or in .html for its page", ending)
+	}
+	return notebook.CheckDestination(c.Out)
 }
 
 func (c runCommand) execute(ctx context.Context, nb *notebook.Notebook, interpreter *magics.Interpreter) error {
@@ -79,6 +94,9 @@ func (c runCommand) execute(ctx context.Context, nb *notebook.Notebook, interpre
 	}
 	nb.Metadata["language_info"] = kernelInfo().Language
 	failure := nb.Run(ctx, runCell, func(*notebook.Cell) {})
+	if isPage(c.Out) {
+		return failure
+	}
 	return errors.Join(failure, nb.Write(c.Out))
 }
 

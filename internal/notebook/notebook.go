@@ -48,6 +48,11 @@ func (c *Cell) HasTag(tag string) bool {
 	return slices.Contains(tags, any(tag))
 }
 
+// Attachment returns the forms, by MIME type, of a file that was pasted into a Markdown cell.
+func (c *Cell) Attachment(name string) map[string]any {
+	return object(object(c.fields["attachments"])[name])
+}
+
 // Decode fills target from the output's data of a JSON MIME type, and reports whether it has any.
 func (o Output) Decode(mimeType string, target any) (bool, error) {
 	value, found := o.data()[mimeType]

@@ -32,7 +32,7 @@ func (nb *Notebook) Write(path string) error {
 // CheckDestination refuses a path that Write could not use, which is worth knowing before a long run.
 func CheckDestination(path string) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("cannot write the notebook to %s, which is not a regular file", path)
+		return fmt.Errorf("cannot write to %s, which is not a regular file", path)
 	}
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 		return fmt.Errorf("cannot write %s, because there is no folder %s", path, filepath.Dir(path))

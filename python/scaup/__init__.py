@@ -1,1 +1,1 @@
-"""The papermill plug-in of the scaup kernel. The kernel itself is the `scaup` program."""
+"""The papermill and nbconvert plug-ins of the scaup kernel. The kernel itself is the `scaup` program."""
