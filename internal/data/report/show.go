@@ -128,7 +128,7 @@ func (r *run) showChart(ctx context.Context, b block) error {
 	return nil
 }
 
-// warnOutdated gives the reasons for the passages after the first few, which a block had room only to mark.
+// warnOutdated gives the reasons that a block's title or labels had no room for. sound counts the passages before it.
 func (r *run) warnOutdated(what string, sound int) {
 	for _, passage := range r.outdated[sound:] {
 		text := "The " + what + "'s text is outdated: " + passage.Reason + "."

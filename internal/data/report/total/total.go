@@ -5,7 +5,7 @@ package total
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 
 	"scaup/internal/duck"
@@ -43,10 +43,8 @@ func Row(ctx context.Context, db *duck.DB, request Request) ([]table.Cell, error
 	if j.whole, err = db.ParseTree(ctx, j.from("*", j.SQL)); err != nil {
 		return nil, err
 	}
-	for _, s := range sql.All[*sql.Select](j.whole) {
-		if len(s.GroupSets) > 1 {
-			return nil, errors.New("this query has subtotals of its own, which --total would count twice. Use one or the other")
-		}
+	if j.hasOwnTotal() {
+		return nil, errors.New("this query has a total of its own, which --total would count twice. Use one or the other")
 	}
 	// Only a plain list of items tells which expression gave which column.
 	s, _ := own.(*sql.Select)
@@ -61,16 +59,26 @@ func Row(ctx context.Context, db *duck.DB, request Request) ([]table.Cell, error
 		return nil, err
 	}
 	for column, aggregate := range j.Given {
-		given, err := db.Guarded(ctx, j.from(sqltext.Subquery(aggregate), j.SQL), 2)
+		// count(*) makes it one row, or an error if a column stands outside any aggregate.
+		given, err := db.Guarded(ctx, j.from(sqltext.Subquery(aggregate)+", count(*)", j.SQL), 1)
 		if err != nil {
 			return nil, err
-		}
-		if len(given.Cells) != 1 {
-			return nil, fmt.Errorf("the total of %s must be one value. Use an aggregate, such as sum(%[1]s)", j.Result.Columns[column].Name)
 		}
 		row[column] = given.Cells[0][0]
 	}
 	return row, nil
+}
+
+func (j *job) hasOwnTotal() bool {
+	rollsUp := func(s *sql.Select) bool { return len(s.GroupSets) > 1 }
+	namesTotal := func(s *sql.Select) bool {
+		return slices.ContainsFunc(s.List, func(item sql.Expr) bool {
+			label, ok := item.(*sql.Constant)
+			return ok && (strings.EqualFold(label.Text, "total") || strings.EqualFold(label.Text, "grand total"))
+		})
+	}
+	selects := sql.All[*sql.Select](j.whole)
+	return slices.ContainsFunc(selects, rollsUp) || len(sql.All[*sql.SetOperation](j.whole)) > 0 && slices.ContainsFunc(selects, namesTotal)
 }
 
 func listsColumns(s *sql.Select, columns int) bool {
