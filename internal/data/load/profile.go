@@ -139,13 +139,13 @@ func (p *profile) addAny(c cell, line int) kind {
 		p.restyled = p.restyled || trimmed != text
 		k = p.classify(trimmed, c.typ, line)
 	}
-	switch {
-	case k == kindMissing:
+	switch k {
+	case kindMissing:
 		if p.markers.add(line, text); len(p.markerTexts) <= maxDirectMarkers && !slices.Contains(p.markerTexts, text) {
 			p.markerTexts = append(p.markerTexts, strings.Clone(text))
 		}
 		return k
-	case k == kindText:
+	case kindText:
 		p.addText(text, line)
 	}
 	const enough = 200

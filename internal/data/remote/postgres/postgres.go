@@ -90,7 +90,10 @@ func (e *engine) Ping(ctx context.Context) error {
 	return nil
 }
 
-func (e *engine) Alive() bool { return !e.conn.IsClosed() && e.conn.CheckConn() == nil }
+// Alive only reads from the socket, which finds a session that the server has closed.
+func (e *engine) Alive() bool {
+	return !e.conn.IsClosed() && e.conn.CheckConn() == nil //nolint:staticcheck // Ping, its successor, waits for the server.
+}
 
 func (e *engine) Close() error {
 	if e.conn == nil {
