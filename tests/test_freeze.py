@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import nbformat
+import pytest
 from playwright.sync_api import expect
 
 from harness import ROOT, call, needs, plain_text, read_notebook, write_notebook
@@ -65,6 +66,57 @@ def test_the_example_answer_reruns_on_more_data(model, scaup):
     assert "is Dream, with 46 penguins" in scaup("run", "frozen.ipynb").stdout
     assert "is Biscoe, with 168 penguins" in scaup("run", "frozen.ipynb", "-p", "last_year", "2009").stdout
     assert model.requests == []
+
+
+def test_strict_fails_a_run_once_a_claim_is_out_of_date(model, scaup):
+    sales("North,tea,1500", "South,tea,811")
+    model.script(call("query_sql", sql=TOP), "North sold more than South.")
+    write_notebook("asked.ipynb", "%load sales.csv", "%agent Compare the regions")
+    scaup("run", "asked.ipynb", "asked.ipynb")
+    scaup("freeze", "asked.ipynb", "frozen.ipynb")
+    sales("North,tea,9000", "South,tea,100")
+    assert "[outdated" not in scaup("run", "frozen.ipynb", "--strict").stdout
+    sales("North,tea,10", "South,tea,811")
+    assert "North sold more than South. [outdated: " in scaup("run", "frozen.ipynb").stdout
+    assert "outdated passages" in scaup("run", "frozen.ipynb", "out.ipynb", "--strict", code=1).stderr
+    assert "[outdated: " in plain_text(read_notebook("out.ipynb").cells[-1].outputs)
+
+
+@pytest.mark.parametrize("opener", ["author", "colleague"])
+def test_run_all_keeps_a_frozen_answer_with_the_model_stopped(model, start_kernel, scaup_home, monkeypatch, opener):
+    sales("North,tea,1500", "South,tea,811")
+    model.script(call("query_sql", sql=TOP), "North sold most tea, 1,500.")
+    monkeypatch.setenv("JPY_SESSION_NAME", "team/tea.ipynb")
+    kernel, question = start_kernel(), "%agent Who sold most tea?"
+    kernel.run("%load sales.csv")
+    answer = kernel.run(question)
+    (replacement,) = kernel.run("%freeze").reply["payload"]
+    if opener == "colleague":
+        shutil.rmtree(scaup_home / "frozen")
+        write_notebook("tea.ipynb", question, replacement["text"])
+        notebook = read_notebook("tea.ipynb")
+        notebook.cells[0].outputs = [nbformat.v4.new_output("display_data", {ANSWER: answer.data(ANSWER)[-1]})]
+        nbformat.write(notebook, "tea.ipynb")
+
+    model.stop()
+    sales("North,tea,1500", "South,tea,2000")
+    kernel = start_kernel()
+    kernel.run("%load sales.csv")
+    assert kernel.run(question).data(ANSWER)[-1]["text"] == "North sold most tea, 1,500."
+    assert "South sold most tea, 2,000." in kernel.run(replacement["text"]).text
+    kernel.fail("%agent Who sold least tea?")
+
+
+def test_a_reader_follows_a_number_in_exported_html(model, scaup, command, page):
+    answered(model, scaup)
+    command("jupyter", "nbconvert", "--to", "html", "asked.ipynb")
+    page.goto(Path("asked.html").resolve().as_uri())
+    number = page.get_by_role("link", name="$1,500")
+    cell = page.locator(number.get_attribute("href"))
+    expect(cell).to_be_hidden()
+    number.press("Enter")
+    expect(cell).to_be_visible()
+    expect(cell).to_have_text("1500.25")
 
 
 def test_freeze_changes_nothing_that_it_cannot_freeze(model, scaup):

@@ -209,6 +209,7 @@ func (t *reader) checkLevel(p *Passage, f *claim) {
 	if !explicit && c.form == nil && c.row >= 0 {
 		if before := c.cell.in(c.rowBefore(c.row)); before.valid() {
 			starts = append(starts, before.expr())
+			explicit = i > 0 && p.claims[i-1].match != nil && p.claims[i-1].match.form == nil && p.claims[i-1].match.cell == before
 		} else if before = c.yearBefore(); before.valid() {
 			starts = append(starts, before.expr())
 		}

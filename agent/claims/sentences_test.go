@@ -89,6 +89,7 @@ func TestMistakesAreDoubted(t *testing.T) {
 			"The rate fell to 76.2% in August.":                       "direction",
 			"The rate rose every month from May to September.":        "direction",
 			"August was the fullest month, at 76.2%.":                 "rank",
+			"May stood at 78.0%, and the rate rose to 69.2% in June.": "direction",
 			"The rate fell in August.":                                "direction",
 			"The rate was 10.6% higher in September than in August.":  "unit",
 			"May was the best month, at 78.0%.":                       "rank",
