@@ -77,7 +77,7 @@ func (p *Passage) boundsFigure(offset int) bool {
 
 // comparedCells lists the pairs of cells that a comparison may be about. sure is set if it can be no others.
 func (t *reader) comparedCells(p *Passage, at, offset int) (pairs [][2]cell, sure bool) {
-	start, clause := p.words[at].start, p.words[at].clause
+	clause := p.words[at].clause
 	second := slices.IndexFunc(p.names, func(n *name) bool { return n.start >= offset && p.wordAt(n.start)-p.wordAt(offset) <= 2 })
 	if next := p.wordAt(offset); pronouns.has(p.word(next)) || p.word(next+1) == "from" || p.word(next) == "them" {
 		return nil, false
@@ -106,6 +106,12 @@ func (t *reader) comparedCells(p *Passage, at, offset int) (pairs [][2]cell, sur
 	if len(pairs) > 0 {
 		return pairs, sure
 	}
+	return p.comparedFigures(at, offset)
+}
+
+// comparedFigures returns the cells of the figures on either side of a comparison.
+func (p *Passage) comparedFigures(at, offset int) (pairs [][2]cell, sure bool) {
+	start, clause := p.words[at].start, p.words[at].clause
 	var left, right *claim
 	for _, f := range p.claims {
 		if m := f.match; m == nil || m.form != nil || !m.valid() || m.loose {

@@ -35,23 +35,9 @@ func (t *reader) derive(p *Passage, f *claim) {
 	asked := way != 0 || f.times || p.says(-1, summing) || p.leadWord(f) == "of" || p.says(f.clause, "gap difference margin") || f.percent() && strings.HasSuffix(next, "er")
 	weakest, directed := t.credible(p, f, asked), way != 0 && p.isChange(f)
 	forms := t.formsFor(p, f)
-	// Where the words say what is added up or compared, no other arithmetic will do.
-	if sums := slices.DeleteFunc(slices.Clone(forms), func(o form) bool { return !o.summed || len(o.cells) < 2 || o.tier > named }); len(sums) > 0 && p.addsUp(f) {
-		f.pinned, f.spelledOut = true, !p.says(f.clause, "other others rest remaining")
-		forms = slices.DeleteFunc(forms, func(o form) bool { return !o.summed || len(o.cells) == 1 || o.tier > named })
-	}
-	if shares := t.sharesMeant(p, f); len(shares) > 0 && !directed && !f.pinned {
-		f.pinned, f.spelledOut = true, true
-		forms = slices.DeleteFunc(forms, func(o form) bool { return o.operation == quotient && !slices.ContainsFunc(shares, o.readsColumnOf) })
-	}
-	if directed && slices.ContainsFunc(forms, func(o form) bool { return o.tier <= named && len(o.cells) == 2 && len(o.shiftsFor(f, true)) > 0 }) &&
-		len(p.claims) <= 3 && !p.says(-1, "would could if might") && (f.percent() || f.points || len(p.names) > 0) {
-		f.spelledOut = f.spelledOut || slices.ContainsFunc(forms, func(o form) bool {
-			return o.tier == stated && o.operation == relativeChange && o.oriented && o.cells[0].in(0) == o.cells[1].in(0)
-		})
-		if f.pinned = true; f.digitCount() < 3 {
-			weakest = min(weakest, named)
-		}
+	forms = t.pinToSums(p, f, forms, directed)
+	if directed && p.pinToChange(f, forms) && f.digitCount() < 3 {
+		weakest = min(weakest, named)
 	}
 	changes := asked || f.sign != "" || p.Layout == TableRow || !t.english || p.points() || p.says(-1, "change changed")
 	var found *candidate
@@ -71,6 +57,37 @@ func (t *reader) derive(p *Passage, f *claim) {
 			found = c
 		}
 	}
+	t.settle(p, f, found)
+}
+
+// pinToSums keeps only the arithmetic that "together" or "of total revenue" can mean.
+func (t *reader) pinToSums(p *Passage, f *claim, forms []form, directed bool) []form {
+	if p.addsUp(f) && slices.ContainsFunc(forms, func(o form) bool { return o.summed && len(o.cells) > 1 && o.tier <= named }) {
+		f.pinned, f.spelledOut = true, !p.says(f.clause, "other others rest remaining")
+		return slices.DeleteFunc(forms, func(o form) bool { return !o.summed || len(o.cells) == 1 || o.tier > named })
+	}
+	if shares := t.sharesMeant(p, f); len(shares) > 0 && !directed {
+		f.pinned, f.spelledOut = true, true
+		return slices.DeleteFunc(forms, func(o form) bool { return o.operation == quotient && !slices.ContainsFunc(shares, o.readsColumnOf) })
+	}
+	return forms
+}
+
+// pinToChange reports whether a short sentence names the two cells between which a figure is the change.
+func (p *Passage) pinToChange(f *claim, forms []form) bool {
+	if len(p.claims) > 3 || p.says(-1, "would could if might") || !f.percent() && !f.points && len(p.names) == 0 ||
+		!slices.ContainsFunc(forms, func(o form) bool { return o.tier <= named && len(o.cells) == 2 && len(o.shiftsFor(f, true)) > 0 }) {
+		return false
+	}
+	f.pinned = true
+	f.spelledOut = f.spelledOut || slices.ContainsFunc(forms, func(o form) bool {
+		return o.tier == stated && o.operation == relativeChange && o.oriented && o.cells[0].in(0) == o.cells[1].in(0)
+	})
+	return true
+}
+
+// settle weighs the arithmetic that was found, if any, against the cell that a figure had.
+func (t *reader) settle(p *Passage, f *claim, found *candidate) {
 	// A cell that is merely near the figure is no excuse for a sum that is wrong.
 	if found == nil && f.pinned && f.match != nil && !f.match.exact && len(f.match.by) == 0 {
 		f.match, f.alike = nil, nil

@@ -412,5 +412,5 @@ func (f nameFinder) isYear(text string, start, end int) bool {
 		}
 	}
 	counted := amountBefore().MatchString(lead) || pluralNoun().MatchString(after(f.wording, end)) && !timeBefore().MatchString(lead)
-	return known && !(measured && counted) || !counted && (!measured || timeBefore().MatchString(lead))
+	return known && (!measured || !counted) || !counted && (!measured || timeBefore().MatchString(lead))
 }

@@ -70,9 +70,10 @@ func parsePeriod(text string) (p period) {
 	parts := periodPart().FindAllString(strings.ToLower(text), -1)
 	if last := parts[len(parts)-1]; last == "am" || last == "pm" || strings.Contains(text, ":") {
 		p.hour, _ = strconv.Atoi(parts[0])
-		if last == "pm" {
+		switch last {
+		case "pm":
 			p.hour = p.hour%12 + 12
-		} else if last == "am" {
+		case "am":
 			p.hour %= 12
 		}
 		p.hour++

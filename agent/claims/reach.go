@@ -100,7 +100,7 @@ func (r *Result) reaches(f *claim, subject int) bool {
 			if subject >= 0 && !slices.Equal(a.rows, []int{subject}) {
 				break
 			}
-			if len(a.rows) > 1 && a.column.kind().isShare() == f.percent() && (f.isNear(a.value) || f.isNear(a.value/float64(len(a.rows)))) {
+			if f.isSumOrMean(a) || slices.ContainsFunc(across, func(b portion) bool { return b.column != a.column && f.compares(a, b) }) {
 				return true
 			}
 			for h, others := range all {
@@ -108,12 +108,13 @@ func (r *Result) reaches(f *claim, subject int) bool {
 					return true
 				}
 			}
-			if slices.ContainsFunc(across, func(b portion) bool { return b.column != a.column && f.compares(a, b) }) {
-				return true
-			}
 		}
 	}
 	return false
+}
+
+func (f *claim) isSumOrMean(s portion) bool {
+	return len(s.rows) > 1 && s.column.kind().isShare() == f.percent() && (f.isNear(s.value) || f.isNear(s.value/float64(len(s.rows))))
 }
 
 // groups lists all rows together, each row, all but each row, and the rows of each label and of each year.
