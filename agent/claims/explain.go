@@ -44,9 +44,6 @@ func (t *reader) passes(p *Passage, f *claim) bool {
 	if t.saved != nil {
 		return true
 	}
-	if f.unchecked = t.isSupposed(p, f); f.unchecked {
-		return true
-	}
 	next := p.word(p.wordAt(f.end))
 	for _, r := range t.results {
 		// "4 of the 5 regions" and "for 3 months" count rows that were shown.
@@ -58,19 +55,27 @@ func (t *reader) passes(p *Passage, f *claim) bool {
 			return true
 		}
 	}
-	return false
+	f.unchecked = t.isSupposed(p, f)
+	return f.unchecked
 }
 
-// isSupposed is true of the round figures in "I assumed 52 weeks", "no month reached 550" and "another 1,000 would".
+// isSupposed is true of the round figures in "over 6 months", "I assumed 52 weeks", "no month reached 550" and "another 1,000 would".
 func (t *reader) isSupposed(p *Passage, f *claim) bool {
 	if f.digitCount() > 2 {
 		return false
+	}
+	if f.bare() && spanBefore().MatchString(before(t.wording, f.start)) && spanAfter().MatchString(after(t.wording, f.end)) {
+		return true
 	}
 	denied := p.says(f.clause, "no none never even") && len(p.namesIn(f.clause)) == 0
 	return p.says(f.clause, "assumed assume assuming assumes") || t.quoted() > 1 && (denied || f.digitCount() == 1 && p.says(f.clause, "would could if"))
 }
 
-var statesCount = pattern(`(?i)\b(?:there (?:are|were)|all)\s+$`)
+var (
+	statesCount = pattern(`(?i)\b(?:there (?:are|were)|all)\s+$`)
+	spanBefore  = pattern(`(?i)\b(?:over|across|during|in|within)(?: the| these| those)?\s+$`)
+	spanAfter   = pattern(`^ (?:full |complete )?(?:days|weeks|months|quarters|years)\b`)
+)
 
 // boundsSomeCell reports whether a round figure after "over" or "under" is true of a cell, if far from it.
 func (t *reader) boundsSomeCell(p *Passage, f *claim, r *Result) bool {

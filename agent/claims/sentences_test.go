@@ -128,6 +128,7 @@ func TestTrueSentencesAreLeftAlone(t *testing.T) {
 			"All 3 regions sell, and 2 of the 3 sold over 250. Total 100%, with a 95% CI.",
 			"Outside North, South is the largest region. West is South's biggest rival for attention.",
 			"South is not the largest region.",
+			"These are the top 3 regions over 6 months.",
 			"North sold 520. The two small regions have 47% of the orders. I assumed 52 weeks.",
 			"North sold 520 in 40 orders, and no region reached 600.",
 			"North leads: its 520 is four times West's. South has the lowest order rate.",
