@@ -169,6 +169,9 @@ func TestFrozenProseIsTrueOrMarked(t *testing.T) {
 			"North sold 1,500. It has 10 points.", "South sold 5,001. It has 30 points."},
 		{"an id", "", []string{"SELECT shop_id, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1", "SELECT min(amount) - 5 FROM sales WHERE shop_id = 1"},
 			"Shop #1 sold 1,500, and 1,495.", "Shop #2 sold 5,001, and -4."},
+		{"the name in the only row", "And North?", []string{"SELECT region, amount FROM sales WHERE amount > 1200"}, "North sold 1,500.", "§"},
+		{"rows with no key", "", []string{"SELECT amount FROM sales ORDER BY day"}, "The highest amount is 1,500, and the lowest 90.", "§"},
+		{"numbered lines that differ", "", []string{top}, "1. South sold 811\n2. West: 90 in total", "1. § 2. §"},
 		{"a peak", "", []string{byMonth}, "Sales peaked in March 2025, at 1,500.", "Sales peaked in April 2025, at 5,001."},
 		{"the latest", "", []string{byMonth}, "The latest month, April 2025, brought in 811.", "The latest month, June 2025, brought in 7."},
 		{"a period is no place", "", []string{byMonth, "SELECT max(day) FROM sales"}, "Revenue was 811 in April.", "Revenue was 5001 in April."},
@@ -207,6 +210,17 @@ func TestFrozenProseIsTrueOrMarked(t *testing.T) {
 				t.Errorf("on fresh data: %s\n%s", got, cell)
 			}
 		})
+	}
+}
+
+func TestARemarkDoesNotPassToANewLeaderInANearTie(t *testing.T) {
+	b := newBench(t)
+	const rows = "('North', 'DE', 1, 1000, DATE '2025-03-01'), ('South', 'FR', 2, %d, DATE '2025-03-01')"
+	b.fill(fmt.Sprintf(rows, 998))
+	cell := b.freeze(b.answer("", nil, "North sold most, thanks to its port.", top)).Cell
+	b.fill(fmt.Sprintf(rows, 1002))
+	if got := b.unmarked(cell); got != "§" {
+		t.Errorf("%s\n%s", got, cell)
 	}
 }
 
