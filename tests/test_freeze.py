@@ -63,8 +63,12 @@ def test_a_frozen_notebook_follows_data_and_parameters_with_no_model(model, scau
 def test_the_example_answer_reruns_on_more_data(model, scaup):
     shutil.copytree(ROOT / "notebooks", ".", dirs_exist_ok=True)
     scaup("freeze", "freeze-asked.ipynb", "frozen.ipynb")
-    assert "is Dream, with 46 penguins" in scaup("run", "frozen.ipynb").stdout
-    assert "is Biscoe, with 168 penguins" in scaup("run", "frozen.ipynb", "-p", "last_year", "2009").stdout
+    same = scaup("run", "frozen.ipynb", "--strict").stdout
+    assert "is Dream, with a total of 46 penguins" in same
+    grown = scaup("run", "frozen.ipynb", "-p", "last_year", "2009").stdout
+    assert "is Biscoe, with a total of 168 penguins" in grown
+    assert "fewer than Dream (124). [outdated: " in grown
+    assert grown.count("[outdated") == 1
     assert model.requests == []
 
 
