@@ -23,13 +23,17 @@ type part struct {
 // prose writes a text with placeholders for its values, a line for each passage, and the conditions of each at its end.
 func (f *freezer) prose(t text) string {
 	var w report.Writer
-	done := 0
+	done, afterTable := 0, false
 	for rest := t.Passages; len(rest) > 0; {
 		p := rest[0]
 		gap := t.Markdown[done:p.Start]
 		if p.Continues && startsLineSafely(t.Markdown[p.Start:]) && t.plot == nil {
 			gap = "\n"
 		}
+		if afterTable && strings.HasPrefix(gap, "\n\n\n") {
+			gap = "\n\n" + strings.TrimLeft(gap, "\n")
+		}
+		afterTable = p.Layout == claims.TableRow
 		w.Markdown(gap)
 		rows := f.writeRepeated(&w, t, rest)
 		if rows == 0 {

@@ -10,12 +10,8 @@ import (
 	"scaup/internal/duck"
 )
 
-const (
-	// checksumMark follows the %load line in a table's comment. Saved sessions hold it, so it cannot change.
-	checksumMark = " -- checksum "
-	// maxChecksumCells keeps the checksum of a plain load to a few milliseconds.
-	maxChecksumCells = 1_000_000
-)
+// maxChecksumCells keeps the checksum of a plain load to a few milliseconds.
+const maxChecksumCells = 1_000_000
 
 // checksum stands for a table's columns and rows, in any order of rows.
 func checksum(ctx context.Context, db *duck.DB, table string) (string, error) {
@@ -36,12 +32,11 @@ func checksum(ctx context.Context, db *duck.DB, table string) (string, error) {
 
 // edits reports whether a table has been changed since it was loaded, if its comment can tell.
 func edits(ctx context.Context, db *duck.DB, table *duck.Relation) (edited, known bool, err error) {
-	line, loaded, known := strings.Cut(table.Comment, checksumMark)
-	if !strings.HasPrefix(line, loadMark) || !known {
+	if !strings.HasPrefix(table.Comment, loadMark) || table.Checksum == "" {
 		return false, false, nil
 	}
 	now, err := checksum(ctx, db, qualified(table.Name))
-	return now != loaded, true, err
+	return now != table.Checksum, true, err
 }
 
 // Replaces says what a load would replace, or returns "" if nothing. It reads no file.
@@ -84,9 +79,8 @@ func (l *loader) keeps(ctx context.Context, t target, fresh string) (*Report, er
 	if err != nil || !edited {
 		return nil, err
 	}
-	line, _, _ := strings.Cut(t.old.Comment, checksumMark)
 	flag := " with --replace"
-	if strings.HasPrefix(line, loadMark) {
+	if strings.HasPrefix(t.old.Comment, loadMark) {
 		flag = ""
 	}
 	return &Report{Table: t.name, SQL: t.sql, Kept: fmt.Sprintf("%s %s, so it was not loaded again. To reload it, run %%load%s in a cell of its own.", t.sql, reason, flag)}, nil

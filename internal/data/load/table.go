@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"scaup/internal/duck"
+	"scaup/internal/duck/catalog"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/sys/folder"
 )
@@ -52,15 +53,14 @@ func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
 		if !strings.EqualFold(old.Name, t.name) || !own && !strings.EqualFold(old.SQL, t.sql) {
 			continue
 		}
-		line, _, _ := strings.Cut(old.Comment, checksumMark)
 		switch t.old = &old; {
 		case old.View || !own:
 			return t, fmt.Errorf("%s already names a view, or a table in another database. Nothing was loaded.\nLoad under another name with `as NAME`", t.sql)
-		case line == t.comment:
+		case old.Comment == t.comment:
 		case l.settings.Careful:
 			return t, fmt.Errorf("the user already has a table %s, which is left as it is. Query it, or choose another name", t.sql)
-		case strings.HasPrefix(line, loadMark):
-			l.note("Replaced the table that came from %s", line)
+		case strings.HasPrefix(old.Comment, loadMark):
+			l.note("Replaced the table that came from %s", old.Comment)
 		case l.settings.Replace, l.settings.KeepEdits:
 			l.note("Replaced the earlier table %s.", t.sql)
 		default:
@@ -124,7 +124,7 @@ func (l *loader) install(ctx context.Context, t target, rows part) (*Report, err
 		if kept, err := l.keeps(ctx, t, sum); kept != nil || err != nil {
 			return kept, err
 		}
-		t.comment += checksumMark + sum
+		t.comment += catalog.ChecksumMark + sum
 	}
 	if err := l.db.KeepInPath(ctx); err != nil {
 		return nil, err

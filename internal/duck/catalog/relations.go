@@ -17,6 +17,9 @@ const (
 	tempDatabase = "temp"
 )
 
+// ChecksumMark stands before a checksum in a table's stored comment. Saved sessions hold it, so it cannot change.
+const ChecksumMark = " -- checksum "
+
 // Relation is a table or view that the user can query.
 type Relation struct {
 	Database, Schema, Name string
@@ -24,6 +27,8 @@ type Relation struct {
 	SQL     string
 	View    bool
 	Comment string
+	// Checksum is what %load recorded of the rows, if anything. It is stored after the comment.
+	Checksum string
 	// Rows is DuckDB's estimate, which deletions do not lower. It is -1 for a view.
 	Rows    int64
 	Columns []Column
@@ -117,7 +122,8 @@ func (c *Catalog) Relations(ctx context.Context) ([]Relation, error) {
 	for i, row := range found.Cells {
 		if i == 0 || !slices.Equal(row[:7], found.Cells[i-1][:7]) {
 			r := Relation{Database: row[0].Text, Schema: row[1].Text, Name: row[2].Text, View: row[3].Text == "true",
-				Comment: row[4].Text, parents: parentsOf(row[6].Text), inCurrentDatabase: row[7].Text == "true"}
+				parents: parentsOf(row[6].Text), inCurrentDatabase: row[7].Text == "true"}
+			r.Comment, r.Checksum, _ = strings.Cut(row[4].Text, ChecksumMark)
 			r.inPath = r.Database == tempDatabase || r.inCurrentDatabase && sql.SameName(r.SchemaPath().String(), row[11].Text)
 			r.Rows, _ = strconv.ParseInt(row[5].Text, 10, 64)
 			r.SQL = c.shortestName(r)
