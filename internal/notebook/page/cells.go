@@ -134,7 +134,7 @@ func (b *builder) output(o notebook.Output, c *notebook.Cell, kind cellKind) (bo
 		return true, b.markdown(markdown, nil)
 	case kind.oldReport && text != "" && strings.Contains(c.Source, "\n"+text+"\n"):
 		return true, b.part(display.Part{Note: text})
-	case kind.tagged && !kind.report && !(kind.answer && markdown != ""):
+	case kind.tagged && !kind.report && (!kind.answer || markdown == ""):
 		return b.other(o)
 	}
 	return false, nil
