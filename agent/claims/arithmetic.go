@@ -366,12 +366,7 @@ func (d *deriver) inColumn(column cell, rows []operand, groups [][]int) []operan
 		for _, row := range group {
 			members = append(members, single(column.in(row), false))
 		}
-		// A label with a row for each of two periods is compared with itself.
-		if len(members) == 2 && column.Key != nil && members[0].first.valid() && members[1].first.valid() {
-			if earlier, later, ok := column.inTimeOrder(group[0], group[1]); ok {
-				d.against(single(column.in(later), false), operand{single(column.in(earlier), true).form, true, true}, named)
-			}
-		}
+		d.overTime(column, group)
 		if sum, ok := d.sum(members, named); ok {
 			sums = append(sums, sum)
 			d.forms = append(d.forms, mean(sum, len(group)))
@@ -387,6 +382,16 @@ func (d *deriver) inColumn(column cell, rows []operand, groups [][]int) []operan
 		sums, d.forms = append(sums, top), append(d.forms, top.form)
 	}
 	return d.againstTotals(column, append(parts, sums...))
+}
+
+// overTime compares a label that has a row for each of two periods with itself.
+func (d *deriver) overTime(column cell, rows []int) {
+	if len(rows) != 2 || !column.in(rows[0]).valid() || !column.in(rows[1]).valid() {
+		return
+	}
+	if earlier, later, ok := column.inTimeOrder(rows[0], rows[1]); ok {
+		d.against(single(column.in(later), false), operand{single(column.in(earlier), true).form, true, true}, named)
+	}
 }
 
 func mean(sum operand, count int) form {
