@@ -82,7 +82,7 @@ def test_strict_fails_a_run_once_a_claim_is_out_of_date(model, scaup):
     assert "[outdated" not in scaup("run", "frozen.ipynb", "--strict").stdout
     sales("North,tea,10", "South,tea,811")
     assert "North sold more than South. [outdated: " in scaup("run", "frozen.ipynb").stdout
-    assert "outdated passages" in scaup("run", "frozen.ipynb", "out.ipynb", "--strict", code=1).stderr
+    assert "1 outdated passage," in scaup("run", "frozen.ipynb", "out.ipynb", "--strict", code=1).stderr
     assert "[outdated: " in plain_text(read_notebook("out.ipynb").cells[-1].outputs)
 
 
