@@ -10,6 +10,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/data/load"
+	"scaup/internal/python"
 	"scaup/internal/text/suggest"
 )
 
@@ -27,6 +28,8 @@ type settings struct {
 	maxRows  int
 	encoding string
 	strict   bool
+	// python is what python.Find takes.
+	python string
 }
 
 func defaultSettings() settings { return settings{encoding: "utf-8", maxRows: 50} }
@@ -68,6 +71,17 @@ var settingTable = []setting{
 		help: "Whether an outdated passage in a report fails its cell.",
 		get:  func(s *settings) string { return strconv.FormatBool(s.strict) },
 		set:  func(s *settings, value string) error { return setSwitch(&s.strict, value) },
+	},
+	{
+		key:  "python",
+		help: "The kernelspec, or the path, of the Python to use. Empty means the active environment.",
+		get:  func(s *settings) string { return s.python },
+		set: func(s *settings, value string) (err error) {
+			if s.python = value; value != "" {
+				_, err = python.Find(value)
+			}
+			return err
+		},
 	},
 }
 
