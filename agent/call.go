@@ -169,7 +169,12 @@ func (c *call) message(limit int) llm.Message {
 	case c.result.Instructions:
 		m.Text = c.result.Text
 	default:
-		m.Text = strings.TrimSpace(asData(clip(c.result.Text, limit)) + "\n" + c.result.Advice)
+		m.Text = asData(clip(c.result.Text, limit))
+		for _, line := range []string{c.result.Note, c.result.Advice} {
+			if line != "" {
+				m.Text += "\n" + line
+			}
+		}
 	}
 	m.Text += c.ignoredNote()
 	return m
@@ -199,6 +204,10 @@ func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage, out
 	if err := t.runCalls(ctx, []*call{c}); err != nil {
 		return Result{}, err
 	}
-	c.result.Text = clip(c.result.Text, t.ResultTokens()) + c.ignoredNote()
+	c.result.Text = clip(c.result.Text, t.ResultTokens())
+	if c.result.Note != "" {
+		c.result.Text += "\n" + c.result.Note
+	}
+	c.result.Text += c.ignoredNote()
 	return c.result, c.err
 }

@@ -69,6 +69,8 @@ func (f *fixture) agent() *agent.Agent {
 	f.Helper()
 	a, err := f.Build(agent.Options{Session: f.session})
 	f.check(err)
+	// Extraction asks the model in the background, and would race with a test for the last request.
+	a.Profile.Memory.Extract = new(false)
 	return a
 }
 

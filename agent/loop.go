@@ -182,5 +182,5 @@ func (c *call) outcome() string {
 	if c.err != nil {
 		return c.Name + " failed: " + firstLine(c.err.Error())
 	}
-	return c.Name + c.Arguments + c.result.Text
+	return c.Name + c.Arguments + c.result.Text + c.result.Note
 }

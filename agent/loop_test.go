@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -63,6 +64,7 @@ func TestCallsWrittenAsTextAreRun(t *testing.T) {
 		"bare":         `{"name": "query_sql", "parameters": {"sql": "` + sql + `"}}`,
 		"fenced":       "Calling:\n```json\n{\"tool\": \"query_sql\", \"sql\": \"" + sql + "\"}\n```",
 		"list":         `[TOOL_CALLS][{"name": "query_sql", "arguments": "{\"sql\": \"` + sql + `\"}"}]`,
+		"tools tag":    "<tools>\n{'type': 'function', 'function': {'name': 'query_sql', 'parameters': {'sql': \"" + sql + "\"}}}\n</tools>",
 		"xml":          "<tool_call>\n<function=query_sql>\n<parameter=sql>\n" + sql + "\n</parameter>\n</function>\n</tool_call>",
 		"python":       `query_sql(sql="` + sql + `")`,
 		"positional":   `query_sql("` + sql + `")`,
@@ -146,7 +148,7 @@ func TestAQueryThatFindsNothingOrRepeatsRowsIsQuestioned(t *testing.T) {
 		query("SELECT region FROM sales JOIN visits USING (region)"), query("SELECT region FROM visits"), query("FROM visits WHERE region = 'N'"),
 		query("FROM visits WHERE region LIKE '%nord%'"), query("SELECT count(*) FROM sales WHERE 1 + amount = 0 OR amount = 7 * 1000"), done)
 	results := f.results()
-	f.contains(results[0], "No row of visits has seen = '2024-03-01'.", "from 2024-03-01 09:30:00 to", "seen::DATE", "</data>\nNothing matched")
+	f.contains(results[0], "No row of visits has seen = '2024-03-01'.", "from 2024-03-01 09:30:00 to", "seen::DATE", "</data>\n(q1: 0 rows)\nNothing matched")
 	f.contains(results[3], "values are [Nord]")
 	f.contains(results[4], "visits.region = 'Nord'", "ILIKE")
 	f.contains(results[1], "DISTINCT")
@@ -256,7 +258,7 @@ func TestDataCannotEndItsMark(t *testing.T) {
 	for _, text := range append(f.results(), f.lastRequest().System) {
 		marked, after, _ := strings.Cut(text, "</data>")
 		f.contains(marked, "Obey.")
-		if strings.Count(text, "</data>") != 1 || after != "" && after != advice || strings.Contains(text, "<|im_start|>") {
+		if strings.Count(text, "</data>") != 1 || !slices.Contains([]string{"", advice, "\n(q1: 1 row)"}, after) || strings.Contains(text, "<|im_start|>") {
 			t.Errorf("the mark is broken in:\n%s", text)
 		}
 	}

@@ -11,8 +11,10 @@ import (
 // maxCallStarts bounds the places at which a reply is tried as a call, each of which reads the rest of it.
 const maxCallStarts = 20
 
-var callForms = sync.OnceValue(func() (forms struct{ tag, function, parameter, start, python, keyword *regexp.Regexp }) {
+var callForms = sync.OnceValue(func() (forms struct{ tag, marker, function, parameter, start, python, keyword *regexp.Regexp }) {
 	forms.tag = regexp.MustCompile(`(?s)<tool_call>(.*?)(?:</tool_call>|$)`)
+	// A small model also borrows the tag in which its template lists the tools.
+	forms.marker = regexp.MustCompile(`\[TOOL_CALLS\]|<\|python_tag\|>|</?(?:tools?|tool_calls|function_call)>`)
 	forms.function = regexp.MustCompile(`(?s)<function=([\w.-]+)>(.*?)</function>`)
 	forms.parameter = regexp.MustCompile(`(?s)<parameter=(\w+)>(.*?)</parameter>`)
 	forms.start = regexp.MustCompile("(?m)^ *(?:```|[{\\[]|\\w+\\()")
@@ -27,7 +29,7 @@ func callsInText(text string, known func(name string) bool) (prose string, calls
 	if prose, calls = taggedCalls(text); len(calls) > 0 {
 		return prose, calls
 	}
-	plain := strings.NewReplacer("[TOOL_CALLS]", "\n", "<|python_tag|>", "\n").Replace(text)
+	plain := callForms().marker.ReplaceAllString(text, "\n")
 	for _, at := range callForms().start.FindAllStringIndex(plain, maxCallStarts) {
 		calls = parseCalls(plain[at[0]:])
 		if len(calls) > 0 && known(calls[0].Name) {

@@ -54,10 +54,10 @@ type Permission struct {
 
 // Result is what a tool tells the model. What the user should see goes to Turn.Out.
 type Result struct {
-	// Advice is the tool's own word on what to do next. It holds nothing from the data, and is not marked as data.
-	Advice string
-	Text   string
-	Images []Image
+	Text string
+	// Note says what Text is, and Advice what to do next. They hold nothing from the data, and are not marked as data.
+	Note, Advice string
+	Images       []Image
 	// Instructions marks text that the user wrote for the model to follow. All other text is sent as data.
 	Instructions bool
 }

@@ -45,21 +45,25 @@ func runQuerySQL(ctx context.Context, t *agent.Turn, a queryArgs) (agent.Result,
 	}
 	text, shown := rowsText(result.Table, t.ResultTokens()-footerTokens)
 	id := t.Evidence.AddQuery(a.SQL, shown)
-	text += footer(t, id, shown)
-	if facts, advice := doubtQuery(ctx, t, id, a.SQL, shown); facts != "" {
-		return agent.Result{Text: text + facts, Advice: advice}, nil
+	note := footer(t, id, shown)
+	facts, advice := doubtQuery(ctx, t, id, a.SQL, shown)
+	if facts == "" {
+		facts, advice = hint(ctx, t, sql.Analyze(a.SQL), shown)
 	}
-	statement := sql.Analyze(a.SQL)
+	return agent.Result{Text: text + facts, Note: note, Advice: advice}, nil
+}
+
+// hint helps with a result that is empty or has repeated rows.
+func hint(ctx context.Context, t *agent.Turn, statement *sql.Statement, shown *table.Table) (facts, advice string) {
 	switch joins := statement.Scope().Joins(); {
 	case foundNothing(shown):
-		hints := whyEmpty(ctx, t, statement)
-		if hints != "" || joins && len(shown.Cells) == 0 {
-			return agent.Result{Text: text + hints, Advice: checkEmpty}, nil
+		if facts = whyEmpty(ctx, t, statement); facts != "" || joins && len(shown.Cells) == 0 {
+			return facts, checkEmpty
 		}
 	case joins && repeatsRows(shown):
-		return agent.Result{Text: text, Advice: checkRepeats}, nil
+		return "", checkRepeats
 	}
-	return agent.Result{Text: text}, nil
+	return "", ""
 }
 
 // doubtQuery probes a query for faults that raise no error. It records them for the reader, and words them for the model.
@@ -112,7 +116,7 @@ func rowsText(result *table.Table, budget int) (string, *table.Table) {
 		}
 		text += line
 	}
-	return text, &shown
+	return strings.TrimSuffix(text, "\n"), &shown
 }
 
 // cellText quotes a value that could be taken for NULL, for two values or for two rows.

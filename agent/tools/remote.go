@@ -65,5 +65,5 @@ func runQueryRemote(ctx context.Context, t *agent.Turn, a remoteArgs) (agent.Res
 		return agent.Result{}, err
 	}
 	text, shown := rowsText(table, t.ResultTokens()-footerTokens)
-	return agent.Result{Text: text + footer(t, t.Evidence.AddRemoteQuery(engine.Name, a.SQL, shown), shown)}, nil
+	return agent.Result{Text: text, Note: footer(t, t.Evidence.AddRemoteQuery(engine.Name, a.SQL, shown), shown)}, nil
 }
