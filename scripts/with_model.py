@@ -21,8 +21,24 @@ from contextlib import contextmanager, suppress
 from http.client import HTTPException
 from pathlib import Path
 
+import model_source
+from model_source import NoModelError, cache, end_of, say
+
 # Apache-2.0, from its own publisher, trained to call tools, and small enough for a laptop with 8 GB.
 DEFAULT_MODEL = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf"
+# Also Apache-2.0. It is made from its publisher's files where a mirror of the hub holds no GGUF.
+CONVERTED_MODEL = "HuggingFaceTB/SmolLM3-3B"
+CONVERTED_FILES = [
+    "config.json",
+    "generation_config.json",
+    "chat_template.jinja",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "model.safetensors.index.json",
+    "model-00001-of-00002.safetensors",
+    "model-00002-of-00002.safetensors",
+]
 LLAMA_RELEASE = "b9222"
 LLAMA_DOWNLOADS = f"https://github.com/ggml-org/llama.cpp/releases/download/{LLAMA_RELEASE}"
 LLAMA_BUILDS = {
@@ -33,20 +49,6 @@ LLAMA_BUILDS = {
 }
 START_SECONDS = 600
 NO_MODEL_STATUS = 69
-
-
-class NoModelError(Exception):
-    """A model could not be fetched or started."""
-
-
-def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
-
-
-def cache() -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "scaup"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def scaup_lacks_model() -> bool:
@@ -65,11 +67,10 @@ def download(url: str, target: Path) -> Path:
         with urllib.request.urlopen(url, timeout=60) as response, partial.open("wb") as file:
             size = int(response.headers.get("Content-Length", 0))
             say(f"Fetching {target.name} ({size / 1e6:,.0f} MB) into {target.parent}.")
-            say("Press Ctrl-C to stop; MODEL=none does without a model.")
             shown = 0
             while block := response.read(1 << 20):
                 file.write(block)
-                if size and (tenths := 10 * file.tell() // size) > shown:
+                if size > len(block) and (tenths := 10 * file.tell() // size) > shown:
                     shown = tenths
                     say(f"  {tenths}0%")
             if file.tell() < size:
@@ -81,22 +82,48 @@ def download(url: str, target: Path) -> Path:
         partial.unlink(missing_ok=True)
 
 
+def from_hub(repository: str, name: str) -> Path:
+    hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
+    return download(f"{hub}/{repository}/resolve/main/{name}", cache() / "models" / repository / name)
+
+
 def find_weights(model: str) -> Path:
     if (path := Path(model).expanduser()).is_file():
         return path
     parts = model.split("/")
     if len(parts) < 3 or not model.endswith(".gguf") or {"", ".", "..", "~"} & set(parts):
         sys.exit(f"MODEL={model} is not none, a GGUF file, or OWNER/REPOSITORY/FILE.gguf on Hugging Face.")
-    hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-    return download("/".join([hub, *parts[:2], "resolve/main", *parts[2:]]), cache() / "models" / model)
+    return from_hub("/".join(parts[:2]), "/".join(parts[2:]))
+
+
+def default_weights() -> Path:
+    converted = cache() / "models" / f"{CONVERTED_MODEL}-{model_source.QUANTISATION}.gguf"
+    if converted.exists():
+        return converted
+    try:
+        return find_weights(DEFAULT_MODEL)
+    except NoModelError as error:
+        say(f"{error}\nTrying {CONVERTED_MODEL} instead. It must be converted, which needs 20 GB of disk for a while.")
+    files = [from_hub(CONVERTED_MODEL, name) for name in CONVERTED_FILES]
+    model_source.convert(files[0].parent, converted)
+    shutil.rmtree(files[0].parent)
+    return converted
 
 
 def find_server() -> Path:
     if found := shutil.which("llama-server"):
         return Path(found)
+    try:
+        return released_server()
+    except NoModelError as error:
+        say(str(error))
+    return model_source.program("llama-server")
+
+
+def released_server() -> Path:
     build = LLAMA_BUILDS.get((platform.system(), platform.machine()))
     if build is None:
-        raise NoModelError("llama.cpp has no build for this machine. Put a llama-server on PATH.")
+        raise NoModelError("llama.cpp has no ready-made build for this machine.")
     name = f"llama-{LLAMA_RELEASE}-bin-{build}.tar.gz"
     archive = download(f"{LLAMA_DOWNLOADS}/{name}", cache() / name)
     subprocess.run(["tar", "-xzf", archive, "-C", cache()], check=True)
@@ -116,8 +143,7 @@ def wait_until_ready(server: subprocess.Popen[bytes], address: str, log: Path) -
         with suppress(OSError), direct.open(f"{address}/health", timeout=5):
             return
         time.sleep(0.2)
-    last_lines = "\n".join(log.read_text(errors="replace").splitlines()[-5:])
-    raise NoModelError(f"llama-server did not start. Its log, {log}, ends:\n{last_lines}")
+    raise NoModelError(f"llama-server did not start. {end_of(log)}")
 
 
 @contextmanager
@@ -159,8 +185,9 @@ def main(command: list[str]) -> int:
         return run(command, {})
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
+    say("Getting a language model. Press Ctrl-C to stop; MODEL=none does without one.")
     try:
-        with serve(find_weights(model or DEFAULT_MODEL)) as variables:
+        with serve(find_weights(model) if model else default_weights()) as variables:
             return run(command, variables)
     except NoModelError as error:
         say(f"{error}\nThere is no language model. docs/models.md shows how to name one.")

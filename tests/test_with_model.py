@@ -1,6 +1,6 @@
 """The script behind `make demo`, against a loopback hub and a stand-in for llama-server."""
 
-import importlib.util
+import importlib
 import os
 import sys
 import tarfile
@@ -77,13 +77,41 @@ def test_without_a_usable_model(hub, command, tmp_path, monkeypatch, choice, cod
     assert not list(tmp_path.glob("cache/**/*.gguf*"))
 
 
-def test_unpacks_the_server_where_there_is_none(hub, tmp_path, monkeypatch):
-    spec = importlib.util.spec_from_file_location("with_model", SCRIPT)
-    script = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(script)
-    monkeypatch.setattr(script, "LLAMA_DOWNLOADS", os.environ["HF_ENDPOINT"])
-    monkeypatch.setattr(script.shutil, "which", lambda _: None)
+@pytest.fixture
+def script(hub, monkeypatch):
+    """The script as a module, on a machine with no llama-server, whose releases are at the hub's address."""
+    monkeypatch.syspath_prepend(SCRIPT.parent)
+    module = importlib.import_module("with_model")
+    monkeypatch.setattr(module, "LLAMA_DOWNLOADS", os.environ["HF_ENDPOINT"])
+    monkeypatch.setattr(module.shutil, "which", lambda _: None)
+    return module
+
+
+def test_unpacks_the_server_where_there_is_none(script, hub, tmp_path):
     for build in script.LLAMA_BUILDS.values():
         with tarfile.open(hub / f"llama-{script.LLAMA_RELEASE}-bin-{build}.tar.gz", "w:gz") as archive:
             archive.add(tmp_path / "programs", f"llama-{script.LLAMA_RELEASE}")
     assert os.access(script.find_server(), os.X_OK)
+
+
+def test_turns_to_the_source_where_no_release_can_be_fetched(script, monkeypatch):
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    with pytest.raises(script.NoModelError, match=r"(?s)Installing its packages failed.*build.log.*cmake"):
+        script.find_server()
+
+
+def test_converts_once_where_the_hub_has_no_gguf(script, hub, monkeypatch):
+    published = hub / script.CONVERTED_MODEL / "resolve/main"
+    published.mkdir(parents=True)
+    for name in script.CONVERTED_FILES:
+        (published / name).write_text(name)
+
+    def convert(weights, target):
+        target.write_text(" ".join(sorted(file.read_text() for file in weights.iterdir())))
+
+    monkeypatch.setattr(script.model_source, "convert", convert)
+    made = script.default_weights()
+    assert made.read_text().split() == sorted(script.CONVERTED_FILES)
+    assert list(made.parent.iterdir()) == [made]
+    (published / "config.json").unlink()
+    assert script.default_weights() == made
