@@ -64,21 +64,24 @@ func asSentence(message string) string {
 }
 
 // locate adds to DuckDB's error the cell's line, a caret and, for a mistyped magic or a file, a hint.
-func locate(err error, cell string, s step, amongOthers bool) error {
+// In a file, any other error gets its line too.
+func (in *Interpreter) locate(err error, cell string, s step, amongOthers bool) error {
 	var failure *duck.Error
-	if !errors.As(err, &failure) {
-		return err
+	if !errors.As(err, &failure) || s.magic != nil && s.magic.Name == "run" {
+		if s.label.file == "" {
+			return err
+		}
+		return fmt.Errorf("%w\n\n%s", present(err), firstLineOf(cell, s))
 	}
 	var details string
 	if offset, found := offsetInCell(failure, s); found {
 		details = "\n\n" + pointAt(cell, offset, s.label)
 	} else if amongOthers || s.label.file != "" {
-		first, _, _ := strings.Cut(cell[s.start:], "\n")
-		details = fmt.Sprintf("\n\n%s: %s", s.label.at(cell, s.start), runewidth.Truncate(first, 2*caretMargin, "…"))
+		details = "\n\n" + firstLineOf(cell, s)
 	}
 	if s.magic == nil || s.magic.Name == "sql" {
 		statement := sql.Analyze(s.body)
-		details += magicHint(failure, statement) + loadHint(failure, statement) + connectHint(failure)
+		details += in.magicHint(failure, statement) + loadHint(failure, statement) + connectHint(failure)
 	}
 	if strings.Contains(failure.Message, "storage version") && strings.Contains(failure.Message, "v2.0.0") {
 		details += "\n\nIf this session is from scaup 0.1.0, %session save NEW_NAME carries on in a copy that can hold it."
@@ -87,6 +90,11 @@ func locate(err error, cell string, s step, amongOthers bool) error {
 		details += "\n\nFinished cells are safe on disk. If the disk is full, free some space. Then run %session open NAME."
 	}
 	return fmt.Errorf("%w%s", err, details)
+}
+
+func firstLineOf(cell string, s step) string {
+	first, _, _ := strings.Cut(cell[s.start:], "\n")
+	return s.label.at(cell, s.start) + ": " + runewidth.Truncate(remote.HideSecrets(first), 2*caretMargin, "…")
 }
 
 // offsetInCell maps the error's position to the cell. What ran is a part of the step's body,
@@ -128,8 +136,8 @@ func pointAt(cell string, offset int, label lineLabel) string {
 }
 
 // magicHint explains a line that starts like a magic and was read as modulo. The parser cannot tell the two apart.
-func magicHint(failure *duck.Error, s *sql.Statement) string {
-	p := cellParser{magics: allMagics(), cell: s.Text}
+func (in *Interpreter) magicHint(failure *duck.Error, s *sql.Statement) string {
+	p := cellParser{magics: in.magics, cell: s.Text}
 	tokens := s.Tokens()
 	for i, t := range tokens {
 		if i == 0 || !t.Is("%") || !strings.Contains(s.Text[tokens[i-1].End:t.Start], "\n") {

@@ -12,28 +12,36 @@ import (
 
 // Execute runs one cell, up to its first error, whose message is fit to show as it is.
 func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sink) error {
+	defer func() { in.Session.ProtectLog() }()
+	in.progress = newProgressSink(out, in.DB(), in.engines)
+	defer in.progress.finish()
+	defer in.noteLLMCalls(in.progress)
+	return present(in.runText(ctx, cell, lineLabel{}, in.progress, true))
+}
+
+// runText runs a cell of the notebook or, if origin names one, of a file. last is set if no other text follows it.
+func (in *Interpreter) runText(ctx context.Context, cell string, origin lineLabel, out display.Sink, last bool) error {
 	if len(cell) > maxCellBytes {
-		return present(errLargeCell)
+		return origin.blame(errLargeCell)
 	}
 	cell, err := jupysql.Cell(strings.ReplaceAll(cell, "\r\n", "\n"))
 	if err != nil {
-		return present(err)
+		return origin.blame(err)
 	}
 	if isParameterCell(cell) {
-		return present(in.setParameters(ctx, cell))
+		return origin.blame(in.setParameters(ctx, cell))
 	}
 	steps, cell, err := parseCell(in.magics, cell)
-	if err != nil {
-		return present(err)
+	for i := range steps {
+		steps[i].label = steps[i].label.within(origin)
 	}
-	defer func() { in.Session.ProtectLog() }()
-	watched := newProgressSink(out, in.DB(), in.engines)
-	defer watched.finish()
-	defer in.noteLLMCalls(watched)
+	if err != nil {
+		return in.locate(err, cell, steps[len(steps)-1], false)
+	}
 	for i, s := range steps {
-		watched.watch(in.DB())
-		if err := in.run(ctx, s, watched, i == len(steps)-1); err != nil {
-			return present(locate(err, cell, s, len(steps) > 1))
+		in.progress.watch(in.DB())
+		if err := in.run(ctx, s, out, last && i == len(steps)-1); err != nil {
+			return in.locate(err, cell, s, len(steps) > 1)
 		}
 	}
 	return nil

@@ -24,6 +24,10 @@ var freezeMagic = Magic{
 }
 
 func runFreeze(ctx context.Context, c *Call) error {
+	if len(c.running) > 0 {
+		c.notef("%%freeze was skipped, since it would replace this cell and not its own.")
+		return nil
+	}
 	if len(c.Args) > 0 || !c.first || !c.last {
 		return c.Misuse("it replaces its cell, so it must be all that the cell holds")
 	}

@@ -23,6 +23,22 @@ func (l lineLabel) at(cell string, offset int) string {
 	return l.file + ", " + line
 }
 
+// within is the label for a cell that %run took from the place that origin labels.
+func (l lineLabel) within(origin lineLabel) lineLabel {
+	if l.file != "" {
+		return l
+	}
+	return lineLabel{file: origin.file, skipped: l.skipped + origin.skipped}
+}
+
+// blame names the file, if there is one, in an error of a whole cell.
+func (l lineLabel) blame(err error) error {
+	if err == nil || l.file == "" {
+		return err
+	}
+	return fmt.Errorf("%w\n\n%s", present(err), l.at("", 0))
+}
+
 // checkIncluded refuses a file that holds no SQL, or that holds a magic, which would run as if it were typed in the cell.
 func (p cellParser) checkIncluded(file, script string) error {
 	if sqltext.Trim(script) == "" {
@@ -32,7 +48,7 @@ func (p cellParser) checkIncluded(file, script string) error {
 	for t := p.next(0); t.Kind != sqltext.End; t = p.next(max(t.End, p.statementEnd(t.Start))) {
 		if t.Is("%") {
 			_, _, end := p.nameAt(t.Start)
-			return fmt.Errorf("%s: %s is a magic, and --file takes only SQL. Nothing was run. Move that line to a cell",
+			return fmt.Errorf("%s: %s is a magic, and --file takes only SQL. Nothing was run. Use %%run for such a file",
 				lineLabel{file: file}.at(script, t.Start), script[t.Start:end])
 		}
 	}

@@ -49,6 +49,9 @@ type Interpreter struct {
 	parameters duck.Variables
 	// history holds the latest SQL statements, oldest first, so that the agent can fix or chart one.
 	history []agent.Statement
+	// progress is the running cell's sink, and running the files that %run is in, outermost first.
+	progress *progressSink
+	running  []runningFile
 }
 
 // New starts an interpreter in an ephemeral session.

@@ -47,21 +47,22 @@ type cellParser struct {
 
 // parseCell reads the whole cell before any of it runs, so that a mistyped magic does no half of its work.
 // The steps' offsets are in the text that it returns, in which JupySQL's commands are translated.
+// With an error, the last step is the one that could not be read.
 func parseCell(magics []*Magic, cell string) (steps []step, text string, err error) {
 	p := cellParser{magics: magics, cell: cell}
 	var translatedTo, lines, read int
 	for t := p.next(0); t.Kind != sqltext.End; {
-		s, end := step{start: t.Start, bodyStart: t.Start, first: len(steps) == 0}, t.End
+		s, end := step{start: t.Start, bodyStart: t.Start, first: len(steps) == 0, label: lineLabel{skipped: p.added}}, t.End
 		switch {
 		case max(lines, read) > maxMagics:
-			return nil, "", errManyMagics
+			return append(steps, s), p.cell, errManyMagics
 		case t.Is(";"):
 			t = p.next(end)
 			continue
 		case t.Is("%") && t.Start >= translatedTo:
 			lines++
 			if translatedTo, s.hint, err = p.translate(t.Start); err != nil {
-				return nil, "", err
+				return append(steps, s), p.cell, err
 			}
 			if end = t.Start; s.hint == "" {
 				t = p.next(end)
@@ -70,13 +71,13 @@ func parseCell(magics []*Magic, cell string) (steps []step, text string, err err
 		case t.Is("%"):
 			read++
 			if end, err = p.readMagic(&s); err != nil {
-				return nil, "", err
+				return append(steps, s), p.cell, err
 			}
 		default:
 			end = p.statementEnd(t.Start)
 			s.body = p.cell[t.Start:end]
 		}
-		if s.label = (lineLabel{skipped: p.added}); s.start < translatedTo {
+		if s.start < translatedTo {
 			s.label = p.included
 		}
 		steps, t = append(steps, s), p.next(end)

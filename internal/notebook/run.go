@@ -17,6 +17,11 @@ const (
 	errorBannerTag = "papermill-error-cell-tag"
 )
 
+// Runs reports whether a run of the notebook executes the cell.
+func (c *Cell) Runs() bool {
+	return c.Type == Code && !c.HasTag(skipTag) && strings.TrimSpace(c.Source) != ""
+}
+
 // MayFail reports whether the run goes on after the cell fails.
 func (c *Cell) MayFail() bool { return c.HasTag(mayFailTag) }
 
@@ -34,7 +39,7 @@ func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell))
 	nb.forgetEarlierRun()
 	count := 0
 	for i, cell := range nb.Cells {
-		if cell.Type != Code || cell.HasTag(skipTag) || strings.TrimSpace(cell.Source) == "" {
+		if !cell.Runs() {
 			continue
 		}
 		if ctx.Err() != nil {
