@@ -8,7 +8,10 @@ import signal
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from harness import TIMEOUT, free_port, needs
 
@@ -76,6 +79,14 @@ class Database:
         while ready_text not in log.read_text():
             assert self._process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.05)
+
+    def crash(self) -> None:
+        """Kill the server with all of its processes."""
+        assert self._process
+        server = psutil.Process(self._process.pid)
+        for process in [*server.children(recursive=True), server]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
     def stop(self) -> None:
         if self._process:

@@ -47,7 +47,7 @@ type bench struct {
 	db *duck.DB
 }
 
-func newBench(t *testing.T) bench {
+func newBench(t testing.TB) bench {
 	db, err := duck.Open()
 	if err != nil {
 		t.Fatal(err)
