@@ -3,15 +3,18 @@ package magics
 import (
 	"errors"
 	"os"
+	"slices"
 
 	"scaup/agent"
 	"scaup/agent/tools"
 	"scaup/display/plot"
 	"scaup/internal/data/remote"
+	"scaup/internal/data/remote/bridge"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/llm/batch"
 	"scaup/internal/profile"
+	"scaup/internal/python"
 	"scaup/internal/session"
 	"scaup/internal/table/cellfmt"
 )
@@ -27,7 +30,7 @@ type Options struct {
 	Strict   bool
 	// OpenModel connects to a model. The providers' SDKs stay out of this package.
 	OpenModel llm.Opener
-	// Engines are the kinds of database that %connect reaches.
+	// Engines are the kinds of database that %connect reaches without Python.
 	Engines []remote.Driver
 }
 
@@ -70,7 +73,8 @@ func New(options Options) (*Interpreter, error) {
 		return nil, err
 	}
 	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New(), colors: &plot.Colors{}}
-	in.engines = remote.New(options.Engines, options.Home, options.Getenv)
+	others := bridge.Driver(func() (python.Environment, error) { return python.Find(in.settings.python) })
+	in.engines = remote.New(append(slices.Clip(options.Engines), others), options.Home, options.Getenv)
 	in.agents = &agent.Builder{Engines: in.engines, Home: options.Home, Dir: ".", Getenv: options.Getenv, OpenModel: options.OpenModel, Tools: in.tools, Colors: in.colors}
 	if err := in.adopt(s); err != nil {
 		return nil, errors.Join(err, s.Close())

@@ -20,6 +20,7 @@ var connectMagic = Magic{
 	Usage:   "%connect [NAME URL]",
 	Summary: "Connect to a database or cluster for %%sql --on NAME, or list the connections.",
 	Help: "URL starts with postgresql://, mysql://, sqlite:///, sc:// for Spark Connect, or trino://. $VARIABLE takes it from the environment.\n" +
+		"Any other, such as snowflake://, goes to its SQLAlchemy dialect or ADBC driver in Python. adbc+ or sqlalchemy+ before it picks one.\n" +
 		"Credentials come from SCAUP_<NAME>_PASSWORD, _TOKEN, _USER and _CA_FILE, or from the database's own variables and .pgpass.",
 	Run: runConnect,
 }
@@ -89,8 +90,7 @@ func describeRemote(ctx context.Context, c *Call) (err error) {
 	if c.DB().InTransaction() {
 		return errors.New("its rows must be copied here first. COMMIT or ROLLBACK in DuckDB, then try again")
 	}
-	name := engine.Dialect.QuotePath(c.Args[0])
-	copied, err := engine.CopyAside(ctx, c.DB(), fmt.Sprintf("SELECT * FROM %s LIMIT %d", name, describedRows))
+	copied, err := engine.CopyAside(ctx, c.DB(), c.Args[0], describedRows)
 	if err != nil {
 		return err
 	}

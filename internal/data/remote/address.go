@@ -36,6 +36,10 @@ type Address struct {
 	Getenv    func(string) string
 
 	name string
+	// fullScheme keeps its +library. target is all that follows the user and the password, as it was written.
+	fullScheme, target string
+	// secretOptions are the values of the options that hold a secret.
+	secretOptions []string
 	// storedSecret names the variable from which the password or token came, if one did.
 	storedSecret string
 	secretInURL  bool
@@ -49,7 +53,7 @@ var errMalformed = errors.New("the URL cannot be read. In a user's name or a pas
 // schemeOf returns a URL's scheme, without the library that SQLAlchemy names after a plus sign.
 func schemeOf(text string) string {
 	scheme, _, found := strings.Cut(text, "://")
-	if !found {
+	if !found || !regexp.MustCompile(`^[a-zA-Z][\w+.-]*$`).MatchString(scheme) {
 		return ""
 	}
 	scheme, _, _ = strings.Cut(scheme, "+")
@@ -59,7 +63,8 @@ func schemeOf(text string) string {
 // parseURL does not use url.Parse, which refuses PostgreSQL's sockets and Spark's options.
 func parseURL(text string) (a Address, err error) {
 	a.Scheme = schemeOf(text)
-	_, rest, _ := strings.Cut(text, "://")
+	scheme, rest, _ := strings.Cut(text, "://")
+	a.fullScheme, a.target = strings.ToLower(scheme), rest
 	var options, credentials string
 	if strings.HasPrefix(rest, "/") {
 		rest, options, _ = strings.Cut(rest, "?")
@@ -68,7 +73,7 @@ func parseURL(text string) (a Address, err error) {
 			rest, options = rest[:at], strings.ReplaceAll(rest[at+1:], ";", "&")
 		}
 		if at := strings.LastIndex(rest, "@"); at >= 0 {
-			credentials, rest = rest[:at], rest[at+1:]
+			credentials, rest, a.target = rest[:at], rest[at+1:], a.target[at+1:]
 		}
 	}
 	a.User, a.Password, _ = strings.Cut(credentials, ":")
@@ -87,9 +92,33 @@ func parseURL(text string) (a Address, err error) {
 	}
 	a.User = cmp.Or(a.User, a.TakeOption("user", "user_id"))
 	a.Password, a.Token = cmp.Or(a.TakeOption("password", "passwd"), a.Password), a.TakeOption("token")
-	a.secretInURL = a.Password != "" || a.Token != "" || a.Options.Has("sslpassword")
+	a.secretOptions = secretsAmong(a.Options)
+	a.secretInURL = a.Password != "" || a.Token != "" || len(a.secretOptions) > 0
 	return a, nil
 }
+
+// FullScheme is the scheme with all that follows its plus signs.
+func (a Address) FullScheme() string { return a.fullScheme }
+
+// WithoutScheme is what follows :// for a driver that reads a URL itself. It holds the credentials, wherever they
+// came from, and so is a secret. A stored token stands in for the password.
+func (a Address) WithoutScheme() string {
+	password := a.Password
+	if a.storedSecret != "" {
+		password = cmp.Or(a.Token, password)
+	}
+	switch {
+	case a.User == "" && strings.HasPrefix(a.target, "/"):
+		// It names a file.
+	case password != "":
+		return escape(a.User) + ":" + escape(password) + "@" + a.target
+	case a.User != "":
+		return escape(a.User) + "@" + a.target
+	}
+	return a.target
+}
+
+func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 // readVariables fills in what the URL left out.
 func (a *Address) readVariables(name string, getenv func(string) string) (err error) {

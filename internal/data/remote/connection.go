@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +54,8 @@ func (c *Connection) open() error {
 }
 
 func (c *Connection) connect(ctx context.Context) error {
-	limited, cancel := context.WithTimeout(ctx, connectTimeout)
+	timeout := cmp.Or(c.driver.ConnectTime, connectTimeout)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	err := c.engine.Connect(limited)
 	if err == nil {
@@ -61,7 +63,7 @@ func (c *Connection) connect(ctx context.Context) error {
 		return nil
 	}
 	if limited.Err() != nil {
-		err = fmt.Errorf("no answer in %s\nCheck the address, and whether a firewall lets you through", connectTimeout)
+		err = fmt.Errorf("no answer in %s\nCheck the address, and whether a firewall lets you through", timeout)
 	}
 	c.disconnect()
 	if ctx.Err() != nil {

@@ -4,6 +4,7 @@ package remote
 
 import (
 	"context"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
@@ -12,12 +13,14 @@ import (
 
 // Driver is one kind of engine.
 type Driver struct {
-	// Schemes are those of its URLs, without SQLAlchemy's +library.
+	// Schemes are those of its URLs, without SQLAlchemy's +library. A driver with none takes every other URL.
 	Schemes []string
 	// Example shows the form of its URL.
 	Example string
 	// PasswordInURL is set where URLs commonly hold a password, which is then taken with a warning.
 	PasswordInURL bool
+	// ConnectTime, unless 0, replaces the usual limit on how long Connect may take.
+	ConnectTime time.Duration
 	// Open makes an engine without contacting it.
 	Open func(Address) (Engine, error)
 }
@@ -51,11 +54,21 @@ type Dialect struct {
 	// Casts lists the types, beside text, integers and booleans, that a variable may have. Its value is sent as
 	// text and cast to the type given here, or left as text if that is empty. DECIMAL keeps its width and scale.
 	Casts map[string]string
+	// TypedArgs is set where such a variable is sent as a duck.Variable, for the driver to convert, and not cast.
+	TypedArgs bool
+	// UpperCase is set where a name without quotes stands for one in capitals.
+	UpperCase bool
+	// LacksLimit is set where a query may not end in LIMIT. The engine then keeps to Query.Limit by itself.
+	LacksLimit bool
+	// PossibleSyntaxes are further ways to read a statement, where Syntax is a guess. A query is one in all of them.
+	PossibleSyntaxes []Syntax
+	// UnsafeWords are refused anywhere in a query, since one statement may follow another with no semicolon.
+	UnsafeWords []string
 	// UnsafeCalls are functions with effects that a read-only transaction does not stop. A final * matches any ending.
 	UnsafeCalls []string
 }
 
-// Query is a statement with the values of its parameters, each a bool, an int64 or a string.
+// Query is a statement with the values of its parameters, each a bool, an int64 or a string, but see TypedArgs.
 type Query struct {
 	SQL  string
 	Args []any

@@ -64,6 +64,9 @@ func (e *Engines) Connect(ctx context.Context, name, url string) (c *Connection,
 
 func (e *Engines) newConnection(name, url string) (*Connection, error) {
 	i := slices.IndexFunc(e.drivers, func(d Driver) bool { return slices.Contains(d.Schemes, schemeOf(url)) })
+	if i < 0 && schemeOf(url) != "" {
+		i = slices.IndexFunc(e.drivers, func(d Driver) bool { return len(d.Schemes) == 0 })
+	}
 	if i < 0 {
 		return nil, errors.New("an engine's URL has one of these forms:\n  " + strings.Join(e.examples(), "\n  "))
 	}

@@ -18,6 +18,10 @@ type Syntax struct {
 	NestedComments                    bool
 	// MySQLComments start with # too, need a space after --, and are code if they start with /*!.
 	MySQLComments bool
+	// HashComments start with #, and SlashComments with //.
+	HashComments, SlashComments bool
+	// TripleQuotes are BigQuery's strings in three quotes, and QQuotes are Oracle's q'[...]'.
+	TripleQuotes, QQuotes bool
 	// ReturnEndsComment is set where a lone carriage return ends a line.
 	ReturnEndsComment bool
 }
@@ -76,13 +80,16 @@ func (s Syntax) scan(text string) (tokenKind, int) {
 	if length := len(text) - len(strings.TrimLeftFunc(text, isNamePart)); length > 0 {
 		return word, length
 	}
+	if strings.HasPrefix(text, "->>") {
+		return symbol, len("->>")
+	}
 	return symbol, 1
 }
 
 func (s Syntax) scanComment(text string) (tokenKind, int) {
 	dashes := strings.HasPrefix(text, "--") && (!s.MySQLComments || len(text) == 2 || text[2] <= ' ' || text[2] == 0x7f)
 	switch {
-	case dashes || s.MySQLComments && text[0] == '#':
+	case dashes, (s.MySQLComments || s.HashComments) && text[0] == '#', s.SlashComments && strings.HasPrefix(text, "//"):
 		if end := strings.IndexFunc(text, func(r rune) bool { return r == '\n' || r == '\r' && s.ReturnEndsComment }); end >= 0 {
 			return comment, end
 		}
@@ -113,19 +120,44 @@ func nestedComment(text string) int {
 }
 
 func (s Syntax) scanQuoted(text string) int {
+	if length := s.scanDelimited(text); length > 0 {
+		return length
+	}
 	prefix := strings.ToLower(text[:min(2, len(text))])
 	switch first := text[0]; {
 	case first == '\'' || first == '"':
-		return closingQuote(text, 0, s.Backslash)
+		return closingQuote(text, 1, first, s.Backslash)
 	case first == '`' && s.Backticks:
-		return closingQuote(text, 0, false)
+		return closingQuote(text, 1, first, false)
 	case first == '[' && s.Brackets:
-		return through(text, 1, "]")
+		return closingQuote(text, 1, ']', false)
 	case prefix == "e'" && s.EscapeStrings:
-		return closingQuote(text, 1, true)
+		return closingQuote(text, 2, '\'', true)
 	case (prefix == "r'" || prefix == `r"`) && s.RawStrings:
 		return through(text, 2, prefix[1:])
-	case first == '$' && s.DollarQuotes:
+	}
+	return 0
+}
+
+// scanDelimited reads the strings whose closing is longer than one quote.
+func (s Syntax) scanDelimited(text string) int {
+	start := strings.ToLower(text[:min(3, len(text))])
+	switch {
+	case s.TripleQuotes && (start == "'''" || start == `"""`):
+		for i := 3; i < len(text); i++ {
+			if text[i] == '\\' {
+				i++
+			} else if strings.HasPrefix(text[i:], start) {
+				return i + 3
+			}
+		}
+		return len(text)
+	case s.QQuotes && (strings.HasPrefix(start, "q'") || start == "nq'"):
+		opening := strings.IndexByte(text, '\'') + 1
+		_, width := utf8.DecodeRuneInString(text[opening:])
+		closing := strings.NewReplacer("[", "]", "(", ")", "{", "}", "<", ">").Replace(text[opening : opening+width])
+		return through(text, opening+width, closing+"'")
+	case s.DollarQuotes && text[0] == '$':
 		if end := 1 + strings.IndexFunc(text[1:], func(r rune) bool { return r == '$' || !isNamePart(r) }); end > 0 && text[end] == '$' {
 			return through(text, end+1, text[:end+1])
 		}
@@ -133,10 +165,9 @@ func (s Syntax) scanQuoted(text string) int {
 	return 0
 }
 
-// closingQuote returns the length of text up to the end of the quotation that opens at an offset.
-func closingQuote(text string, opening int, backslash bool) int {
-	quote := text[opening]
-	for i := opening + 1; i < len(text); i++ {
+// closingQuote returns the length of text up to the end of the quotation whose content starts at an offset.
+func closingQuote(text string, from int, quote byte, backslash bool) int {
+	for i := from; i < len(text); i++ {
 		switch {
 		case text[i] == '\\' && backslash, text[i] == quote && i+1 < len(text) && text[i+1] == quote:
 			i++
@@ -178,6 +209,11 @@ func QuoteName(name, quote string) string {
 	return inQuotes(name, quote)
 }
 
+// Quoting is QuoteName for one quote.
+func Quoting(quote string) func(name string) string {
+	return func(name string) string { return QuoteName(name, quote) }
+}
+
 func inQuotes(name, quote string) string {
 	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
 }
@@ -190,6 +226,9 @@ func (d Dialect) QuotePath(path string) string {
 	}
 	parts := strings.Split(path, ".")
 	for i, part := range parts {
+		if d.UpperCase && isPlainName(part) && part == strings.ToLower(part) {
+			part = strings.ToUpper(part)
+		}
 		parts[i] = inQuotes(strings.Trim(part, "\"`"), quote)
 	}
 	return strings.Join(parts, ".")

@@ -138,9 +138,15 @@ func (c *Connection) Save(ctx context.Context, db *duck.DB, sql, name string) (t
 	return table, err
 }
 
-// CopyAside streams a query's rows into a working copy, which the caller frees with db.DropAside.
-func (c *Connection) CopyAside(ctx context.Context, db *duck.DB, sql string) (table string, err error) {
-	err = c.run(ctx, db, Statement{SQL: sql}, Query{}, func(ctx context.Context, rows array.RecordReader) (err error) {
+// CopyAside streams the first rows of the table at path into a working copy, which the caller frees with db.DropAside.
+func (c *Connection) CopyAside(ctx context.Context, db *duck.DB, path string, limit int) (table string, err error) {
+	sql, options := "SELECT * FROM "+c.Dialect.QuotePath(path), Query{}
+	if c.Dialect.LacksLimit {
+		options.Limit = limit
+	} else {
+		sql += fmt.Sprintf(" LIMIT %d", limit)
+	}
+	err = c.run(ctx, db, Statement{SQL: sql}, options, func(ctx context.Context, rows array.RecordReader) (err error) {
 		table, err = db.CopyArrowAside(ctx, rows)
 		return err
 	})

@@ -22,13 +22,18 @@ func firstWord(tokens []token) token {
 // checkQuery says why a statement is not plainly a query. It is all that guards an engine with no read-only
 // transactions. On the others it stops what such a transaction allows, such as COMMIT or writing a file.
 func (d Dialect) checkQuery(sql string) error {
-	if err := d.checkTokens(d.Syntax.tokens(sql)); err != nil || !d.Syntax.Backslash {
-		return err
+	syntaxes := append([]Syntax{d.Syntax}, d.PossibleSyntaxes...)
+	if literal := d.Syntax; literal.Backslash {
+		// A setting can turn backslashes off, which moves the ends of strings.
+		literal.Backslash = false
+		syntaxes = append(syntaxes, literal)
 	}
-	// A setting can turn backslashes off, which moves the ends of strings.
-	literal := d.Syntax
-	literal.Backslash = false
-	return d.checkTokens(literal.tokens(sql))
+	for _, syntax := range syntaxes {
+		if err := d.checkTokens(syntax.tokens(sql)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d Dialect) checkTokens(tokens []token) error {
@@ -50,7 +55,8 @@ func (d Dialect) checkTokens(tokens []token) error {
 		case t.is("INTO", "OUTFILE", "DUMPFILE", "OVERWRITE"),
 			t.is("INSERT") && !next.is("("),
 			t.is("UPDATE", "DELETE") && !tokenAt(tokens, i-1).is("."),
-			t.is("ANALYZE", "ANALYSE") && explains:
+			t.is("ANALYZE", "ANALYSE") && explains,
+			d.isUnsafeWord(t) && !tokenAt(tokens, i-1).is("SHOW"):
 			return fmt.Errorf("%s may write. If it is a name, quote it", t.text)
 		case t.is("USING") && next.kind == quoted:
 			return errors.New("USING with a string runs a program")
@@ -61,9 +67,21 @@ func (d Dialect) checkTokens(tokens []token) error {
 	return nil
 }
 
+func (d Dialect) isUnsafeWord(t token) bool {
+	text := strings.ToLower(t.text)
+	if t.kind == word && text[0] <= '9' {
+		// SQL Server reads 1DROP as a number and a keyword.
+		return slices.ContainsFunc(d.UnsafeWords, func(unsafe string) bool { return strings.HasSuffix(text, unsafe) })
+	}
+	return t.kind <= word && matchesAny(text, d.UnsafeWords)
+}
+
 func (d Dialect) isUnsafeCall(name string) bool {
-	name = strings.ToLower(strings.Trim(name, "\"`"))
-	return slices.ContainsFunc(d.UnsafeCalls, func(pattern string) bool {
+	return matchesAny(strings.ToLower(strings.Trim(name, "\"`[]")), d.UnsafeCalls)
+}
+
+func matchesAny(name string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		prefix, isPrefix := strings.CutSuffix(pattern, "*")
 		return name == pattern || isPrefix && strings.HasPrefix(name, prefix)
 	})

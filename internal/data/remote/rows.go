@@ -84,12 +84,16 @@ func Texts(ctx context.Context, engine Engine, q Query) ([][]string, error) {
 
 // GroupColumns makes a listing from one row for each column, in the order of their tables. A row holds the
 // parts of its table's name, then the column's name and its type.
-func GroupColumns(rows [][]string, quote string) []duck.Relation {
+func GroupColumns(rows [][]string, quote func(name string) string) []duck.Relation {
 	var tables []duck.Relation
 	for _, row := range rows {
 		names := make([]string, len(row)-1)
 		for i := range names {
-			names[i] = QuoteName(row[i], quote)
+			names[i] = quote(row[i])
+		}
+		if row[0] == "" {
+			// The database has no schemas.
+			names = names[1:]
 		}
 		name := strings.Join(names[:len(names)-1], ".")
 		if len(tables) == 0 || tables[len(tables)-1].SQL != name {

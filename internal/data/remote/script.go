@@ -87,12 +87,14 @@ func (d Dialect) parameterOf(v duck.Variable) (arg any, cast string, known bool)
 		}
 		v.Type = "DECIMAL(38,0)"
 	}
+	cast, known = d.Casts[v.Type]
 	if strings.HasPrefix(v.Type, "DECIMAL(") && strings.HasSuffix(v.Type, ")") {
 		if cast, known = d.Casts["DECIMAL"]; cast == "DECIMAL" {
 			cast = v.Type
 		}
-		return v.Text, cast, known
 	}
-	cast, known = d.Casts[v.Type]
+	if d.TypedArgs {
+		return v, "", known
+	}
 	return v.Text, cast, known
 }

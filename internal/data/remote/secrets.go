@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net"
 	"net/netip"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -62,12 +63,31 @@ func SameHost(a, b string) bool {
 // withoutSecrets is for messages from a server, which may repeat what it was sent.
 func (a Address) withoutSecrets(err error) error {
 	text := err.Error()
-	for _, secret := range []string{a.Password, a.Token} {
+	for _, secret := range append([]string{a.Password, a.Token}, a.secretOptions...) {
 		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
+			text = strings.NewReplacer(secret, "[hidden]", escape(secret), "[hidden]").Replace(text)
 		}
 	}
 	return errors.New(text)
+}
+
+// secretOption matches the name of an option that holds a secret, such as access_token, and not private_key_file.
+const secretOption = `(?i:[\w.-]*(?:password|passwd|passphrase|pwd|token|secret|credentials|credentials_info|credentials_base64|(?:api|access|private)[_-]?key))`
+
+// secretsAmong also looks inside a value, since ODBC's whole connection string is one option.
+func secretsAmong(options url.Values) (secrets []string) {
+	whole, inner := regexp.MustCompile(`^`+secretOption+`$`), regexp.MustCompile(`(?:^|;)\s*`+secretOption+`\s*=(?:\{((?:[^}]|}})*)}|([^;]*))`)
+	for name, values := range options {
+		for _, value := range values {
+			if whole.MatchString(name) && value != "" {
+				secrets = append(secrets, value)
+			}
+			for _, match := range inner.FindAllStringSubmatch(value, -1) {
+				secrets = append(secrets, match[1]+match[2])
+			}
+		}
+	}
+	return secrets
 }
 
 // HideSecrets blanks the passwords and tokens of any URLs in a text that is about to be shown or sent to a model.
@@ -77,5 +97,5 @@ func HideSecrets(text string) string {
 	}
 	// A port and a slash start a path, in which an @ ends no password.
 	text = regexp.MustCompile(`(://[^\s:/]*:)\d*(?:[^\s\d/]\S*)?@`).ReplaceAllString(text, "${1}[hidden]@")
-	return regexp.MustCompile(`([?&;](?:(?:ssl)?password|passwd|token)=)[^\s&;']+`).ReplaceAllString(text, "${1}[hidden]")
+	return regexp.MustCompile(`((?:[?&;=]|%3[Bb])`+secretOption+`(?:=|%3[Dd]))[^\s&;']+`).ReplaceAllString(text, "${1}[hidden]")
 }

@@ -47,9 +47,12 @@ func open(a remote.Address) (remote.Engine, error) {
 	return &engine{config: config, passwordVariable: a.Variable("PASSWORD"), name: "MySQL", zone: time.UTC}, err
 }
 
-func (e *engine) Dialect() remote.Dialect {
+func (e *engine) Dialect() remote.Dialect { return Dialect(e.name) }
+
+// Dialect is the same through any driver. name is the server's, such as MariaDB.
+func Dialect(name string) remote.Dialect {
 	return remote.Dialect{
-		Name:   e.name,
+		Name:   name,
 		Syntax: remote.Syntax{Backslash: true, Backticks: true, MySQLComments: true},
 		Marker: func(int) string { return "?" },
 		Casts: map[string]string{
@@ -180,5 +183,5 @@ func (e *engine) Tables(ctx context.Context) ([]duck.Relation, error) {
 	}
 	rows, err := remote.Texts(ctx, e, remote.Query{SQL: fmt.Sprintf(`SELECT table_schema, table_name, column_name, CAST(column_type AS CHAR)
 		FROM information_schema.columns WHERE %s ORDER BY 1, CAST(table_name AS BINARY), ordinal_position LIMIT %d`, filter, remote.MaxColumns)})
-	return remote.GroupColumns(rows, "`"), err
+	return remote.GroupColumns(rows, remote.Quoting("`")), err
 }

@@ -31,7 +31,10 @@ func open(a remote.Address) (remote.Engine, error) {
 	return &engine{config: config, passwordVariable: a.Variable("PASSWORD")}, err
 }
 
-func (*engine) Dialect() remote.Dialect {
+func (*engine) Dialect() remote.Dialect { return Dialect() }
+
+// Dialect is the same through any driver.
+func Dialect() remote.Dialect {
 	return remote.Dialect{
 		Name:   "PostgreSQL",
 		Syntax: remote.Syntax{EscapeStrings: true, DollarQuotes: true, NestedComments: true, ReturnEndsComment: true},

@@ -52,7 +52,10 @@ func open(a remote.Address) (remote.Engine, error) {
 	return e, cmp.Or(err, a.RefuseOtherOptions("mode=ro, mode=rwc and immutable=1"))
 }
 
-func (*engine) Dialect() remote.Dialect {
+func (*engine) Dialect() remote.Dialect { return Dialect() }
+
+// Dialect is the same through any driver.
+func Dialect() remote.Dialect {
 	return remote.Dialect{
 		Name:   "SQLite",
 		Syntax: remote.Syntax{Backticks: true, Brackets: true},
@@ -162,7 +165,7 @@ func (e *engine) Tables(ctx context.Context) ([]duck.Relation, error) {
 		rows, _ := remote.Texts(ctx, e, remote.Query{SQL: "SELECT ?1, name, type FROM pragma_table_xinfo(?1) WHERE hidden <> 1", Args: []any{name}})
 		columns = append(columns, rows...)
 	}
-	return remote.GroupColumns(columns, `"`), ctx.Err()
+	return remote.GroupColumns(columns, remote.Quoting(`"`)), ctx.Err()
 }
 
 // Magic is how every SQLite database starts.

@@ -100,7 +100,10 @@ func (w wholePages) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-func (*engine) Dialect() remote.Dialect {
+func (*engine) Dialect() remote.Dialect { return Dialect() }
+
+// Dialect is the same through any driver.
+func Dialect() remote.Dialect {
 	return remote.Dialect{
 		Name:   "Trino",
 		Syntax: remote.Syntax{ReturnEndsComment: true},
@@ -195,5 +198,5 @@ func (e *engine) Tables(ctx context.Context) ([]duck.Relation, error) {
 	}
 	q.SQL, q.Args = q.SQL+" ORDER BY 1, 2, 3, ordinal_position LIMIT ?", append(q.Args, int64(remote.MaxColumns))
 	rows, err := remote.Texts(ctx, e, q)
-	return remote.GroupColumns(rows, `"`), err
+	return remote.GroupColumns(rows, remote.Quoting(`"`)), err
 }
