@@ -15,7 +15,7 @@ import (
 	"scaup/internal/llm"
 )
 
-// API sends JSON to a model's server. The clients of OpenAI and Anthropic are not used for this,
+// API sends JSON to a model's server. The vendors' own clients are not used for this,
 // because each links the types of its vendor's whole API: tens of megabytes for one call.
 type API struct {
 	http   *http.Client

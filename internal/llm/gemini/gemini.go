@@ -6,13 +6,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
-
-	"cloud.google.com/go/auth/credentials"
-	"cloud.google.com/go/auth/httptransport"
-	"google.golang.org/genai"
 
 	"scaup/internal/llm"
 	"scaup/internal/llm/client"
@@ -20,57 +17,90 @@ import (
 )
 
 type provider struct {
-	model  string
-	models *genai.Models
+	cfg llm.Config
+	// credentials is nil where a key is used, or nothing.
+	credentials *defaultCredentials
 }
 
 // Open is an llm.Opener for the providers gemini and vertex.
 func Open(ctx context.Context, cfg llm.Config) (llm.Model, error) {
-	api, err := connect(ctx, cfg)
-	if err != nil {
-		return nil, client.Explain(cfg, err, 1)
-	}
-	p := &provider{cfg.Model, api.Models}
-	served := 0
+	p := &provider{cfg: cfg}
+	var about struct{ InputTokenLimit int }
 	// Vertex does not tell a model's limits.
 	if cfg.Provider == llm.Gemini {
 		ctx, cancel := context.WithTimeout(ctx, discover.Timeout)
 		defer cancel()
-		if about, err := api.Models.Get(ctx, cfg.Model, nil); err == nil {
-			served = int(about.InputTokenLimit)
+		if api, err := p.api(ctx); err == nil {
+			_ = api.Get(ctx, p.url(""), &about) // Gateways seldom tell.
+		}
+	} else if cfg.APIKey == "" {
+		var err error
+		if p.credentials, err = findCredentials(ctx); err != nil {
+			return nil, client.Explain(cfg, fmt.Errorf("no Google credentials (%w); run: gcloud auth application-default login", err), 1)
 		}
 	}
-	return client.New(cfg, served, p.attempt), nil
+	return client.New(cfg, about.InputTokenLimit, p.attempt), nil
 }
 
-// connect always gives the SDK an address, a version and a credential, since it takes what is missing
-// from the GOOGLE_* variables.
-func connect(ctx context.Context, cfg llm.Config) (*genai.Client, error) {
-	settings := &genai.ClientConfig{HTTPClient: client.HTTP(cfg), APIKey: cfg.APIKey}
-	settings.HTTPOptions.BaseURL, settings.HTTPOptions.APIVersion = address(cfg)
+// api is made for each request, since an access token runs out.
+func (p *provider) api(ctx context.Context) (client.API, error) {
+	if p.credentials == nil {
+		return client.NewAPI(p.cfg, http.Header{"X-Goog-Api-Key": {cmp.Or(p.cfg.APIKey, "none")}}), nil
+	}
+	header, err := p.credentials.header(ctx)
+	return client.NewAPI(p.cfg, header), err
+}
+
+func (p *provider) attempt(ctx context.Context, req llm.Request, emit func(string)) (llm.Reply, error) {
+	api, err := p.api(ctx)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	resp, err := api.Post(ctx, p.url(":streamGenerateContent?alt=sse"), p.body(req))
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	return p.readReply(resp, emit)
+}
+
+// url is the model's address followed by method. It prefers a version that base_url ends with.
+// The default is the beta, since v1 lacks the -latest and some -preview models.
+func (p *provider) url(method string) string {
+	base, _, _ := strings.Cut(cmp.Or(p.cfg.BaseURL, hostedURL(p.cfg)), "?")
+	base = strings.TrimRight(base, "/")
+	switch {
+	case slices.Contains([]string{"v1", "v1alpha", "v1beta", "v1beta1"}, path.Base(base)):
+	case p.cfg.Provider == llm.Vertex:
+		base += "/v1beta1"
+	default:
+		base += "/v1beta"
+	}
+	return base + (&url.URL{Path: "/" + resourceName(p.cfg)}).EscapedPath() + method
+}
+
+// resourceName completes a model's name as Google's own clients do.
+func resourceName(cfg llm.Config) string {
+	name := cfg.Model
+	first, rest, qualified := strings.Cut(name, "/")
 	if cfg.Provider == llm.Gemini {
-		settings.Backend, settings.APIKey = genai.BackendGeminiAPI, cmp.Or(cfg.APIKey, "none")
-		return genai.NewClient(ctx, settings)
-	}
-	settings.Backend, settings.Project, settings.Location = genai.BackendVertexAI, cfg.Project, cfg.Location
-	if cfg.APIKey == "" {
-		if err := useDefaultCredentials(ctx, settings); err != nil {
-			return nil, fmt.Errorf("no Google credentials (%w); run: gcloud auth application-default login", err)
+		if qualified && (first == "models" || first == "tunedModels") {
+			return name
 		}
+		return "models/" + name
 	}
-	return genai.NewClient(ctx, settings)
-}
-
-// address prefers a version that base_url ends with. The default is the beta, since v1 lacks the -latest and some -preview models.
-func address(cfg llm.Config) (base, version string) {
-	base = strings.TrimRight(cmp.Or(cfg.BaseURL, hostedURL(cfg)), "/")
-	if last := path.Base(base); slices.Contains([]string{"v1", "v1alpha", "v1beta", "v1beta1"}, last) {
-		return strings.TrimSuffix(base, last), last
+	switch {
+	case !qualified:
+		name = "publishers/google/models/" + name
+	case first == "projects":
+		return name
+	case first != "models" && first != "publishers":
+		name = "publishers/" + first + "/models/" + rest
 	}
-	if cfg.Provider == llm.Vertex {
-		return base, "v1beta1"
+	if cfg.Project == "" || cfg.Location == "" {
+		return name
 	}
-	return base, "v1beta"
+	return "projects/" + cfg.Project + "/locations/" + cfg.Location + "/" + name
 }
 
 func hostedURL(cfg llm.Config) string {
@@ -86,23 +116,5 @@ func hostedURL(cfg llm.Config) string {
 	}
 }
 
-func useDefaultCredentials(ctx context.Context, settings *genai.ClientConfig) error {
-	found, err := credentials.DetectDefault(&credentials.DetectOptions{
-		Scopes: []string{"https://www.googleapis.com/auth/cloud-platform"},
-	})
-	if err != nil {
-		return err
-	}
-	quotaProject, err := found.QuotaProjectID(ctx)
-	if err != nil {
-		return err
-	}
-	if quotaProject != "" {
-		settings.HTTPOptions.Headers = http.Header{"X-Goog-User-Project": {quotaProject}}
-	}
-	settings.Credentials = found
-	return httptransport.AddAuthorizationMiddleware(settings.HTTPClient, found)
-}
-
 // opaqueKey names the model too, because a signature holds only for the model that made it.
-func (p *provider) opaqueKey() string { return llm.Gemini + "/" + p.model }
+func (p *provider) opaqueKey() string { return llm.Gemini + "/" + p.cfg.Model }

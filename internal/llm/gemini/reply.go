@@ -1,70 +1,73 @@
 package gemini
 
 import (
-	"context"
+	"cmp"
 	"encoding/json"
-	"errors"
+	"fmt"
+	"net/http"
 	"slices"
-
-	"google.golang.org/genai"
 
 	"scaup/internal/llm"
 	"scaup/internal/llm/client"
 )
 
-func (p *provider) attempt(ctx context.Context, req llm.Request, emit func(string)) (llm.Reply, error) {
-	var (
-		reply  llm.Reply
-		parts  []*genai.Part
-		finish genai.FinishReason
-	)
-	for chunk, err := range p.models.GenerateContentStream(ctx, p.model, p.contents(req.Messages), settings(req)) {
-		if err != nil && finish != "" {
-			break
-		}
-		if err != nil {
-			return reply, streamError(err)
-		}
-		if feedback := chunk.PromptFeedback; feedback != nil && feedback.BlockReason != "" {
-			return reply, client.Withheld(string(feedback.BlockReason))
-		}
-		if u := chunk.UsageMetadata; u != nil {
-			reply.Usage = llm.Usage{
-				InputTokens: int(u.PromptTokenCount), CachedTokens: int(u.CachedContentTokenCount),
-				OutputTokens: int(u.CandidatesTokenCount + u.ThoughtsTokenCount),
-			}
-		}
-		if len(chunk.Candidates) == 0 || chunk.Candidates[0] == nil {
-			continue
-		}
-		if candidate := chunk.Candidates[0]; candidate.FinishReason != "" && candidate.FinishReason != genai.FinishReasonUnspecified {
-			finish = candidate.FinishReason
-		}
-		if content := chunk.Candidates[0].Content; content != nil {
-			parts = append(parts, keep(content.Parts, emit)...)
-		}
-	}
-	reply.Message, reply.Truncated = p.message(parts), finish != genai.FinishReasonStop
-	return reply, finishError(finish)
+// stream is a reply while its events arrive.
+type stream struct {
+	emit   func(string)
+	parts  []part
+	usage  llm.Usage
+	finish string
 }
 
-// keep emits the text of parts, and returns those that belong in the conversation.
-func keep(parts []*genai.Part, emit func(string)) (kept []*genai.Part) {
-	for _, part := range parts {
-		if part == nil {
-			continue
-		}
-		if !part.Thought {
-			emit(part.Text)
-		}
-		if part.FunctionCall != nil || len(part.ThoughtSignature) > 0 || !part.Thought && part.Text != "" {
-			kept = append(kept, part)
+func (s *stream) add(data []byte) error {
+	var c chunk
+	if err := json.Unmarshal(data, &c); err != nil {
+		return fmt.Errorf("the reply is not in Gemini's format: %w", err)
+	}
+	if c.Error != nil {
+		return client.ParseError(0, data)
+	}
+	if reason := c.PromptFeedback.BlockReason; reason != "" {
+		return client.Withheld(reason)
+	}
+	if u := c.UsageMetadata; u != nil {
+		s.usage = llm.Usage{
+			InputTokens: u.PromptTokenCount, CachedTokens: u.CachedContentTokenCount,
+			OutputTokens: u.CandidatesTokenCount + u.ThoughtsTokenCount,
 		}
 	}
-	return kept
+	if len(c.Candidates) == 0 {
+		return nil
+	}
+	if reason := c.Candidates[0].FinishReason; reason != "" && reason != "FINISH_REASON_UNSPECIFIED" {
+		s.finish = reason
+	}
+	for _, p := range c.Candidates[0].Content.Parts {
+		if !p.Thought {
+			s.emit(p.Text)
+		}
+		if p.FunctionCall != nil || p.ThoughtSignature != "" || !p.Thought && p.Text != "" {
+			s.parts = append(s.parts, p)
+		}
+	}
+	return nil
 }
 
-func (p *provider) message(parts []*genai.Part) (m llm.Message) {
+func (p *provider) readReply(resp *http.Response, emit func(string)) (llm.Reply, error) {
+	s := stream{emit: emit}
+	switch err := client.ReadEvents(resp, s.add); s.finish {
+	case "":
+		return llm.Reply{}, cmp.Or(err, client.ErrSevered)
+	case "STOP", "MAX_TOKENS", "CONTINUATION":
+		return llm.Reply{Message: p.message(s.parts), Usage: s.usage, Truncated: s.finish != "STOP"}, nil
+	case "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "MALFORMED_RESPONSE", "OTHER":
+		return llm.Reply{Usage: s.usage}, client.Unfinished(s.finish)
+	default:
+		return llm.Reply{Usage: s.usage}, client.Withheld(s.finish)
+	}
+}
+
+func (p *provider) message(parts []part) (m llm.Message) {
 	for _, call := range callsIn(parts) {
 		arguments := []byte("{}")
 		if call.Args != nil {
@@ -72,7 +75,7 @@ func (p *provider) message(parts []*genai.Part) (m llm.Message) {
 		}
 		m.ToolCalls = append(m.ToolCalls, llm.ToolCall{ID: call.ID, Name: call.Name, Arguments: string(arguments)})
 	}
-	signed := slices.ContainsFunc(parts, func(part *genai.Part) bool { return len(part.ThoughtSignature) > 0 })
+	signed := slices.ContainsFunc(parts, func(p part) bool { return p.ThoughtSignature != "" })
 	if signed || len(m.ToolCalls) > 0 {
 		data, _ := json.Marshal(parts)
 		m.Opaque = map[string]json.RawMessage{p.opaqueKey(): data}
@@ -80,36 +83,11 @@ func (p *provider) message(parts []*genai.Part) (m llm.Message) {
 	return m
 }
 
-func callsIn(parts []*genai.Part) (calls []*genai.FunctionCall) {
-	for _, part := range parts {
-		if part != nil && part.FunctionCall != nil {
-			calls = append(calls, part.FunctionCall)
+func callsIn(parts []part) (calls []*functionCall) {
+	for _, p := range parts {
+		if p.FunctionCall != nil {
+			calls = append(calls, p.FunctionCall)
 		}
 	}
 	return calls
-}
-
-func streamError(err error) error {
-	if e, ok := errors.AsType[genai.APIError](err); ok {
-		body, _ := json.Marshal(map[string]any{"error": e})
-		return client.ParseError(0, body)
-	}
-	// The SDK takes the first half of a severed event for a whole one.
-	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return client.ErrSevered
-	}
-	return err
-}
-
-func finishError(finish genai.FinishReason) error {
-	switch finish {
-	case genai.FinishReasonStop, genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
-		return nil
-	case "":
-		return client.ErrSevered
-	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall, genai.FinishReasonMalformedResponse, genai.FinishReasonOther:
-		return client.Unfinished(string(finish))
-	default:
-		return client.Withheld(string(finish))
-	}
 }

@@ -1,108 +1,100 @@
 package gemini
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"math"
 	"slices"
-
-	"google.golang.org/genai"
 
 	"scaup/internal/llm"
 )
 
 // unsigned is the signature that Google documents for calls that its model did not make,
-// in base64 as on the wire.
-const unsigned = "skip_thought_signature_validator"
+// skip_thought_signature_validator, in standard base64 as Google's own client sends it.
+const unsigned = "skip/thought/signature/validator"
 
-func settings(req llm.Request) *genai.GenerateContentConfig {
-	config := &genai.GenerateContentConfig{MaxOutputTokens: int32(min(req.MaxTokens, math.MaxInt32))}
-	// The SDK would reconnect by itself, with no pause and no bound, beneath the client's retries.
-	config.AutomaticContinuation = new(false)
+func (p *provider) body(req llm.Request) request {
+	body := request{Contents: p.contents(req.Messages)}
+	body.GenerationConfig.Temperature, body.GenerationConfig.MaxOutputTokens = req.Temperature, min(req.MaxTokens, math.MaxInt32)
 	if req.System != "" {
-		config.SystemInstruction = genai.NewContentFromText(req.System, genai.RoleUser)
+		body.SystemInstruction = &content{"user", []part{{Text: req.System}}}
 	}
-	if req.Temperature != nil {
-		config.Temperature = new(float32(*req.Temperature))
-	}
-	var functions []*genai.FunctionDeclaration
+	var functions []function
 	for _, tool := range req.Tools {
-		functions = append(functions,
-			&genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: tool.Schema})
+		functions = append(functions, function{tool.Name, tool.Description, tool.Schema})
 	}
 	if len(functions) > 0 {
-		config.Tools = []*genai.Tool{{FunctionDeclarations: functions}}
+		body.Tools = []toolSet{{functions}}
 	}
-	return config
+	return body
 }
 
-func (p *provider) contents(messages []llm.Message) (contents []*genai.Content) {
+func (p *provider) contents(messages []llm.Message) (contents []content) {
 	// Gemini may give a call no id, and then its result must have none either.
-	calls := map[string]*genai.FunctionCall{}
+	calls := map[string]*functionCall{}
 	for i, m := range messages {
 		switch m.Role {
 		case llm.RoleUser:
-			contents = append(contents, genai.NewContentFromParts(userParts(m), genai.RoleUser))
+			contents = append(contents, content{"user", userParts(m)})
 		case llm.RoleAssistant:
 			parts := p.modelParts(m)
 			for j, call := range callsIn(parts) {
 				calls[m.ToolCalls[j].ID] = call
 			}
 			if len(parts) > 0 {
-				contents = append(contents, genai.NewContentFromParts(parts, genai.RoleModel))
+				contents = append(contents, content{"model", parts})
 			}
 		case llm.RoleTool:
 			// The results of parallel calls must share one message.
 			if i == 0 || messages[i-1].Role != llm.RoleTool {
-				contents = append(contents, &genai.Content{Role: genai.RoleUser})
+				contents = append(contents, content{Role: "user"})
 			}
-			last := contents[len(contents)-1]
+			last := &contents[len(contents)-1]
 			last.Parts = append(last.Parts, resultPart(m, calls[m.CallID]))
 		}
 	}
 	return contents
 }
 
-func userParts(m llm.Message) (parts []*genai.Part) {
+func userParts(m llm.Message) (parts []part) {
 	for _, image := range m.Images {
-		parts = append(parts, genai.NewPartFromBytes(image.Data, image.MIME))
+		parts = append(parts, part{InlineData: &blob{image.MIME, image.Data}})
 	}
 	if m.Text != "" {
-		parts = append(parts, genai.NewPartFromText(m.Text))
+		parts = append(parts, part{Text: m.Text})
 	}
 	return parts
 }
 
 // modelParts replays the model's own parts, signatures and all. It rebuilds a message that came
 // from another model, or whose calls were repaired from its text.
-func (p *provider) modelParts(m llm.Message) (parts []*genai.Part) {
-	var own []*genai.Part
+func (p *provider) modelParts(m llm.Message) (parts []part) {
+	var own []part
 	if json.Unmarshal(m.Opaque[p.opaqueKey()], &own) == nil && len(callsIn(own)) == len(m.ToolCalls) {
 		// A stream ends with a part that has a signature and no data. Google's own chats leave it out.
-		return slices.DeleteFunc(own, func(part *genai.Part) bool { return part == nil || part.Text == "" && part.FunctionCall == nil })
+		return slices.DeleteFunc(own, func(p part) bool { return p.Text == "" && p.FunctionCall == nil })
 	}
 	if m.Text != "" {
-		parts = append(parts, genai.NewPartFromText(m.Text))
+		parts = append(parts, part{Text: m.Text})
 	}
 	for i, call := range m.ToolCalls {
-		part := &genai.Part{FunctionCall: &genai.FunctionCall{Name: call.Name}}
-		_ = json.Unmarshal([]byte(call.Arguments), &part.FunctionCall.Args) // An Attempt is given objects.
+		rebuilt := part{FunctionCall: &functionCall{Name: call.Name}}
+		_ = json.Unmarshal([]byte(call.Arguments), &rebuilt.FunctionCall.Args) // An Attempt is given objects.
 		if i == 0 {
-			part.ThoughtSignature, _ = base64.URLEncoding.DecodeString(unsigned)
+			rebuilt.ThoughtSignature = unsigned
 		}
-		parts = append(parts, part)
+		parts = append(parts, rebuilt)
 	}
 	return parts
 }
 
-func resultPart(m llm.Message, call *genai.FunctionCall) *genai.Part {
+func resultPart(m llm.Message, call *functionCall) part {
 	key := "output"
 	if m.IsError {
 		key = "error"
 	}
-	result := &genai.FunctionResponse{Name: m.ToolName, Response: map[string]any{key: m.Text}}
+	result := &functionResponse{Name: m.ToolName, Response: map[string]string{key: m.Text}}
 	if call != nil {
 		result.ID, result.Name = call.ID, call.Name
 	}
-	return &genai.Part{FunctionResponse: result}
+	return part{FunctionResponse: result}
 }

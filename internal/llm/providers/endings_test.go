@@ -66,7 +66,7 @@ func TestAnErrorInAStreamCountsAsItWouldOutside(t *testing.T) {
 	})
 }
 
-func TestGooglesSDKDoesNotReconnectByItself(t *testing.T) {
+func TestGeminisOfferToContinueIsNotAFinishedReply(t *testing.T) {
 	v := google(llm.Gemini, "/models/m:streamGenerateContent")
 	s := v.serve(t, v.stream(data(`{"candidates":[{"content":{"parts":[{"text":"Half"}]},"continuationToken":"bW9yZQ=="}]}`)), v.say("More"))
 	s.cfg.RetryMaxAttempts = 1
