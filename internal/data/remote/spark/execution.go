@@ -10,10 +10,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/google/uuid"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/status"
 )
 
 // execution is one operation on the server. It outlives its stream: when that is cut, or the server ends it,
@@ -25,7 +21,7 @@ type execution struct {
 	plan   message
 	id     string
 
-	stream grpc.ClientStream
+	stream *responseStream
 	// sent is set while the server may have the plan, and answered once it is known to.
 	sent, answered bool
 	lastResponse   string
@@ -35,7 +31,7 @@ type execution struct {
 
 func (e *engine) execute(ctx context.Context, plan message) *execution {
 	x := &execution{engine: e, plan: plan, id: uuid.NewString()}
-	x.ctx, x.cancel = context.WithCancel(metadata.NewOutgoingContext(ctx, e.headers))
+	x.ctx, x.cancel = context.WithCancel(ctx)
 	return x
 }
 
@@ -83,7 +79,7 @@ func (x *execution) receiveOnce() (response message, err error) {
 			return nil, err
 		}
 	}
-	err = x.stream.RecvMsg(&response)
+	response, err = x.stream.next()
 	switch {
 	case err == nil:
 		x.answered, x.lastResponse, x.ended = true, response.responseID(), response.isLast()
@@ -105,18 +101,16 @@ func (x *execution) attach() (err error) {
 	if x.sent {
 		method, request = "ReattachExecute", e.request().reattach(e.userAgent, x.id, x.lastResponse, e.serverSession)
 	}
-	if x.stream, err = e.conn.NewStream(x.ctx, &grpc.StreamDesc{ServerStreams: true}, service+method); err != nil {
-		return err
+	x.stream, err = e.rpc.start(x.ctx, method, request)
+	if failure, _ := errors.AsType[unavailableError](err); !failure.unsent {
+		x.sent = true
 	}
-	x.sent = true
-	// If sending fails, receiving gives the reason.
-	_, _ = x.stream.SendMsg(request), x.stream.CloseSend()
-	return nil
+	return err
 }
 
 // mayRetry sorts an error into a cut stream, a plan that never arrived, a lost session and the statement's own.
 func (x *execution) mayRetry(err error) bool {
-	code, text := status.Code(err), status.Convert(err).Message()
+	text := err.Error()
 	switch {
 	case x.ctx.Err() != nil || x.predatesReattach():
 		return false
@@ -128,7 +122,6 @@ func (x *execution) mayRetry(err error) bool {
 		x.engine.lost = true
 		return false
 	}
-	return errors.Is(err, io.EOF) || code == codes.Unavailable || strings.HasPrefix(text, "[INVALID_CURSOR.DISCONNECTED]") ||
-		strings.HasPrefix(text, "stream terminated by RST_STREAM") || strings.HasPrefix(text, "server closed the stream") ||
-		code == codes.Internal && text == io.ErrUnexpectedEOF.Error()
+	_, unavailable := errors.AsType[unavailableError](err)
+	return unavailable || errors.Is(err, io.EOF) || strings.HasPrefix(text, "[INVALID_CURSOR.DISCONNECTED]")
 }

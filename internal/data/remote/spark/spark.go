@@ -6,19 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/google/uuid"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/backoff"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/status"
 
 	"scaup/internal/data/remote"
 	"scaup/internal/duck"
@@ -29,19 +23,13 @@ var Driver = remote.Driver{Schemes: []string{"sc"}, Example: "sc://HOST:PORT", O
 
 const (
 	defaultPort = "15002"
-	service     = "/spark.connect.SparkConnectService/"
-	// maxMessageBytes is twice Spark's own default for a batch.
-	maxMessageBytes = 256 << 20
-	// windowBytes bounds what is in flight. Spark keeps only the last 10 MB that it sent for a stream to resume from.
-	windowBytes = 4 << 20
-	// maxRetryDelay replaces gRPC's two minutes between attempts to reach the server.
+	// maxRetryDelay is the longest pause between attempts to reach the server.
 	maxRetryDelay = 2 * time.Second
 )
 
 type engine struct {
-	conn                  *grpc.ClientConn
+	rpc                   *rpcClient
 	host, user, userAgent string
-	headers               metadata.MD
 	retryTime             time.Duration
 	// session is our name for the session. serverSession is the server's, which changes if it makes it anew.
 	session, serverSession string
@@ -56,34 +44,26 @@ func open(a remote.Address) (remote.Engine, error) {
 	}
 	e := &engine{
 		user: cmp.Or(a.User, a.Getenv("USER"), "scaup"), userAgent: cmp.Or(a.TakeOption("user_agent"), "scaup"),
-		headers: metadata.MD{}, retryTime: a.RetryTime, session: uuid.NewString(),
+		retryTime: a.RetryTime, session: uuid.NewString(),
 	}
+	header := http.Header{"User-Agent": {e.userAgent}}
 	for option := range a.Options {
 		if strings.HasPrefix(strings.ToLower(option), "x-") {
-			e.headers.Set(option, a.TakeOption(option))
+			header.Set(option, a.TakeOption(option))
 		}
 	}
 	if a.Token != "" {
-		e.headers.Set("authorization", "Bearer "+a.Token)
+		header.Set("Authorization", "Bearer "+a.Token)
 	}
 	tls, err := a.TakeTLS()
 	if err = cmp.Or(err, a.RefuseOtherOptions("use_ssl, user_id, user_agent, and headers such as x-databricks-cluster-id")); err != nil {
 		return nil, err
 	}
-	security := insecure.NewCredentials()
-	if tls != nil {
-		security = credentials.NewTLS(tls)
-	}
 	if e.host, err = a.HostPort(defaultPort); err != nil {
 		return nil, err
 	}
-	delays := backoff.DefaultConfig
-	delays.BaseDelay, delays.MaxDelay = maxRetryDelay/10, maxRetryDelay
-	e.conn, err = grpc.NewClient("passthrough:///"+e.host, grpc.WithTransportCredentials(security), grpc.WithUserAgent(e.userAgent),
-		grpc.WithStaticStreamWindowSize(windowBytes), grpc.WithStaticConnWindowSize(windowBytes),
-		grpc.WithConnectParams(grpc.ConnectParams{Backoff: delays, MinConnectTimeout: 20 * time.Second}),
-		grpc.WithDefaultCallOptions(grpc.ForceCodec(codec{}), grpc.MaxCallRecvMsgSize(maxMessageBytes)))
-	return e, err
+	e.rpc = newRPCClient(e.host, tls, header)
+	return e, nil
 }
 
 func parameterName(index int) string { return "scaup" + strconv.Itoa(index) }
@@ -102,27 +82,24 @@ func (e *engine) Location() string { return e.host }
 
 func (e *engine) request() message { return request(e.session, e.user) }
 
-func (e *engine) call(ctx context.Context, method string, request message) error {
-	return e.conn.Invoke(metadata.NewOutgoingContext(ctx, e.headers), service+method, request, new(message))
-}
-
 // callBriefly makes a call that must go out although the statement's context has ended.
 func (e *engine) callBriefly(method string, request message) error {
 	ctx, cancel := context.WithTimeout(context.Background(), remote.CancelTimeout)
 	defer cancel()
-	return e.call(ctx, method, request)
+	return e.rpc.call(ctx, method, request)
 }
 
 func (e *engine) Connect(ctx context.Context) error {
 	err := e.Ping(ctx)
-	if e.used = err == nil; status.Code(err) == codes.Unavailable {
+	e.used = err == nil
+	if _, ok := errors.AsType[unavailableError](err); ok {
 		return fmt.Errorf("%w\nCheck the address, whether the server runs, and whether it wants ?tls=true", plainError(err))
 	}
 	return plainError(err)
 }
 
 func (e *engine) Ping(ctx context.Context) error {
-	return e.call(ctx, "AnalyzePlan", e.request().askVersion(e.userAgent))
+	return e.rpc.call(ctx, "AnalyzePlan", e.request().askVersion(e.userAgent))
 }
 
 func (e *engine) Alive() bool { return !e.lost }
@@ -132,15 +109,16 @@ func (e *engine) Close() (err error) {
 	if e.used {
 		err = e.callBriefly("ReleaseSession", e.request())
 	}
-	return errors.Join(err, e.conn.Close())
+	e.rpc.close()
+	return err
 }
 
-// plainError leaves out gRPC's wrapping, and the plan that Spark prints after an analysis error.
+// plainError leaves out the plan that Spark prints after an analysis error.
 func plainError(err error) error {
 	if err == nil {
 		return nil
 	}
-	text, _, _ := strings.Cut(status.Convert(err).Message(), ";\n")
+	text, _, _ := strings.Cut(err.Error(), ";\n")
 	return errors.New(strings.TrimSpace(text))
 }
 

@@ -25,6 +25,23 @@ import (
 	"scaup/internal/data/remote/internal/remotetest"
 )
 
+// codec hands gRPC the messages as they are.
+type codec struct{}
+
+func (codec) Name() string { return "proto" }
+
+func (codec) Marshal(v any) ([]byte, error) {
+	m, _ := v.(message)
+	return m, nil
+}
+
+func (codec) Unmarshal(data []byte, v any) error {
+	if m, ok := v.(*message); ok {
+		*m = data
+	}
+	return nil
+}
+
 // server is Spark Connect for one query, whose result is 0, 1 and 2 in a batch each.
 type server struct {
 	mu sync.Mutex

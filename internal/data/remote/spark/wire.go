@@ -129,20 +129,3 @@ func (m message) isLast() bool { return m.get(14) != nil }
 
 // serverSession reads an ExecutePlanResponse: server_side_session_id.
 func (m message) serverSession() string { return string(m.get(15)) }
-
-// codec hands gRPC the messages as they are.
-type codec struct{}
-
-func (codec) Name() string { return "proto" }
-
-func (codec) Marshal(v any) ([]byte, error) {
-	m, _ := v.(message)
-	return m, nil
-}
-
-func (codec) Unmarshal(data []byte, v any) error {
-	if m, ok := v.(*message); ok {
-		*m = data
-	}
-	return nil
-}
