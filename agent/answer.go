@@ -57,6 +57,7 @@ func (a *Agent) Answer(ctx context.Context, q Question, out display.Sink) (answe
 		a.changes = l.changes
 	}
 	final := l.live.close()
+	final.Elapsed = l.DB.Elapsed(l.live.began)
 	if err != nil {
 		return answer.Answer{}, l.stop(ctx, final, err)
 	}
@@ -130,12 +131,14 @@ func (l *loop) record(answer answer.Answer) error {
 // stop ends a turn that has no answer. If tools ran, the record keeps the turn, since they may have changed things.
 func (l *loop) stop(ctx context.Context, answer answer.Answer, cause error) error {
 	reason := "Stopped with no answer."
+	shown := reason
 	if ctx.Err() != nil {
-		reason, cause = "Interrupted.", ctx.Err()
+		// The cell's error says so to the user.
+		reason, shown, cause = "Interrupted.", "", ctx.Err()
 	}
 	l.agent.builder.forgetModels()
 	answer.Text, answer.Queries = "", l.Evidence.Queries()
-	l.Out.Update(l.live.id, display.StoppedAnswer(answer, reason))
+	l.Out.Update(l.live.id, display.StoppedAnswer(answer, shown))
 	if len(l.messages) == 1 {
 		return &NoReplyError{Err: cause, OutputID: l.live.id}
 	}

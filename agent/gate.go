@@ -79,8 +79,7 @@ func (t *Turn) ask(ctx context.Context, tool Tool, args json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	t.live.draw()
-	reply, err := t.Out.Ask(ctx, approvalPrompt(tool, args, detail))
+	reply, err := t.live.ask(ctx, t.Out, approvalPrompt(tool, args, detail))
 	if errors.Is(err, display.ErrNoInput) {
 		t.auditApproval(tool, "no input")
 		return Fatal(fmt.Errorf("%s needs approval, and %w.\nPass --allow %[1]s, or set %[1]s = \"allow\" under [profiles.%[3]s.permissions]",

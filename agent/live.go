@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -123,8 +125,28 @@ func (l *live) note(step int, text string) {
 func (l *live) finish(step int, err error) {
 	l.change(func(a *answer.Answer) {
 		a.Steps[step].State = answer.StepDone
-		if err != nil {
+		if errors.Is(err, context.Canceled) {
+			a.Steps[step].State, a.Steps[step].Note = answer.StepStopped, ""
+		} else if err != nil {
 			a.Steps[step].State, a.Steps[step].Note = answer.StepFailed, firstLine(err.Error())
+		}
+	})
+}
+
+// ask shows the unfinished steps as waiting until the user has answered the prompt.
+func (l *live) ask(ctx context.Context, out display.Sink, prompt string) (string, error) {
+	l.restate(answer.StepRunning, answer.StepWaiting)
+	defer l.restate(answer.StepWaiting, answer.StepRunning)
+	l.draw()
+	return out.Ask(ctx, prompt)
+}
+
+func (l *live) restate(from, to answer.StepState) {
+	l.change(func(a *answer.Answer) {
+		for i := range a.Steps {
+			if a.Steps[i].State == from {
+				a.Steps[i].State = to
+			}
 		}
 	})
 }

@@ -21,11 +21,20 @@ func LiveAnswer(a answer.Answer) Bundle {
 		parts = append(parts, renderProse(answer.Prose{Text: a.Text}, nil))
 		status = "Writing; numbers are not checked yet"
 	}
-	return stack(append(parts, caption(joinParts(status, cost(a))))...).bundle()
+	if slices.ContainsFunc(a.Steps, func(s answer.Step) bool { return s.State == answer.StepWaiting }) {
+		status = "Waiting for your answer"
+	}
+	return stack(append(parts, caption(joinParts(status, cost(a))))...).bundle().Passing()
 }
 
 // StoppedAnswer renders the steps and queries of a turn that ended with no answer.
 func StoppedAnswer(a answer.Answer, reason string) Bundle {
+	a.Steps = slices.Clone(a.Steps)
+	for i := range a.Steps {
+		if a.Steps[i].State == answer.StepRunning {
+			a.Steps[i].State = answer.StepStopped
+		}
+	}
 	return stack(stepLines(a.Steps), queryFolds(a.Queries), caption(joinParts(reason, cost(a)))).bundle()
 }
 
@@ -148,7 +157,9 @@ func queryFold(q answer.Query, quoted []answer.Mention) forms {
 func stepLines(steps []answer.Step) forms {
 	lines := make([]forms, len(steps))
 	for i, step := range steps {
-		state := map[answer.StepState]string{answer.StepRunning: "running", answer.StepFailed: "failed"}[step.State]
+		state := map[answer.StepState]string{
+			answer.StepRunning: "running", answer.StepFailed: "failed", answer.StepWaiting: "waiting", answer.StepStopped: "not finished",
+		}[step.State]
 		lines[i] = caption(joinParts(step.Tool, brief(step.Detail), state, brief(step.Note)))
 	}
 	return stack(lines...)

@@ -42,7 +42,14 @@ func Progress(label string, fraction float64, elapsed time.Duration) Bundle {
 			`<div style="width:%d%%;height:4px;background-color:%s"></div></div>`, surfaceColor, percent, accentColor)
 	}
 	text += separator + Duration(elapsed)
-	return textBundle(div(mutedStyle, escapeHTML(text)+bar), text)
+	return textBundle(div(mutedStyle, escapeHTML(text)+bar), text).Passing()
+}
+
+// Passing marks an output that only says how far a running cell is. If the kernel dies before it can
+// replace that, the JupyterLab extension removes it.
+func (b Bundle) Passing() Bundle {
+	b.Metadata = map[string]any{"scaup": map[string]any{"role": "progress"}}
+	return b
 }
 
 func textBundle(markup, plain string) Bundle {

@@ -24,6 +24,8 @@ type sheet struct {
 	lastCellHTML func(row int) string
 	// targets holds, by row and column, the HTML ids of the cells that prose links to.
 	targets map[[2]int]string
+	// copyable is set if the HTML has a button that copies the rows.
+	copyable bool
 }
 
 // Listing shows rows of text that are no query's result, so it has no types and no footer.

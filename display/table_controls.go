@@ -27,5 +27,6 @@ func (s sheet) htmlWithControls() string {
 	if len(s.rows) < minControlledRows {
 		return s.html()
 	}
+	s.copyable = true
 	return s.html() + controlsScript()
 }

@@ -6,7 +6,7 @@
   if (!table || root.querySelector('input')) return;
   const body = table.tBodies[0], rows = [...body.rows], heads = [...table.rows[0].cells];
   const footer = root.lastChild;
-  const text = cell => cell.querySelector('i') ? null : cell.title || cell.textContent;
+  const text = cell => cell.querySelector('i') ? null : cell.dataset.whole || cell.title || cell.textContent;
   const order = (a, b) => (a > b) - (a < b);
   const natural = (a, b) => a.localeCompare(b, 'en', {numeric: true});
   const float = s => ({inf: Infinity, '-inf': -Infinity})[s] ?? +s;
@@ -69,7 +69,7 @@
   // The apostrophe keeps a spreadsheet from running text as a formula.
   const field = s => {
     s = (s ?? '').replace(/^(?!-[\d.]+(e[-+]\d+)?$)[-+=@]/, "'$&");
-    return /["\n]/.test(s) ? `"${s.replaceAll('"', '""')}"` : s;
+    return /["\t\r\n]/.test(s) ? `"${s.replaceAll('"', '""')}"` : s;
   };
   copy.onclick = () => {
     const lines = [names, ...[...body.rows].map(row => [...row.cells].map(text))];
@@ -77,7 +77,8 @@
     document.addEventListener('copy', event => {
       event.clipboardData.setData('text/plain', lines.map(line => line.map(field).join('\t')).join('\n'));
       event.preventDefault();
-      status.textContent = `Copied ${lines.length - 1} of the shown rows`;
+      status.textContent = `Copied ${lines.length - 1} of the shown rows` +
+        (body.querySelector('[data-cut]') ? ', with long values cut. %export writes them whole' : '');
     }, {once: true});
     document.execCommand('copy');
   };

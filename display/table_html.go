@@ -21,6 +21,8 @@ const (
 	spacesStart = `<span style="background-color:rgba(128,128,128,0.3)">`
 	// proseLength is the number of bytes past which a value may wrap.
 	proseLength = 60
+	// maxUncutBytes bounds the long values that one table holds whole, for its Copy button.
+	maxUncutBytes = 64 << 10
 )
 
 func (s sheet) html() string {
@@ -31,6 +33,7 @@ func (s sheet) html() string {
 		s.writeHeader(&b, i)
 	}
 	b.WriteString(`</tr></thead><tbody>`)
+	room := maxUncutBytes
 	for r, row := range s.rows {
 		b.WriteString(`<tr>`)
 		for i := range s.columns {
@@ -44,6 +47,9 @@ func (s sheet) html() string {
 				start := cellStart(row[i], s.numeric[i])
 				if s.exact != nil && s.exact.Cells[r][i] != row[i] {
 					start = strings.TrimSuffix(start, ">") + titleAttribute(s.exact.Cells[r][i].Text) + ">"
+				}
+				if s.copyable && len(row[i].Text) > maxCellLength {
+					start = strings.TrimSuffix(start, ">") + uncutAttribute(row[i].Text, &room) + ">"
 				}
 				b.WriteString(start)
 				writeValue(&b, row[i])
@@ -64,6 +70,18 @@ func (s sheet) html() string {
 func titleAttribute(text string) string {
 	kept, mark := Shorten(text)
 	return ` title="` + strings.ReplaceAll(html.EscapeString(kept+mark), "\n", "&#10;") + `"`
+}
+
+// uncutAttribute keeps the whole of a value that is shown cut, while there is room. After that it says that it does not.
+func uncutAttribute(text string, room *int) string {
+	if _, mark := Shorten(text); mark == "" {
+		return ""
+	}
+	if len(text) > *room {
+		return " data-cut"
+	}
+	*room -= len(text)
+	return ` data-whole="` + strings.NewReplacer("\n", "&#10;", "\r", "&#13;").Replace(html.EscapeString(text)) + `"`
 }
 
 func (s sheet) writeHeader(b *strings.Builder, i int) {

@@ -28,11 +28,12 @@ type settings struct {
 	maxRows  int
 	encoding string
 	strict   bool
+	timings  bool
 	// python is what python.Find takes.
 	python string
 }
 
-func defaultSettings() settings { return settings{encoding: "utf-8", maxRows: 50} }
+func defaultSettings() settings { return settings{encoding: "utf-8", maxRows: 50, timings: true} }
 
 type setting struct {
 	key, help string
@@ -71,6 +72,12 @@ var settingTable = []setting{
 		help: "Whether an outdated passage in a report fails its cell.",
 		get:  func(s *settings) string { return strconv.FormatBool(s.strict) },
 		set:  func(s *settings, value string) error { return setSwitch(&s.strict, value) },
+	},
+	{
+		key:  "timings",
+		help: "Whether outputs show times. Without them, an unchanged rerun saves the same notebook, for which scaup run uses one thread.",
+		get:  func(s *settings) string { return strconv.FormatBool(s.timings) },
+		set:  func(s *settings, value string) error { return setSwitch(&s.timings, value) },
 	},
 	{
 		key:  "python",

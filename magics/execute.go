@@ -40,6 +40,9 @@ func (in *Interpreter) runText(ctx context.Context, cell string, origin lineLabe
 	}
 	for i, s := range steps {
 		in.progress.watch(in.DB())
+		if err := in.applyTimings(ctx); err != nil {
+			return err
+		}
 		if err := in.run(ctx, s, out, last && i == len(steps)-1); err != nil {
 			return in.locate(err, cell, s, len(steps) > 1)
 		}

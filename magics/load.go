@@ -47,7 +47,11 @@ func (c *Call) fileOptions() load.Options {
 		Part: c.Flag("table"), Sheet: c.Flag("sheet"), Range: c.Flag("range"), Skip: c.Flag("skip"), Header: c.Flag("header"),
 		Encoding: c.settings.encoding, Delimiter: c.Flag("delimiter"), Quote: c.Flag("quote"), Decimal: c.Flag("decimal"),
 		DateFormat: c.Flag("date-format"), Text: strings.Join(c.Flags("text"), ","), Null: strings.Join(c.Flags("null"), ","),
-		Ragged: c.Has("ragged"), Replace: c.Has("replace"), Progress: c.Out,
+		Ragged: c.Has("ragged"), Replace: c.Has("replace"),
+	}
+	// A download's bar leaves a line behind, and only if it was slow.
+	if c.settings.timings {
+		options.Progress = c.Out
 	}
 	if c.Has("encoding") {
 		options.Encoding = c.Flag("encoding")

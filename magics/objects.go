@@ -56,7 +56,7 @@ func runAttach(_ context.Context, c *Call) error {
 func listObjects(_ context.Context, c *Call) error {
 	var rows [][]string
 	for _, o := range c.Session.Objects() {
-		rows = append(rows, []string{o.ID, o.Name, o.Kind, o.MIME, fileSize(o.Size), localTime(o.Created)})
+		rows = append(rows, []string{o.ID, o.Name, o.Kind, o.MIME, fileSize(o.Size), c.localTime(o.Created)})
 	}
 	c.showList([]string{"id", "name", "kind", "type", "size", "created"}, rows, "There are no objects yet. Add one with %attach FILE.")
 	return nil
@@ -99,7 +99,7 @@ func listFiles(_ context.Context, c *Call) error {
 	}
 	var rows [][]string
 	for _, file := range files {
-		rows = append(rows, []string{file.Path, fileSize(file.Size), localTime(file.Modified)})
+		rows = append(rows, []string{file.Path, fileSize(file.Size), c.localTime(file.Modified)})
 	}
 	c.showList([]string{"file", "size", "changed"}, rows, "It is empty.")
 	return nil

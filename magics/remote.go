@@ -124,11 +124,12 @@ func runRemoteSQL(ctx context.Context, c *Call) error {
 			}
 			return err
 		}
+		began := time.Now()
 		table, err := engine.Save(ctx, c.DB(), query, name)
 		if err != nil {
 			return err
 		}
-		_, err = c.show(ctx, "FROM "+table)
+		_, err = c.show(ctx, "FROM "+table, began)
 		return err
 	})
 }

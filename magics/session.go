@@ -172,7 +172,7 @@ func listSessions(_ context.Context, c *Call) error {
 		if info.Err != nil {
 			state = append(state, "unreadable")
 		}
-		rows = append(rows, []string{info.Name, info.Title, localTime(info.Modified), fileSize(info.Size), strings.Join(state, ", ")})
+		rows = append(rows, []string{info.Name, info.Title, c.localTime(info.Modified), fileSize(info.Size), strings.Join(state, ", ")})
 	}
 	c.showList([]string{"session", "title", "changed", "size", "state"}, rows, "There are no sessions yet. Start one with %session open NAME.")
 	return nil

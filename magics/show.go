@@ -41,7 +41,13 @@ func (c *Call) warnOf(problems []error) {
 	}
 }
 
-func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+// localTime is a time for a listing, or nothing if timings are off.
+func (c *Call) localTime(t time.Time) string {
+	if !c.settings.timings {
+		return ""
+	}
+	return t.Local().Format("2006-01-02 15:04")
+}
 
 func fileSize(bytes int64) string {
 	size, unit := float64(bytes), ""

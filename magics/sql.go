@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"scaup/agent"
 	"scaup/display"
@@ -84,7 +85,7 @@ func (c *Call) eachStatement(statements []string, run func(sql string) error) er
 const maxHistory = 20
 
 func (c *Call) runStatement(ctx context.Context, sql string) (err error) {
-	past := agent.Statement{SQL: sql}
+	past, began := agent.Statement{SQL: sql}, time.Now()
 	defer func() {
 		// A mistyped %connect, or an ATTACH, may hold a password.
 		if past.SQL = remote.HideSecrets(past.SQL); err != nil {
@@ -98,7 +99,7 @@ func (c *Call) runStatement(ctx context.Context, sql string) (err error) {
 			return err
 		}
 	}
-	table, err := c.show(ctx, sql)
+	table, err := c.show(ctx, sql, began)
 	if table != nil {
 		past.Columns = table.Columns
 	}
@@ -132,8 +133,8 @@ func (c *Call) store(ctx context.Context, name, query string) (string, error) {
 	return "FROM " + table, err
 }
 
-// show runs a statement and shows its result, which becomes _.
-func (c *Call) show(ctx context.Context, text string) (*table.Table, error) {
+// show runs a statement and shows its result, which becomes _, with the time since the work for it began.
+func (c *Call) show(ctx context.Context, text string, began time.Time) (*table.Table, error) {
 	statement := sql.Analyze(text)
 	result, err := c.DB().ShowStatement(ctx, statement, c.settings.maxRows)
 	if err != nil {
@@ -150,6 +151,7 @@ func (c *Call) show(ctx context.Context, text string) (*table.Table, error) {
 	case statement.Begins("EXPLAIN"):
 		c.ShowResult(planBundle(result.Table))
 	default:
+		c.DB().TimeFrom(began, result.Table)
 		c.ShowResult(display.Table(result.Table, c.formats))
 	}
 	return result.Table, nil

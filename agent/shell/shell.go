@@ -52,8 +52,12 @@ func Run(ctx context.Context, a *agent.Agent, q agent.Question, out display.Sink
 		return err
 	}
 	calls, usage := s.Usage()
-	out.Show(display.Note(fmt.Sprintf("%s · %s · %s · %s", s.Model.Info().Name, display.Count(int64(calls), "model call"),
-		display.Count(int64(usage.InputTokens+usage.OutputTokens), "token"), display.Duration(time.Since(s.Now)))))
+	cost := fmt.Sprintf("%s · %s · %s", s.Model.Info().Name, display.Count(int64(calls), "model call"),
+		display.Count(int64(usage.InputTokens+usage.OutputTokens), "token"))
+	if s.DB.Timings() {
+		cost += " · " + display.Duration(time.Since(s.Now))
+	}
+	out.Show(display.Note(cost))
 	return s.Session.AppendTurn(session.Turn{Time: s.Now, Question: q.Typed, Messages: []llm.Message{
 		{Role: llm.RoleUser, Text: q.Text},
 		{Role: llm.RoleAssistant, Text: "This script ran in the sandbox:\n" + display.Fence("bash", s.last) + "\nIt printed:\n" + agent.AsData(s.output)},

@@ -56,6 +56,9 @@ const (
 	StepRunning StepState = iota
 	StepDone
 	StepFailed
+	// StepWaiting waits for the user's answer to a prompt, and StepStopped was cut short by the end of the turn.
+	StepWaiting
+	StepStopped
 )
 
 // AllProse returns the answer's own prose, then that of its reports, its findings and its charts' titles.

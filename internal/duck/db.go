@@ -39,6 +39,7 @@ type DB struct {
 	running atomic.Pointer[activity]
 	// interrupted is when the running statement was told to stop, if it was.
 	interrupted atomic.Pointer[time.Time]
+	untimed     atomic.Bool
 
 	feeds   map[string]*feed
 	results resultCache

@@ -3,11 +3,11 @@ package duck
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"time"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
-	"github.com/google/uuid"
 
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
@@ -24,6 +24,9 @@ const (
 	// maxKeptBytes bounds one kept result.
 	maxKeptBytes = 64 << 20
 )
+
+// maxUntimedCount takes countBudget's place when timings are off. It is a variable so that a test can reach it.
+var maxUntimedCount int64 = 1_000_000_000
 
 // Result is the outcome of one statement.
 type Result struct {
@@ -87,6 +90,7 @@ func (db *DB) page(ctx context.Context, statement *sql.Statement, options pageOp
 		changed, err := s.changedRows()
 		return &Result{Changed: changed, ReadLast: usesLast}, err
 	}
+	origin := db.results.originOf(statement, traits, usesLast)
 	traits.Blocking = traits.Blocking || usesLast && !db.results.last.holdsRows()
 	traits.SideEffects = traits.SideEffects || !s.selects
 	traits.Volatile = traits.Volatile || traits.SideEffects || s.expanded
@@ -101,8 +105,9 @@ func (db *DB) page(ctx context.Context, statement *sql.Statement, options pageOp
 		return nil, err
 	}
 	if options.remember {
+		table.ID = db.results.newID(statement.Text, table)
 		db.results.remember(&shownResult{id: table.ID, held: r.held, sql: db.results.standalone(statement.Text, usesLast),
-			repeatable: !traits.Volatile, changes: db.Changes(), preview: previewOf(table, traits.SideEffects)})
+			repeatable: !traits.Volatile, changes: db.Changes(), preview: previewOf(table, time.Since(began)), origin: origin})
 	}
 	return &Result{Table: table, Changed: -1, ReadLast: usesLast}, nil
 }
@@ -142,7 +147,7 @@ func (r *pageReader) table(traits sql.Traits, began time.Time) (*table.Table, er
 		return nil, err
 	}
 	r.close()
-	table := &table.Table{ID: uuid.NewString(), Columns: r.held.columns, Rows: total, Exact: exact, Elapsed: time.Since(began)}
+	table := &table.Table{Columns: r.held.columns, Rows: total, Exact: exact, Elapsed: r.db.Elapsed(began)}
 	return table, r.db.fillPage(r.ctx, table, r.held, r.limit)
 }
 
@@ -161,6 +166,9 @@ func (r *pageReader) count(traits sql.Traits, firstRows time.Duration) (total in
 	if r.ended || traits.SideEffects {
 		err = r.readWhile(func() bool { return true })
 		return r.seen, true, err
+	}
+	if !r.db.Timings() {
+		return r.countUntimed(traits)
 	}
 	budget, cancel := context.WithTimeout(r.ctx, countBudget)
 	defer cancel()
@@ -192,6 +200,17 @@ func (r *pageReader) count(traits sql.Traits, firstRows time.Duration) (total in
 		return total, false, r.db.renewReadOnly(r.ctx, r.stream)
 	}
 	return total, exact, err
+}
+
+// countUntimed makes count's choices with no look at the clock.
+func (r *pageReader) countUntimed(traits sql.Traits) (total int64, exact bool, err error) {
+	readOn := traits.Volatile || traits.Blocking
+	err = r.readWhile(func() bool { return r.seen <= smallResult || readOn && r.seen <= maxUntimedCount })
+	if total = r.seen; err == nil && !r.ended && !readOn {
+		r.close()
+		total, err = r.db.countRows(r.ctx, fmt.Sprintf("FROM %s LIMIT %d", sqltext.Subquery(r.statement.Text), maxUntimedCount+1))
+	}
+	return min(total, maxUntimedCount), total <= maxUntimedCount, err
 }
 
 func isInterrupt(err error) bool {

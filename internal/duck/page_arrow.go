@@ -7,7 +7,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 	capi "github.com/duckdb/duckdb-go-bindings"
-	"github.com/google/uuid"
 )
 
 // PageArrow is Page for rows from elsewhere. It stops reading once r has given more than limit, so the total
@@ -33,7 +32,8 @@ func (db *DB) pageArrow(ctx context.Context, r array.RecordReader, limit int, ke
 			held = nil
 		}
 		if err == nil {
-			keep(&shownResult{id: table.ID, held: held, changes: db.Changes(), preview: previewOf(table, false)})
+			table.ID = db.results.newID("", table)
+			keep(&shownResult{id: table.ID, held: held, changes: db.Changes(), preview: previewOf(table, 0)})
 		}
 		return err
 	})
@@ -52,6 +52,6 @@ func (db *DB) tableOf(ctx context.Context, in *arrowInput, held *heldRows, limit
 		}
 		held.add(chunk)
 	}
-	table := &table.Table{ID: uuid.NewString(), Columns: held.columns, Rows: int64(held.rows), Exact: held.rows <= limit}
+	table := &table.Table{Columns: held.columns, Rows: int64(held.rows), Exact: held.rows <= limit}
 	return table, db.fillPage(ctx, table, held, limit)
 }

@@ -1,13 +1,17 @@
 package duck
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/table"
 )
 
 // LastResult is the name by which SQL reads the last result that Show gave.
@@ -28,6 +32,7 @@ type shownResult struct {
 	repeatable bool
 	changes    int64
 	preview    preview
+	origin     origin
 }
 
 func (r *shownResult) holdsRows() bool { return r != nil && r.held != nil }
@@ -60,6 +65,25 @@ type resultCache struct {
 	// lastUses counts how often a statement read _, and recomputed is set when that ran its query.
 	lastUses   int
 	recomputed bool
+	// repeats counts the results that have had each digest, forgotten ones too, so that no ID is given twice.
+	repeats map[[12]byte]int
+}
+
+// newID names a result by its statement and its page, so that the same run of a notebook saves the same IDs.
+func (c *resultCache) newID(statement string, t *table.Table) string {
+	hash := sha256.New()
+	_, _ = fmt.Fprintln(hash, statement, t.Rows, t.Columns)
+	for _, row := range t.Cells {
+		for _, cell := range row {
+			_, _ = io.WriteString(hash, cell.Text[:min(len(cell.Text), 256)])
+		}
+	}
+	digest := [12]byte(hash.Sum(nil))
+	if c.repeats == nil {
+		c.repeats = map[[12]byte]int{}
+	}
+	c.repeats[digest]++
+	return fmt.Sprintf("%x-%d", digest, c.repeats[digest])
 }
 
 func (c *resultCache) remember(r *shownResult) {
@@ -93,7 +117,7 @@ func (c *resultCache) clear() {
 	for _, r := range c.shown {
 		c.dropRows(r)
 	}
-	*c = resultCache{}
+	*c = resultCache{repeats: c.repeats}
 }
 
 func (c *resultCache) find(id string) *shownResult {

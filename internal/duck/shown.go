@@ -6,21 +6,22 @@ import (
 	"time"
 
 	"scaup/internal/sql"
+	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 )
 
 // maxFirstBytes bounds the text that is remembered of each result's first rows.
 const maxFirstBytes = 128 << 10
 
-// preview is the start of a result as it was shown, and when that was.
+// preview is the start of a result as it was shown, when that was, and how long its statement took.
 type preview struct {
-	table       table.Table
-	at          time.Time
-	sideEffects bool
+	table table.Table
+	at    time.Time
+	cost  time.Duration
 }
 
-func previewOf(table *table.Table, sideEffects bool) preview {
-	p := preview{table: *table, at: time.Now(), sideEffects: sideEffects}
+func previewOf(table *table.Table, cost time.Duration) preview {
+	p := preview{table: *table, at: time.Now(), cost: cost}
 	p.table.Arrow, p.table.Cells = nil, nil
 	bytes := 0
 	for _, row := range table.Cells {
@@ -36,6 +37,36 @@ func previewOf(table *table.Table, sideEffects bool) preview {
 	return p
 }
 
+// maxOriginBytes ends a chain of queries that each read the one before as _.
+const maxOriginBytes = 256 << 10
+
+// origin is how a result can be made again in another kernel.
+type origin struct {
+	// sql is empty if the statement has effects, or if its rows came from elsewhere.
+	sql string
+	// unordered is set if another run may give the rows in another order.
+	unordered bool
+}
+
+func (c *resultCache) originOf(statement *sql.Statement, traits sql.Traits, usesLast bool) origin {
+	if traits.SideEffects || !statement.IsQuery() {
+		return origin{}
+	}
+	o := origin{sql: sqltext.Trim(statement.Text), unordered: traits.Blocking}
+	if usesLast {
+		last := c.last.origin
+		if last.sql == "" || len(last.sql) > maxOriginBytes {
+			return origin{}
+		}
+		if !statement.Begins("SELECT", "FROM") {
+			o.sql = "FROM (\n" + o.sql + "\n)"
+		}
+		o = origin{"WITH _ AS (\n" + last.sql + "\n)\n" + o.sql, o.unordered || last.unordered}
+	}
+	o.unordered = o.unordered && !statement.Sorts()
+	return o
+}
+
 // Shown is what a viewer needs to read on in a shown result.
 type Shown struct {
 	Source
@@ -43,8 +74,12 @@ type Shown struct {
 	First table.Table
 	// Names are the columns as a subquery spells them, with repeats numbered.
 	Names []string
-	// SQL is a query for the result that a person may keep: the statement itself, unless it has side effects.
+	// SQL is a query for the result that a person may keep. It is empty if only this kernel's Query gives the rows.
 	SQL string
+	// Unordered is set if SQL may give the rows in another order.
+	Unordered bool
+	// Cost is how long the statement took, whatever time First shows.
+	Cost time.Duration
 	// Changed is when something that the statement read was last written, or zero if not since it ran.
 	Changed time.Time
 }
@@ -63,10 +98,8 @@ func (db *DB) Shown(ctx context.Context, id string) (Shown, error) {
 	if r == nil {
 		return Shown{}, ErrForgotten
 	}
-	shown := Shown{Source: source, First: r.preview.table, Names: distinctNames(r.preview.table.Columns), SQL: r.sql}
-	if r.preview.sideEffects {
-		shown.SQL = source.Query
-	}
+	shown := Shown{Source: source, First: r.preview.table, Names: distinctNames(r.preview.table.Columns),
+		SQL: r.origin.sql, Unordered: r.origin.unordered, Cost: r.preview.cost}
 	reads, err := db.reads(ctx, sql.Analyze(r.sql))
 	shown.Changed = db.writes.changedSince(reads, r.preview.at)
 	return shown, err

@@ -48,8 +48,9 @@ func (nb *Notebook) encode() ([]byte, error) {
 		cells[i] = cell.encode()
 		if nb.minor >= minorWithIDs {
 			id, _ := cells[i]["id"].(string)
-			if !validID.MatchString(id) || seen[id] {
-				id = uuid.NewString()
+			// A new id comes from the cell, so that two runs write the same one.
+			for !validID.MatchString(id) || seen[id] {
+				id = uuid.NewSHA1(uuid.Nil, []byte(id+cell.Source)).String()
 			}
 			cells[i]["id"], seen[id] = id, true
 		}

@@ -40,7 +40,7 @@ func (s *Server) page(ctx context.Context, result duck.Shown, req request) (a an
 	if req.Offset < 0 || req.Limit < 1 || req.Limit > maxPageCells/int64(len(names)) {
 		return a, fmt.Errorf("a page starts at row 0 or later and holds 1 to %d values", maxPageCells)
 	}
-	where, keys, err := req.clauses(result.First.Columns, names)
+	where, keys, err := req.clauses(result, names)
 	if err != nil {
 		return a, err
 	}
@@ -83,8 +83,20 @@ func (s *Server) page(ctx context.Context, result duck.Shown, req request) (a an
 	if int64(len(table.Cells)) < min(end, a.Total)-req.Offset {
 		return a, errShrunk
 	}
+	if req.Whole && textBytes(table.Cells) > maxWholeBytes {
+		return a, fmt.Errorf("These rows hold over %d MiB of text. Select fewer, or use %%export.", maxWholeBytes>>20)
+	}
 	a.rows = table.Cells
 	return a, nil
+}
+
+func textBytes(rows [][]table.Cell) (bytes int) {
+	for _, row := range rows {
+		for _, cell := range row {
+			bytes += len(cell.Text)
+		}
+	}
+	return bytes
 }
 
 func (s *Server) matches(ctx context.Context, r *rowSet, where string) (int64, error) {
@@ -93,6 +105,10 @@ func (s *Server) matches(ctx context.Context, r *rowSet, where string) (int64, e
 	}
 	if where != r.counted {
 		matches, err := s.count(ctx, "SELECT count(*) FROM "+r.from+where)
+		if failure, ok := errors.AsType[*duck.Error](err); ok && failure.Kind == "Conversion" {
+			cause, _, _ := strings.Cut(failure.Message, "\n")
+			return 0, errors.New("A filter's value does not fit its column: " + cause)
+		}
 		if err != nil {
 			return 0, err
 		}
@@ -147,7 +163,7 @@ func withFormatted(rows [][]table.Cell, formats []string) [][]table.Cell {
 }
 
 // encodeRows writes text rather than typed values, so that the browser spells nothing differently from DuckDB.
-func encodeRows(rows [][]table.Cell) ([]byte, error) {
+func encodeRows(rows [][]table.Cell, whole bool) ([]byte, error) {
 	fields := make([]arrow.Field, len(rows[0]))
 	for i := range fields {
 		fields[i] = arrow.Field{Name: fmt.Sprint("c", i), Type: arrow.BinaryTypes.String, Nullable: true}
@@ -158,6 +174,8 @@ func encodeRows(rows [][]table.Cell) ([]byte, error) {
 		for i, cell := range row {
 			if column := builder.Field(i).(*array.StringBuilder); cell.Null {
 				column.AppendNull()
+			} else if whole {
+				column.Append(cell.Text)
 			} else {
 				kept, mark := display.Shorten(cell.Text)
 				column.Append(kept + mark)

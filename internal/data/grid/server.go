@@ -22,6 +22,8 @@ const (
 	timeLimit = 30 * time.Second
 	// maxPageCells bounds one answer.
 	maxPageCells = 200_000
+	// maxWholeBytes bounds an answer whose values are uncut.
+	maxWholeBytes = 32 << 20
 	// openRows is the most rows that open gives.
 	openRows = 100
 )
@@ -35,6 +37,8 @@ type request struct {
 	Column int    `json:"column"`
 	// Formats are those that the saved table was shown in, by column.
 	Formats []string `json:"formats"`
+	// Whole asks for long values uncut, to copy them.
+	Whole bool `json:"whole"`
 	view
 }
 
@@ -95,7 +99,7 @@ func (s *Server) Answer(ctx context.Context, db *duck.DB, message []byte) (data 
 		a = failure(err)
 	}
 	if len(a.rows) > 0 {
-		page, err := encodeRows(withFormatted(a.rows, r.Formats))
+		page, err := encodeRows(withFormatted(a.rows, r.Formats), r.Whole)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -148,13 +152,14 @@ func (s *Server) answer(ctx context.Context, r request) (answer, error) {
 // open gives the rows that the cell showed, so that it need not run the query.
 func (s *Server) open(ctx context.Context, result duck.Shown) (a answer, err error) {
 	first := result.First
-	if !result.Kept && first.Elapsed > maxRerun {
+	if !result.Kept && result.Cost > maxRerun {
 		return a, errSlow
 	}
 	if r := s.find(result); r != nil && r.number > 0 {
 		a, err = s.page(ctx, result, request{Limit: min(openRows, maxPageCells/int64(len(first.Columns)))})
 	} else {
-		a = answer{Total: first.Rows, Notice: notice(result, nil), SQL: result.SQL}
+		a = answer{Total: first.Rows, Notice: notice(result, nil)}
+		a.SQL, err = s.exportSQL(ctx, result, view{})
 		a.Footer, a.rows = footer(first, first.Rows, first.Rows, first.Exact), first.Cells[:min(len(first.Cells), openRows)]
 	}
 	for _, column := range first.Columns {
@@ -171,7 +176,10 @@ func footer(first table.Table, matching, total int64, exact bool) string {
 	if matching < total {
 		text = display.Thousands(matching) + " of " + text
 	}
-	return text + " · " + display.Duration(first.Elapsed)
+	if first.Elapsed > 0 {
+		text += " · " + display.Duration(first.Elapsed)
+	}
+	return text
 }
 
 // notice says how the rows of r, or the saved rows if r is nil, stand to the data as it is now.

@@ -93,7 +93,7 @@ func TestOnlyATableIsSummarisedUnaskedAfterASlowQuery(t *testing.T) {
 		result, err := n.db.Shown(t.Context(), n.show(query).ID)
 		n.check(err)
 		// On a busy machine the query would count as costly, and its rows be kept.
-		result.First.Elapsed, result.Kept = cheapQuery, false
+		result.Cost, result.Kept = cheapQuery, false
 		if _, rows, ok := (&Server{db: n.db}).cheapRows(t.Context(), result); ok != summarised || ok && rows != 20_000 {
 			t.Errorf("%s: %d rows, %t", query, rows, ok)
 		}

@@ -53,7 +53,7 @@ func (s *Server) cheapRows(ctx context.Context, result duck.Shown) (from string,
 	switch r := s.find(result); {
 	case r.holds(result) && r.failure == nil && !r.cut:
 		return r.from, r.total, true
-	case result.Kept, first.Exact && first.Elapsed < cheapQuery && unchanged:
+	case result.Kept, first.Exact && result.Cost < cheapQuery && unchanged:
 		return sqltext.Subquery(result.Query) + aliasOf(result), first.Rows, true
 	default:
 		var table rowSet

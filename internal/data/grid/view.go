@@ -26,7 +26,8 @@ type view struct {
 }
 
 // clauses returns a WHERE clause, or nothing, and the keys of an ORDER BY, for columns that SQL knows by names.
-func (v view) clauses(columns []table.Column, names []string) (where string, keys []string, err error) {
+func (v view) clauses(result duck.Shown, names []string) (where string, keys []string, err error) {
+	columns, sorted := result.First.Columns, make([]bool, len(names))
 	var conditions []string
 	for _, filter := range v.Filters {
 		if err := checkColumn(filter.Column, columns); err != nil {
@@ -50,7 +51,13 @@ func (v view) clauses(columns []table.Column, names []string) (where string, key
 		if key.Descending {
 			direction = " DESC"
 		}
-		keys = append(keys, names[key.Column]+direction+" NULLS LAST")
+		keys, sorted[key.Column] = append(keys, names[key.Column]+direction+" NULLS LAST"), true
+	}
+	// Only the values can break ties in a way that another run repeats, if the rows have no order of their own.
+	for i, name := range names {
+		if result.Unordered && len(v.Sort) > 0 && !sorted[i] {
+			keys = append(keys, name)
+		}
 	}
 	return where, keys, nil
 }
@@ -105,6 +112,8 @@ func comparison(name string, column table.Column, operator, operand string) (str
 	}
 	literal := sqltext.Literal(operand)
 	switch {
+	case holdsDates(column):
+		return dateComparison(name, operator, operand)
 	case !column.Numeric():
 	case !number().MatchString(operand) && operand != "inf" && operand != "-inf" && operand != "nan":
 		return "", fmt.Errorf("%q is not a number. Write it as in 42, > 2.5 or 10..20.", operand)
@@ -115,22 +124,32 @@ func comparison(name string, column table.Column, operator, operand string) (str
 	return name + " " + operator + " " + literal, nil
 }
 
+const onlyHere = "-- No query can safely make these rows again, so this one works only until the kernel restarts.\n" +
+	"-- To keep them, store it with name << QUERY.\n"
+
 // exportSQL is the view as a query that the user can paste into a cell.
 func (s *Server) exportSQL(ctx context.Context, result duck.Shown, v view) (string, error) {
+	source, caution := result.SQL, ""
+	if source == "" {
+		source, caution = result.Query, onlyHere
+	}
 	if len(v.Filters)+len(v.Sort) == 0 {
-		return result.SQL, nil
+		return caution + source, nil
 	}
 	names := make([]string, len(result.Names))
 	for i, name := range result.Names {
 		names[i] = s.db.Quote(ctx, name)
 	}
-	where, keys, err := v.clauses(result.First.Columns, names)
-	from, ok := sql.Analyze(result.SQL).WholeRelation()
+	where, keys, err := v.clauses(result, names)
+	from, ok := sql.Analyze(source).WholeRelation()
 	if !ok {
-		from = "(\n" + result.SQL + "\n)"
+		from = "(\n" + source + "\n)"
 	}
-	query := "SELECT *\nFROM " + from + where
+	query := caution + "SELECT *\nFROM " + from + where
 	if len(keys) > 0 {
+		if !result.Unordered {
+			keys = append(keys, "row_number() OVER ()")
+		}
 		query += "\nORDER BY " + strings.Join(keys, ", ")
 	}
 	return query, err

@@ -119,7 +119,7 @@ func (c *Connection) page(ctx context.Context, db *duck.DB, s Statement, options
 			return nil
 		}
 		if result.Table, err = read(ctx, rows, options.Limit-1); err == nil {
-			result.Table.Elapsed = time.Since(began)
+			db.TimeFrom(began, result.Table)
 		}
 		return err
 	})
