@@ -24,7 +24,7 @@ WITH_MODEL := MODEL="$(MODEL)" SCAUP_BIN="$(CURDIR)/bin/scaup" "$(TOOLS)/python"
 OR_WITHOUT_MODEL = || { [ $$? = 69 ] && "$(MAKE)" $@ MODEL=none; }
 SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_cell_tags=agent)
 
-.PHONY: build kernelspec demo lab test test-go test-python test-engines stress fuzz lint bench dist clean grid lint-grid
+.PHONY: build kernelspec demo lab test test-go test-python test-engines stress fuzz lint bench dist clean grid lint-grid reference
 
 build:
 	go build $(TAGS) -ldflags "-s -w" -o bin/scaup ./cmd/scaup
@@ -74,6 +74,9 @@ lint: lint-grid $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
 	"$(TOOLS)/ruff" format --check .
 	"$(TOOLS)/mypy"
 	$(ACTIONLINT)
+
+reference: build $(VENV)/.dev
+	UPDATE_REFERENCE=1 "$(TOOLS)/pytest" --quiet tests/test_docs.py -k reference
 
 # The JupyterLab extension is committed as built, so only these two targets need Node.
 grid: install/grid/node_modules/.package-lock.json
