@@ -1,44 +1,77 @@
-"""Prints a Markdown table of medians, ratios and targets."""
+"""Prints a Markdown table of medians, ratios and targets for each group of benchmarks."""
 
 from __future__ import annotations
 
 import argparse
 import os
 import platform
+import re
 import tempfile
+import time
+from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.contenders import CONTENDERS, SCAUP
+from bench.agent import rounds
+from bench.contenders import CONTENDERS, ROOT
 from bench.grid import pages
-from bench.growth import FACTOR, growths
+from bench.growth import growth
 from bench.load import load
-from bench.measures import Row, cells, launch, notebooks
+from bench.measures import cells, launch, notebooks
 from bench.pull import pull, pull_postgresql
+from bench.report import Row, comparison, replace_table
 from bench.tpch import tpch
 
-GROUPS = {"launch": launch, "cells": cells, "notebooks": notebooks, "load": load, "grid": pages, "tpch": tpch}
+PAGE = ROOT / "docs" / "performance.md"
+# From a count of repeats to the lines of a table.
+Group = Callable[[int], Iterator[str]]
+
+
+def compared(rows: Callable[[int], Iterator[Row]]) -> Group:
+    return lambda repeats: comparison(rows(repeats))
+
+
+GROUPS: dict[str, Group] = {
+    "launch": compared(launch),
+    "cells": compared(cells),
+    "notebooks": compared(notebooks),
+    "tpch": compared(tpch),
+    "load": compared(load),
+    "grid": compared(pages),
+    "agent": compared(rounds),
+    "growth": growth,
+}
 # These need a server, so they run only when named.
-ON_REQUEST = {"pull": pull, "postgresql": pull_postgresql}
-GROWTH = "growth"
-SCALES = {"ms": 1e3, "MB": 1e-6}
+ON_REQUEST = {"pull": compared(pull), "postgresql": compared(pull_postgresql)}
 
 
 def main() -> None:
+    every = GROUPS | ON_REQUEST
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("--repeats", type=int, default=5, help="of the slowest work; quicker work gets more")
-    parser.add_argument("--only", choices=[*GROUPS, *ON_REQUEST, GROWTH], action="append", help="a group of rows")
+    parser.add_argument("--repeats", type=int, default=3, help="of the slowest work; quicker work gets more")
+    parser.add_argument("--only", choices=every, nargs="+", action="extend", help="the groups to run")
+    parser.add_argument("--update", action="store_true", help=f"write each table into docs/{PAGE.name}")
     options = parser.parse_args()
 
-    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.", end=" ")
-    print(f"JupySQL {version('jupysql')} on ipykernel {version('ipykernel')} and DuckDB {version('duckdb')}.")
-    names = options.only or [*GROUPS, GROWTH]
+    print(", ".join(f"{name} {version(name)}" for name in ("ggsql-jupyter", "jupysql", "ipykernel", "duckdb")))
     with tempfile.TemporaryDirectory(prefix="scaup-bench-") as folder:
         isolate(Path(folder))
-        if compared := [name for name in names if name != GROWTH]:
-            print_comparison(compared, options.repeats)
-        if GROWTH in names:
-            print_growth(options.repeats)
+        for name in options.only or GROUPS:
+            print(f"\n## {name}\n")
+            start, lines = time.monotonic(), []
+            for line in every[name](options.repeats):
+                print(line, flush=True)
+                lines.append(line)
+            method = f"`make bench BENCH_FLAGS='--only {name} --repeats {options.repeats}'` on {machine()}."
+            print(f"\n{method} It took {time.monotonic() - start:.0f} s.")
+            if options.update:
+                replace_table(PAGE, name, "\n".join([*lines, "", method]))
+
+
+def machine() -> str:
+    details = Path("/proc/cpuinfo")
+    names = re.findall(r"model name\s*: (.*)", details.read_text()) if details.exists() else []
+    return f"{platform.system()}, with {os.cpu_count()} cores of {names[0] if names else platform.machine()}"
 
 
 def isolate(folder: Path) -> None:
@@ -55,45 +88,6 @@ def isolate(folder: Path) -> None:
     )
     for contender in CONTENDERS:
         contender.install(folder)
-
-
-def print_comparison(groups: list[str], repeats: int) -> None:
-    print_heading("Work", *(c.name for c in CONTENDERS), "Ratio", "Target", "Met")
-    for name in groups:
-        for row in (GROUPS | ON_REQUEST)[name](repeats):
-            print_row(row)
-
-
-def print_growth(repeats: int) -> None:
-    print_heading("Usual work", "Time", f"At {FACTOR}x", "Growth", "Memory", f"At {FACTOR}x", "Growth")
-    for growth in growths(repeats):
-        figures = []
-        for (usual, larger), unit in (growth.seconds, "ms"), (growth.peak_bytes, "MB"):
-            figures += [quantity(usual, unit), quantity(larger, unit), f"{larger / usual:.1f}x"]
-        print_line(growth.work, *figures)
-
-
-def print_heading(work: str, *columns: str) -> None:
-    print()
-    print_line(work, *columns)
-    print_line("---", *["---:"] * len(columns))
-
-
-def print_row(row: Row) -> None:
-    ratio = row.medians[row.peer] / row.medians[SCAUP.name]
-    figures = (quantity(row.medians.get(c.name), row.unit) for c in CONTENDERS)
-    print_line(row.work, *figures, f"{ratio:.3g}x", f"{row.target:g}x", "yes" if ratio >= row.target else "no")
-
-
-def quantity(value: float | None, unit: str) -> str:
-    if value is None:
-        return ""
-    value *= SCALES[unit]
-    return f"{value:,.{2 if value < 10 else 0}f} {unit}"
-
-
-def print_line(work: str, *columns: str) -> None:
-    print(f"| {work:<40} | " + " | ".join(f"{column:>9}" for column in columns) + " |", flush=True)
 
 
 main()

@@ -8,9 +8,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
 import psutil
@@ -57,14 +58,17 @@ def launched(contender: Contender) -> Iterator[Session]:
     # By default a socket that finds the port still closed sleeps for 100 to 200 ms.
     context.setsockopt(zmq.RECONNECT_IVL, 1)
     manager = KernelManager(kernel_name=contender.kernel_name, context=context)
-    manager.start_kernel(stderr=subprocess.DEVNULL)
+    manager.start_kernel(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     client = manager.client(context=context)
     try:
         client.start_channels(hb=False)
-        # wait_for_ready would then sit out 200 ms of silence on iopub. The welcome says the same at once.
-        client.kernel_info()
-        client.shell_channel.get_msg(timeout=TIMEOUT)
-        client.iopub_channel.get_msg(timeout=TIMEOUT)
+        # wait_for_ready would sit out 200 ms of silence on iopub. Any message there shows that it is connected.
+        while True:
+            client.kernel_info()
+            client.shell_channel.get_msg(timeout=TIMEOUT)
+            with suppress(Empty):
+                client.iopub_channel.get_msg(timeout=0.002)
+                break
         session = Session(client, getattr(manager.provisioner, "pid"))  # noqa: B009
         for code in contender.setup:
             session.time(Cell(code))

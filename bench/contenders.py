@@ -1,11 +1,12 @@
-"""The three kernels, and the cells with which each does the same work."""
+"""The kernels, and the cells with which each does the same work."""
 
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -36,9 +37,10 @@ class Contender:
     argv: list[str]
     setup: list[str]
     sql_prefix: str
-    page: Cell
+    page: Cell | None
     histogram: Cell
     shows_values: bool = True
+    env: dict[str, str] = field(default_factory=dict)
 
     @property
     def kernel_name(self) -> str:
@@ -55,7 +57,8 @@ class Contender:
         # which would count some 30 MB of the shared program as the kernel's memory.
         if program != sys.executable:
             program = str(shutil.copy(program, folder))
-        spec = {"argv": [program, *arguments, "{connection_file}"], "display_name": self.name, "language": "sql"}
+        argv = [program, *arguments, "{connection_file}"]
+        spec = {"argv": argv, "env": self.env, "display_name": self.name, "language": "sql"}
         (folder / "kernel.json").write_text(json.dumps(spec))
 
 
@@ -81,6 +84,17 @@ JUPYSQL = Contender(
     histogram=Cell(f"%sqlplot histogram --table events --column amount --bins {BINS}", "image/png"),
 )
 
+GGSQL = Contender(
+    name="ggsql",
+    argv=[str(Path(sys.executable).with_name("ggsql-jupyter")), "-f"],
+    setup=[],
+    sql_prefix="",
+    page=None,
+    histogram=Cell(f"SELECT amount FROM events VISUALISE amount AS x DRAW histogram SETTING bins => {BINS}", "image/"),
+    # ggsql at its fastest: it writes no log, and starts no graphics driver, so that it draws SVG.
+    env={"RUST_LOG": "off", "VK_DRIVER_FILES": os.devnull, "__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull},
+)
+
 FLOOR = Contender(
     name="floor",
     argv=[str(ROOT / "bin" / "floor")],
@@ -94,4 +108,4 @@ FLOOR = Contender(
     shows_values=False,
 )
 
-CONTENDERS = (SCAUP, JUPYSQL, FLOOR)
+CONTENDERS = (SCAUP, GGSQL, JUPYSQL, FLOOR)

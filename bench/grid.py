@@ -11,7 +11,7 @@ from typing import Any
 
 from bench.client import TIMEOUT, Session, launched
 from bench.contenders import CREATE_TABLE, JUPYSQL, ROWS, SCAUP
-from bench.measures import Row
+from bench.report import Row
 
 COMM_ID = "bench"
 PAGE_ROWS = 100
@@ -63,10 +63,10 @@ def pages(repeats: int) -> Iterator[Row]:
         offsets = [ROWS * (i + 1) // (repeats + 1) for i in range(repeats)]
         # Each request of a row that turns the direction round finds no sorted copy to reuse.
         directions = itertools.cycle([True, False])
-        yield row("Grid page of 10M rows", [(offset, None) for offset in offsets])
-        yield row("Its first page after a new sort", [(0, next(directions)) for _ in offsets])
+        yield row("A page anywhere in the result", [(offset, None) for offset in offsets])
+        yield row("The first page after a new sort", [(0, next(directions)) for _ in offsets])
         jumps: list[tuple[int, bool | None]] = [(offset, next(directions)) for offset in offsets]
-        yield row("First jump deep into a new sort", jumps)
+        yield row("The first jump deep into a new sort", jumps)
         yield row("Any later page of that sort", [(offset, jumps[-1][1]) for offset in offsets])
 
 

@@ -3,21 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from statistics import median
 
 from bench.client import launched
 from bench.contenders import SCAUP, Cell
+from bench.report import heading, line, quantity
 
 FACTOR = 10
-
-
-@dataclass(frozen=True)
-class Growth:
-    work: str
-    # Each pair is for the usual size and for FACTOR times that.
-    seconds: tuple[float, float]
-    peak_bytes: tuple[float, float]
 
 
 def rows(count: int) -> list[str]:
@@ -53,19 +45,23 @@ def long_script(count: int) -> list[str]:
 
 
 WORKS: list[tuple[str, int, Callable[[int], list[str]]]] = [
-    ("rows", 500_000, rows),
-    ("columns", 100, columns),
-    ("tables", 100, tables),
+    ("rows: store, sort, describe, chart, export, load", 500_000, rows),
+    ("columns: store, show, describe, export, load", 100, columns),
+    ("tables: store and list", 100, tables),
     ("cells", 200, cells),
-    ("rows in one query", 2000, long_query),
+    ("rows of `VALUES` in one query", 2000, long_query),
     ("statements in one cell", 500, long_script),
 ]
 
 
-def growths(repeats: int) -> Iterator[Growth]:
-    for unit, usual, notebook in WORKS:
+def growth(repeats: int) -> Iterator[str]:
+    yield from heading("Usual work", "Time", f"At {FACTOR}x", "Growth", "Peak memory", f"At {FACTOR}x", "Growth")
+    for what, usual, notebook in WORKS:
+        figures = []
         small, large = (measure(notebook(count), repeats) for count in (usual, FACTOR * usual))
-        yield Growth(f"{usual:,} {unit}", (small[0], large[0]), (small[1], large[1]))
+        for before, after, unit in zip(small, large, ("ms", "MB")):
+            figures += [quantity(before, unit), quantity(after, unit), f"{after / before:.1f}x"]
+        yield line(f"{usual:,} {what}", *figures)
 
 
 def measure(notebook: list[str], repeats: int) -> tuple[float, float]:

@@ -12,7 +12,8 @@ import polars
 
 from bench.client import launched
 from bench.contenders import FLOOR, SCAUP, Cell
-from bench.measures import Row, time_and_memory
+from bench.measures import time_and_memory
+from bench.report import Row
 
 BYTES_PER_ROW = 95
 CSV_ROWS = int(os.environ.get("BENCH_CSV_MB", "285")) * 1_000_000 // BYTES_PER_ROW
@@ -46,12 +47,12 @@ def text_file(repeats: int, name: str, rows: int, slowest: float) -> Iterator[Ro
     work = (SCAUP, loading(name, rows)), (FLOOR, Cell(f"CREATE TABLE clean AS FROM '{name}'"))
     seconds, peaks = time_and_memory(repeats, work)
     what = f"{Path(name).stat().st_size / 1e6:,.0f} MB of {Path(name).suffix[1:].upper()}"
-    yield Row(f"%load {what}, against the floor", seconds, round(1 / slowest, 3), peer=FLOOR.name)
-    yield Row("Peak memory of that, against the floor", peaks, 0.67, "MB", peer=FLOOR.name)
+    yield Row(f"`%load` of {what}", seconds, 1 / slowest, peer=FLOOR.name)
+    yield Row("Peak memory of that", peaks, 1 / 1.5, "MB", peer=FLOOR.name)
 
 
 def workbook(repeats: int) -> Iterator[Row]:
-    # XlsxWriter shares its strings as Excel does. The floor's column shows polars, and then the limit.
+    # XlsxWriter shares its strings as Excel does.
     write("sheet.parquet", SHEET_ROWS)
     polars.read_parquet("sheet.parquet").write_excel("clean.xlsx")
     ours, theirs, peaks = [], [], []
@@ -63,7 +64,7 @@ def workbook(repeats: int) -> Iterator[Row]:
         frame = polars.read_excel("clean.xlsx", engine="calamine")
         theirs.append(time.perf_counter() - start)
         assert frame.shape == (SHEET_ROWS, 9)
-    times = {SCAUP.name: statistics.median(ours), FLOOR.name: statistics.median(theirs)}
-    yield Row(f"%load {SHEET_ROWS:,} rows of xlsx, against polars", times, 0.5, peer=FLOOR.name)
-    memory = {SCAUP.name: statistics.median(peaks), FLOOR.name: SHEET_MEMORY}
-    yield Row("Peak memory of that, against its limit", memory, 1, "MB", peer=FLOOR.name)
+    times = {SCAUP.name: statistics.median(ours), "polars": statistics.median(theirs)}
+    yield Row(f"`%load` of {SHEET_ROWS:,} rows of xlsx", times, 0.5, peer="polars")
+    memory = {SCAUP.name: statistics.median(peaks), "the limit": SHEET_MEMORY}
+    yield Row("Peak memory of that", memory, 1, "MB", peer="the limit")

@@ -8,32 +8,27 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import nbformat
 
 from bench.client import Session, launched
-from bench.contenders import CONTENDERS, CREATE_TABLE, FILTERS, JUPYSQL, SCAUP, SCAUP_BIN, Cell, Contender
+from bench.contenders import CONTENDERS, CREATE_TABLE, FILTERS, FLOOR, GGSQL, JUPYSQL, SCAUP, SCAUP_BIN, Cell, Contender
+from bench.report import Row
 
 SMALL_QUERIES = 20
+MAX_PROGRAM_BYTES = 100e6
+# ggsql shows no page of a large result, and has no target for a whole notebook.
+WITHOUT_GGSQL = (SCAUP, JUPYSQL, FLOOR)
 
 
-@dataclass(frozen=True)
-class Row:
-    work: str
-    medians: dict[str, float]
-    # How many times better than the peer scaup should be.
-    target: float
-    unit: str = "ms"
-    peer: str = JUPYSQL.name
-
-
-def medians(repeats: int, sample: Callable[[Contender], float]) -> dict[str, float]:
+def medians(
+    repeats: int, sample: Callable[[Contender], float], among: Sequence[Contender] = CONTENDERS
+) -> dict[str, float]:
     """The median of each contender's samples, after one that warms caches and is dropped."""
-    rounds = [{c.name: sample(c) for c in CONTENDERS} for _ in range(repeats + 1)][1:]
-    return {c.name: statistics.median(samples[c.name] for samples in rounds) for c in CONTENDERS}
+    rounds = [{c.name: sample(c) for c in among} for _ in range(repeats + 1)][1:]
+    return {c.name: statistics.median(samples[c.name] for samples in rounds) for c in among}
 
 
 def time_and_memory(repeats: int, work: Sequence[tuple[Contender, Cell]]) -> tuple[dict[str, float], dict[str, float]]:
@@ -69,36 +64,42 @@ def launch(repeats: int) -> Iterator[Row]:
             peaks[contender.name].append(session.peak_bytes())
         return seconds
 
-    yield Row("Launch to first result", medians(repeats, first_result), 15)
+    seconds = medians(5 * repeats, first_result)
+    yield Row("Launch to first result", seconds, 1.5, peer=GGSQL.name)
+    yield Row("Launch to first result", seconds, 15)
     yield Row("Peak memory after the first query", median_of_each(peaks), 2, "MB")
+    sizes = {c.name: float(Path(c.argv[0]).stat().st_size) for c in (SCAUP, FLOOR)}
+    yield Row("Size of the program", {**sizes, "the limit": MAX_PROGRAM_BYTES}, 1, "MB", peer="the limit")
 
 
 def cells(repeats: int) -> Iterator[Row]:
     with all_launched() as sessions:
-        round_trip = medians(40 * repeats, lambda c: sessions[c.name].time(c.sql("SELECT 41 + 1", "42")))
-        yield Row("SELECT 41 + 1, round trip", round_trip, 5)
+        round_trip = medians(100 * repeats, lambda c: sessions[c.name].time(c.sql("SELECT 41 + 1", "42")))
+        for peer in GGSQL, JUPYSQL:
+            yield Row("`SELECT 41 + 1`, round trip", round_trip, 5, peer=peer.name)
         for contender in CONTENDERS:
             sessions[contender.name].time(contender.sql(CREATE_TABLE))
         for name, condition in FILTERS.items():
-            yield Row(
-                f"50 rows and the count, {name}", medians(6 * repeats, partial(time_page, sessions, condition)), 4
-            )
-        histogram = medians(2 * repeats, lambda c: sessions[c.name].time(c.histogram))
-        yield Row("Histogram of 10M values, with PNG", histogram, 2.5)
+            page = medians(10 * repeats, partial(time_page, sessions, condition), WITHOUT_GGSQL)
+            yield Row(f"50 rows and the count of 10M, filtered to {name}", page, 4)
+        histogram = medians(3 * repeats, lambda c: sessions[c.name].time(c.histogram))
+        yield Row("Histogram of 10M values", histogram, 8, peer=GGSQL.name)
+        yield Row("Histogram of 10M values", histogram, 2.5)
 
 
 def time_page(sessions: dict[str, Session], condition: str, contender: Contender) -> float:
+    assert contender.page
     return sessions[contender.name].time(Cell(contender.page.code.format(filter=condition), contender.page.expect))
 
 
 def notebooks(repeats: int) -> Iterator[Row]:
     papermill = Path(sys.executable).with_name("papermill")
-    for contender in CONTENDERS:
+    for contender in WITHOUT_GGSQL:
         write_small_queries(contender)
-    under_papermill = medians(repeats, lambda c: time_program(papermill, f"{c.name}.ipynb", "out.ipynb"))
+    under_papermill = medians(repeats, lambda c: time_program(papermill, f"{c.name}.ipynb", "out.ipynb"), WITHOUT_GGSQL)
     yield Row(f"{SMALL_QUERIES} small queries under papermill", under_papermill, 1.4)
     alone = statistics.median(time_program(SCAUP_BIN, "run", "scaup.ipynb", "out.ipynb") for _ in range(repeats))
-    yield Row("The same under scaup run", {SCAUP.name: alone, JUPYSQL.name: under_papermill[JUPYSQL.name]}, 20)
+    yield Row("The same under `scaup run`", {SCAUP.name: alone, JUPYSQL.name: under_papermill[JUPYSQL.name]}, 20)
 
 
 def write_small_queries(contender: Contender) -> None:

@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from bench.client import launched
 from bench.contenders import JUPYSQL, ROWS, SCAUP, Cell
-from bench.measures import Row, time_and_memory
+from bench.measures import time_and_memory
+from bench.report import Row
 
 QUERY = f"SELECT id, id % 10 AS kind, concat('user ', id % 1000) AS name, id / 7 AS amount FROM range(0, {ROWS}, 1, 8)"
 
@@ -25,8 +26,15 @@ def pull(repeats: int) -> Iterator[Row]:
         str(ROWS),
     )
     seconds, peaks = time_and_memory(repeats, ((JUPYSQL, theirs), (SCAUP, ours)))
-    yield Row("Pull 10M rows, against PySpark's toArrow", seconds, 1)
-    yield Row("Peak memory of that", peaks, 1, "MB")
+    yield from rows_beside("PySpark", "`--save` of 10M rows", seconds, peaks, 1)
+
+
+def rows_beside(
+    peer: str, work: str, seconds: dict[str, float], peaks: dict[str, float], target: float
+) -> Iterator[Row]:
+    """The peer ran in JupySQL's kernel."""
+    yield Row(work, {**seconds, peer: seconds[JUPYSQL.name]}, target, peer=peer)
+    yield Row("Peak memory of that", {**peaks, peer: peaks[JUPYSQL.name]}, 1, "MB", peer=peer)
 
 
 ORDERS = 5_000_000
@@ -60,7 +68,6 @@ def pull_postgresql(repeats: int) -> Iterator[Row]:
             for name, (setup, code, target) in peers.items():
                 theirs = replace(JUPYSQL, setup=[setup]), Cell(code, str(ORDERS))
                 seconds, peaks = time_and_memory(repeats, (theirs, ours))
-                yield Row(f"Pull 5M rows, against {name}", seconds, target)
-                yield Row("Peak memory of that", peaks, 1, "MB")
+                yield from rows_beside(name, "`--save` of 5M rows", seconds, peaks, target)
         finally:
             session.time(Cell("%sql --on shop DROP TABLE scaup_bench_orders"))

@@ -9,7 +9,8 @@ import pyarrow.ipc
 
 from bench.client import TIMEOUT, Session, launched
 from bench.contenders import FLOOR, SCAUP, Cell
-from bench.measures import Row, median_of_each
+from bench.measures import median_of_each
+from bench.report import Row
 
 
 def tpch(repeats: int) -> Iterator[Row]:
@@ -26,7 +27,7 @@ def tpch(repeats: int) -> Iterator[Row]:
                     samples[name].append(session.time(Cell(query)))
             for name, seconds in median_of_each({name: times[1:] for name, times in samples.items()}).items():
                 totals[name] += seconds
-    yield Row("TPC-H at scale 1, against the floor", totals, 0.95, peer=FLOOR.name)
+    yield Row("TPC-H at scale 1, 22 queries", totals, 1 / 1.05, peer=FLOOR.name)
 
 
 def queries(session: Session) -> list[str]:
