@@ -25,6 +25,7 @@ OR_WITHOUT_MODEL = || { [ $$? = 69 ] && "$(MAKE)" $@ MODEL=none; }
 SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_cell_tags=agent)
 
 .PHONY: build kernelspec demo lab test test-go test-python test-engines stress fuzz lint bench dist clean grid lint-grid reference
+.PHONY: programs setup lint-code compile-race
 
 build:
 	go build $(TAGS) -ldflags "-s -w" -o bin/scaup ./cmd/scaup
@@ -41,13 +42,22 @@ demo: kernelspec $(VENV)/.jupyter
 lab: kernelspec $(VENV)/.jupyter
 	$(JUPYTER) $(WITH_MODEL) "$(TOOLS)/jupyter" lab notebooks/tour.ipynb $(LAB_FLAGS) $(OR_WITHOUT_MODEL)
 
-test: lint test-go test-python
+test: programs lint test-go test-python
+
+programs:
+	@scripts/install_programs.sh
+
+# What the tests need, in parts that `make --jobs` can fetch and compile at once.
+setup: build $(VENV)/.dev $(ENGINES)/.installed
+
+# Fills Go's cache for test-go.
+compile-race:
+	go build $(TAGS) -race ./...
 
 test-go:
 	go test $(TAGS) -race -timeout 30m ./...
 
-test-python: build $(VENV)/.dev
-	scripts/install_databases.sh
+test-python: programs build $(VENV)/.dev
 	"$(TOOLS)/pytest"
 
 test-engines: build $(VENV)/.dev $(ENGINES)/.installed
@@ -68,7 +78,9 @@ fuzz:
 	@grep -r --include='*_test.go' --exclude-dir='.?*' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
 		go test $(TAGS) "$${file%/*}" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) || exit; done
 
-lint: lint-grid $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
+lint: lint-grid lint-code
+
+lint-code: $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
 	$(GOLANGCI_LINT) run ./...
 	"$(TOOLS)/ruff" check .
 	"$(TOOLS)/ruff" format --check .
@@ -99,8 +111,8 @@ install/grid/node_modules/.package-lock.json: install/grid/package-lock.json
 
 bench: build $(VENV)/.bench
 	go build $(TAGS) -o bin/floor ./bench/floor
+	go test $(TAGS) -c -o bin/agent.test ./agent
 	"$(TOOLS)/python" -m bench $(BENCH_FLAGS)
-	$(if $(BENCH_FLAGS),,go test $(TAGS) ./agent -run '^$$' -bench Round)
 
 dist: $(VENV)/.dist
 	"$(TOOLS)/python" -m build --wheel
