@@ -133,7 +133,8 @@ class Alchemy(Session):
             self.cursor.execute(f"CLOSE {CURSOR}")
 
     def declared_type(self, column: Any) -> pa.DataType | None:
-        _, code, _, _, precision, scale, *_ = (*column, None, None, None, None)
+        fields = dict(enumerate(column))
+        code, precision, scale = fields[1], fields.get(4), fields.get(5)
         sized = re.fullmatch(r"(?i)(?:decimal|numeric)\((\d+), ?(\d+)\)", str(code))
         if sized:
             precision, scale = map(int, sized.groups())
