@@ -36,6 +36,8 @@ type Sink interface {
 	ReplaceCell(source string)
 	// InsertCell adds a cell below the running one, and does not run it. Of this and ReplaceCell, the last call counts.
 	InsertCell(source string)
+	// Frontend reaches the same client in Jupyter's own messages.
+	Frontend() Frontend
 }
 
 // Discard is a Sink with nobody behind it.

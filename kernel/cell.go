@@ -20,6 +20,7 @@ type Cell struct {
 	kernel  *Kernel
 	request *request
 	count   int
+	silent  bool
 	canAsk  bool
 	asking  sync.Mutex
 
@@ -30,6 +31,7 @@ type Cell struct {
 	streamText strings.Builder
 	resultText string
 	nextInput  []object
+	payloads   []object
 	lostOutput error
 }
 
@@ -143,9 +145,9 @@ func (c *Cell) end(failure *Failure) *Failure {
 	defer c.mu.Unlock()
 	c.flushStream()
 	if failure == nil && c.lostOutput != nil {
-		failure = &Failure{"Error", "An output could not be shown: " + c.lostOutput.Error()}
+		failure = &Failure{Name: "Error", Message: "An output could not be shown: " + c.lostOutput.Error()}
 	}
-	if failure != nil {
+	if failure != nil && failure.Traceback == nil {
 		c.emit("error", failure.content())
 	}
 	c.muted = true
@@ -155,5 +157,5 @@ func (c *Cell) end(failure *Failure) *Failure {
 func (c *Cell) payload() []object {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return append([]object{}, c.nextInput...)
+	return append(append([]object{}, c.payloads...), c.nextInput...)
 }

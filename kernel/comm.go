@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 )
 
 // maxComms bounds what clients that vanish without a comm_close can leave behind.
@@ -32,14 +33,14 @@ type commContent struct {
 	Data   json.RawMessage `json:"data"`
 }
 
-func (k *Kernel) commOpen(_ context.Context, r *request) (object, error) {
+func (k *Kernel) commOpen(ctx context.Context, r *request) (object, error) {
 	var content commContent
 	if err := r.decode(&content); err != nil {
 		return nil, err
 	}
 	if handler, ok := k.handler.(CommHandler); ok && handler.HasCommTarget(content.Target) && len(k.comms) < maxComms {
 		k.comms[content.ID] = content.Target
-	} else {
+	} else if !k.relayComm(ctx, r) {
 		k.closeComm(r, content.ID, fmt.Sprintf("The kernel cannot open a comm to %q.", content.Target))
 	}
 	return nil, nil
@@ -52,7 +53,9 @@ func (k *Kernel) commMessage(ctx context.Context, r *request) (object, error) {
 	}
 	target, open := k.comms[content.ID]
 	if !open {
-		k.closeComm(r, content.ID, "The comm is not open.")
+		if !k.relayComm(ctx, r) {
+			k.closeComm(r, content.ID, "The comm is not open.")
+		}
 		return nil, nil
 	}
 	failure := Attempt(func() error {
@@ -68,9 +71,12 @@ func (k *Kernel) commMessage(ctx context.Context, r *request) (object, error) {
 	return nil, nil
 }
 
-func (k *Kernel) commClose(_ context.Context, r *request) (object, error) {
+func (k *Kernel) commClose(ctx context.Context, r *request) (object, error) {
 	var content commContent
 	err := r.decode(&content)
+	if _, own := k.comms[content.ID]; !own && err == nil {
+		k.relayComm(ctx, r)
+	}
 	delete(k.comms, content.ID)
 	return nil, err
 }
@@ -85,8 +91,12 @@ func (k *Kernel) commInfo(_ context.Context, r *request) (object, error) {
 	if err := r.decode(&content); err != nil {
 		return nil, err
 	}
+	targets := maps.Clone(k.comms)
+	if handler, ok := k.handler.(RelayHandler); ok {
+		maps.Copy(targets, handler.RelayedComms())
+	}
 	comms := object{}
-	for id, target := range k.comms {
+	for id, target := range targets {
 		if content.Target == "" || content.Target == target {
 			comms[id] = object{"target_name": target}
 		}

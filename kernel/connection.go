@@ -62,18 +62,24 @@ func (c Connection) check() error {
 	return nil
 }
 
-func (c Connection) listen(port int) (net.Listener, error) {
+func (c Connection) address(port int) (network, address string) {
 	if c.Transport == "ipc" {
-		path := c.IP + "-" + strconv.Itoa(port)
-		// A kernel that was killed leaves its sockets behind, and its restart gets the same paths.
-		if stale, err := os.Lstat(path); err == nil && stale.Mode().Type() == fs.ModeSocket {
-			_ = os.Remove(path)
-		}
-		return net.Listen("unix", path)
+		return "unix", c.IP + "-" + strconv.Itoa(port)
 	}
 	host := c.IP
 	if host == "*" {
 		host = ""
 	}
-	return net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	return "tcp", net.JoinHostPort(host, strconv.Itoa(port))
+}
+
+func (c Connection) listen(port int) (net.Listener, error) {
+	network, address := c.address(port)
+	if network == "unix" {
+		// A kernel that was killed leaves its sockets behind, and its restart gets the same paths.
+		if stale, err := os.Lstat(address); err == nil && stale.Mode().Type() == fs.ModeSocket {
+			_ = os.Remove(address)
+		}
+	}
+	return net.Listen(network, address)
 }

@@ -24,7 +24,7 @@ func (k *Kernel) execute(ctx context.Context, r *request) (object, error) {
 	}
 	content := executeRequest{StoreHistory: true, AllowStdin: true, StopOnError: true}
 	if err := r.decode(&content); err != nil {
-		reply := (&Failure{"Error", err.Error()}).reply()
+		reply := (&Failure{Name: "Error", Message: err.Error()}).reply()
 		reply["execution_count"] = k.count
 		return reply, nil
 	}
@@ -33,7 +33,7 @@ func (k *Kernel) execute(ctx context.Context, r *request) (object, error) {
 		k.count++
 	}
 
-	cell := &Cell{kernel: k, request: r, count: k.count, muted: content.Silent, canAsk: content.AllowStdin}
+	cell := &Cell{kernel: k, request: r, count: k.count, muted: content.Silent, silent: content.Silent, canAsk: content.AllowStdin}
 	cell.begin(content.Code)
 	failure := cell.end(Attempt(func() error { return k.handler.Execute(ctx, content.Code, cell) }))
 	if stored {
@@ -79,7 +79,7 @@ func (k *Kernel) abortQueue() {
 func refuseExpressions(expressions object) object {
 	results := object{}
 	for name := range expressions {
-		results[name] = (&Failure{"Error", "This kernel does not evaluate user_expressions."}).reply()
+		results[name] = (&Failure{Name: "Error", Message: "This kernel does not evaluate user_expressions."}).reply()
 	}
 	return results
 }

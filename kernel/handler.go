@@ -59,6 +59,8 @@ type Match struct {
 // Failure is an error as a notebook shows it.
 type Failure struct {
 	Name, Message string
+	// Traceback is not nil for the error of a child kernel, which has shown it already.
+	Traceback []string
 }
 
 // Attempt runs fn, and describes its error or its panic. It returns nil if fn succeeds.
@@ -66,27 +68,37 @@ func Attempt(fn func() error) (failure *Failure) {
 	defer func() {
 		if r := recover(); r != nil {
 			slog.Error("recovered from a panic", "panic", r, "stack", string(debug.Stack()))
-			failure = &Failure{"InternalError", fmt.Sprintf(
+			failure = &Failure{Name: "InternalError", Message: fmt.Sprintf(
 				"Internal error: %v\nThis is a fault in the kernel, whose log has the details. Other cells still work.", r)}
 		}
 	}()
 	err := fn()
 	var named interface{ Name() string }
+	var relayed interface {
+		Name() string
+		Traceback() []string
+	}
 	switch {
 	case err == nil:
 		return nil
+	case errors.As(err, &relayed):
+		return &Failure{Name: relayed.Name(), Message: err.Error(), Traceback: append([]string{}, relayed.Traceback()...)}
 	case errors.As(err, &named):
-		return &Failure{named.Name(), err.Error()}
+		return &Failure{Name: named.Name(), Message: err.Error()}
 	case errors.Is(err, context.Canceled):
-		return &Failure{"Interrupted", "Interrupted."}
+		return &Failure{Name: "Interrupted", Message: "Interrupted."}
 	default:
-		return &Failure{"Error", err.Error()}
+		return &Failure{Name: "Error", Message: err.Error()}
 	}
 }
 
 func (f *Failure) content() object {
-	// Clients print the traceback alone, so it holds the message.
-	return object{"ename": f.Name, "evalue": f.Message, "traceback": []string{f.Message}}
+	traceback := f.Traceback
+	if traceback == nil {
+		// Clients print the traceback alone, so it holds the message.
+		traceback = []string{f.Message}
+	}
+	return object{"ename": f.Name, "evalue": f.Message, "traceback": traceback}
 }
 
 func (f *Failure) reply() object {

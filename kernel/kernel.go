@@ -28,9 +28,12 @@ type Kernel struct {
 	queue   chan *request
 	inputs  chan *request
 	stop    context.CancelFunc
+	// furtherInterrupts takes those that come after the running request was cancelled.
+	furtherInterrupts chan struct{}
 
 	mu            sync.Mutex
 	cancelRunning context.CancelFunc
+	interrupted   bool
 	farewells     []func() // the answers to shutdown requests
 
 	// Only the shell's goroutine touches the rest.
@@ -44,11 +47,12 @@ type Kernel struct {
 // waits 100 ms or more before it tries again.
 func Listen(c Connection) (*Kernel, error) {
 	k := &Kernel{
-		codec:         wire.NewCodec(c.Key),
-		queue:         make(chan *request, shellQueueSize),
-		inputs:        make(chan *request, inputQueueSize),
-		cancelRunning: func() {},
-		comms:         map[string]string{},
+		codec:             wire.NewCodec(c.Key),
+		queue:             make(chan *request, shellQueueSize),
+		inputs:            make(chan *request, inputQueueSize),
+		cancelRunning:     func() {},
+		furtherInterrupts: make(chan struct{}, 1),
+		comms:             map[string]string{},
 	}
 	for _, channel := range []struct {
 		socket **wire.Socket
@@ -105,6 +109,13 @@ func (k *Kernel) Serve(ctx context.Context, info Info, handler Handler) {
 func (k *Kernel) Interrupt() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.interrupted {
+		select {
+		case k.furtherInterrupts <- struct{}{}:
+		default:
+		}
+	}
+	k.interrupted = true
 	k.cancelRunning()
 }
 
@@ -130,7 +141,10 @@ func (k *Kernel) runShell(ctx context.Context) {
 	for r := k.next(ctx); r != nil; r = k.next(ctx) {
 		running, cancel := context.WithCancel(ctx)
 		k.mu.Lock()
-		k.cancelRunning = cancel
+		k.cancelRunning, k.interrupted = cancel, false
+		for range len(k.furtherInterrupts) {
+			<-k.furtherInterrupts
+		}
 		k.mu.Unlock()
 		k.handle(running, r, shellRoutes)
 		cancel()
@@ -186,9 +200,12 @@ func (k *Kernel) subscribe(peer *wire.Peer, frames [][]byte) {
 
 // publish sends a message on iopub. It fails only on content that JSON cannot hold.
 func (k *Kernel) publish(parent *request, msgType string, content object, buffers ...[]byte) error {
-	_, frames, err := k.codec.Encode(wire.Outgoing{
-		Route: [][]byte{[]byte("kernel." + msgType)}, Type: msgType, Parent: parent.Header, Content: content, Buffers: buffers,
-	})
+	return k.broadcast(wire.Outgoing{Type: msgType, Parent: parent.Header, Content: content, Buffers: buffers})
+}
+
+func (k *Kernel) broadcast(m wire.Outgoing) error {
+	m.Route = [][]byte{[]byte("kernel." + m.Type)}
+	_, frames, err := k.codec.Encode(m)
 	if err == nil {
 		k.iopub.Publish(frames)
 	}

@@ -79,7 +79,7 @@ func (k *Kernel) reply(r *request, msgType string, content object, failure *Fail
 	}
 	_, frames, err := k.codec.Encode(wire.Outgoing{Route: r.Route, Type: msgType, Parent: r.Header, Content: content})
 	if err != nil {
-		k.reply(r, msgType, nil, &Failure{"Error", err.Error()})
+		k.reply(r, msgType, nil, &Failure{Name: "Error", Message: err.Error()})
 		return
 	}
 	r.peer.Send(frames)

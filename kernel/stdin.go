@@ -23,6 +23,11 @@ var ErrNoInput = errors.New("the client has no stdin")
 
 // Ask reads a line from the user who ran the cell. It returns ctx's error on interrupt.
 func (c *Cell) Ask(ctx context.Context, prompt string) (string, error) {
+	return c.Input(ctx, prompt, false)
+}
+
+// Input is Ask, and has the client hide what is typed if password is set.
+func (c *Cell) Input(ctx context.Context, prompt string, password bool) (string, error) {
 	if !c.canAsk {
 		return "", ErrNoInput
 	}
@@ -36,7 +41,7 @@ func (c *Cell) Ask(ctx context.Context, prompt string) (string, error) {
 	}
 	id, frames, err := k.codec.Encode(wire.Outgoing{
 		Route: c.request.Route, Type: "input_request", Parent: c.request.Header,
-		Content: object{"prompt": prompt, "password": false},
+		Content: object{"prompt": prompt, "password": password},
 	})
 	if err != nil {
 		return "", err

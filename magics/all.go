@@ -32,6 +32,8 @@ func allMagics() []*Magic {
 		&objectsMagic,
 		&filesMagic,
 
+		&pythonMagic,
+		&pipMagic,
 		&shMagic,
 		&config,
 		&help,

@@ -22,6 +22,9 @@ type Completion struct {
 func (in *Interpreter) Complete(ctx context.Context, cell string, cursor int) Completion {
 	defer in.DB().RecomputedLast()
 	here := in.placeAt(cell, cursor)
+	if here.inPython() {
+		return in.completePython(ctx, here, cursor)
+	}
 	typed := cell[strings.LastIndexAny(cell[:cursor], " \t\n")+1 : cursor]
 	var matches []complete.Match
 	end := complete.WordEnd(cell, cursor)
@@ -156,6 +159,9 @@ func (in *Interpreter) columnsNamedBy(ctx context.Context, args []string) []comp
 func (in *Interpreter) Inspect(ctx context.Context, cell string, cursor int) (display.Bundle, bool) {
 	defer in.DB().RecomputedLast()
 	here := in.placeAt(cell, cursor)
+	if here.inPython() {
+		return in.python.Inspect(ctx, in.pythonNotebook(), here.text, cursor-here.start)
+	}
 	var text string
 	if !here.inHead || strings.Contains(here.line, " ") {
 		text = complete.Explain(ctx, in.DB(), here.text, cursor-here.start)

@@ -14,6 +14,7 @@ import (
 
 	"scaup/internal/data/remote"
 	"scaup/internal/duck"
+	"scaup/internal/python"
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/text/words"
@@ -34,9 +35,12 @@ func (e *cellError) Name() string { return e.name }
 // present turns a Go error, which is written to be wrapped, into sentences.
 func present(err error) error {
 	var failure *duck.Error
+	var raised *python.Exception
 	switch {
 	case err == nil:
 		return nil
+	case errors.As(err, &raised):
+		return err
 	case errors.Is(err, context.Canceled):
 		return &cellError{name: "Interrupted", message: "Interrupted.", cause: err}
 	case errors.As(err, &failure):

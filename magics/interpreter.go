@@ -32,6 +32,8 @@ type Options struct {
 	OpenModel llm.Opener
 	// Engines are the kinds of database that %connect reaches without Python.
 	Engines []remote.Driver
+	// ConnectPython reaches the child behind %%python. The protocol stays out of this package.
+	ConnectPython python.Connect
 }
 
 // Interpreter runs the cells of one notebook, one at a time.
@@ -45,6 +47,7 @@ type Interpreter struct {
 	tools   *tools.Set
 	agents  *agent.Builder
 	engines *remote.Engines
+	python  *python.Kernel
 	asker   *batch.Asker
 	// Session is replaced by %session open, so ask each time.
 	Session *session.Session
@@ -73,6 +76,7 @@ func New(options Options) (*Interpreter, error) {
 		return nil, err
 	}
 	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New(), colors: &plot.Colors{}}
+	in.python = python.NewKernel(options.ConnectPython)
 	others := bridge.Driver(func() (python.Environment, error) { return python.Find(in.settings.python) })
 	in.engines = remote.New(append(slices.Clip(options.Engines), others), options.Home, options.Getenv)
 	in.agents = &agent.Builder{Engines: in.engines, Home: options.Home, Dir: ".", Getenv: options.Getenv, OpenModel: options.OpenModel, Tools: in.tools, Colors: in.colors}
@@ -93,6 +97,7 @@ func (in *Interpreter) DB() *duck.DB { return in.Session.DB }
 
 // Close ends the session. An ephemeral one leaves nothing behind.
 func (in *Interpreter) Close() error {
+	in.python.Close()
 	in.engines.Close()
 	return errors.Join(in.tools.Close(), in.Session.Close())
 }

@@ -22,6 +22,8 @@ type Magic struct {
 	Words int
 	// Prose is the first argument after which the rest of the line is one argument, quotes and dashes included.
 	Prose string
+	// Verbatim makes the rest of the line the body, for a magic whose arguments are another program's.
+	Verbatim bool
 	// Choices are the values of the first argument, for completion.
 	Choices []string
 	Flags   []Flag

@@ -167,6 +167,10 @@ func (p cellParser) readMagic(s *step) (end int, err error) {
 		return 0, m.misuse("write it with one %%")
 	}
 	line, _, _ := strings.Cut(p.cell[nameEnd:], "\n")
+	if s.magic.Verbatim {
+		s.bodyStart, s.body = nameEnd, line
+		return nameEnd + len(line), nil
+	}
 	if s.magic.Extent == ToLineEnd {
 		_, err = s.readWords(withoutTerminator(line))
 		return nameEnd + len(line), err

@@ -150,5 +150,14 @@ func (p *progressSink) Ask(ctx context.Context, prompt string) (string, error) {
 	return p.out.Ask(ctx, prompt)
 }
 
+// Frontend ends the bars, since what is relayed could not be sent again.
+func (p *progressSink) Frontend() display.Frontend {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.removeBar()
+	p.off, p.replay = true, nil
+	return p.out.Frontend()
+}
+
 func (p *progressSink) ReplaceCell(source string) { p.out.ReplaceCell(source) }
 func (p *progressSink) InsertCell(source string)  { p.out.InsertCell(source) }

@@ -118,6 +118,7 @@ func runCell(ts *testscript.TestScript, neg bool, cell string) {
 
 // recorder is a client that keeps the last state of each output, as a saved notebook does.
 type recorder struct {
+	display.Discard
 	mu      sync.Mutex
 	outputs []display.Bundle
 	ids     map[string]int

@@ -52,6 +52,7 @@ func (c kernelCommand) Run() error {
 
 func newInterpreter(options magics.Options) (*magics.Interpreter, error) {
 	options.OpenModel = providers.Open
+	options.ConnectPython = connectToChild
 	options.Engines = []remote.Driver{postgres.Driver, mysql.Driver, sqlite.Driver, spark.Driver, trino.Driver}
 	return magics.New(options)
 }

@@ -13,7 +13,7 @@ type commands struct {
 	Install   installCommand   `cmd:"" help:"Register the kernel with Jupyter."`
 	Uninstall uninstallCommand `cmd:"" help:"Remove what install wrote."`
 	Kernel    kernelCommand    `cmd:"" help:"Serve a notebook. Jupyter starts this."`
-	Run       runCommand       `cmd:"" help:"Run a notebook, with no Python."`
+	Run       runCommand       `cmd:"" help:"Run a notebook, with no Jupyter."`
 	Publish   publishCommand   `cmd:"" help:"Write a notebook's reports, charts and answers as one page for a reader."`
 	Freeze    freezeCommand    `cmd:"" help:"Turn a notebook's answers into reports that rerun with no model."`
 	LLM       llmCommand       `cmd:"" name:"llm" help:"Send the prompt on stdin to the model, and print its answer."`

@@ -12,6 +12,7 @@ import (
 // recorder is the display.Sink of a cell that runs with no client. It keeps what a client would save.
 type recorder struct {
 	count int
+	run   *runState
 
 	mu        sync.Mutex
 	outputs   []Output
@@ -19,10 +20,13 @@ type recorder struct {
 	// The text of the last output, while that is a stream which may yet grow.
 	stream     strings.Builder
 	streamName string
+	// clearsOnOutput is set by a clear_output that waits for the next output.
+	clearsOnOutput bool
+	finished       bool
 }
 
-func newRecorder(count int) *recorder {
-	return &recorder{count: count, updatable: map[string]Output{}}
+func newRecorder(count int, run *runState) *recorder {
+	return &recorder{count: count, run: run, updatable: map[string]Output{}}
 }
 
 func (r *recorder) Show(b display.Bundle) {
@@ -57,7 +61,11 @@ func (r *recorder) Stderr(text string) { r.write("stderr", text) }
 func (r *recorder) Clear() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.outputs = nil
+	r.clear()
+}
+
+func (r *recorder) clear() {
+	r.outputs, r.clearsOnOutput = nil, false
 	r.stream.Reset()
 	clear(r.updatable)
 }
@@ -73,7 +81,8 @@ func (r *recorder) finish(failure *Failure) []Output {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.endStream()
-	if failure != nil {
+	r.finished = true
+	if failure != nil && failure.Traceback == nil {
 		r.add(Output{"output_type": "error", "ename": failure.Name, "evalue": failure.Message, "traceback": []any{failure.Message}})
 	}
 	return r.outputs
@@ -82,6 +91,10 @@ func (r *recorder) finish(failure *Failure) []Output {
 func (r *recorder) write(name, text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.appendText(name, text)
+}
+
+func (r *recorder) appendText(name, text string) {
 	if name != r.streamName {
 		r.endStream()
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"scaup/display"
 )
@@ -28,6 +30,18 @@ func (c *Cell) MayFail() bool { return c.HasTag(mayFailTag) }
 // Failure is the error of a cell, as its output shows it.
 type Failure struct {
 	Name, Message string
+	// Traceback is not nil for the error of a child kernel, which is among the outputs already.
+	Traceback []string
+}
+
+var colorCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+
+// text is the failure as a log should show it.
+func (f *Failure) text() string {
+	if len(f.Traceback) == 0 {
+		return f.Message
+	}
+	return colorCode().ReplaceAllString(strings.Join(f.Traceback, "\n"), "")
 }
 
 // Executor runs one cell. It returns nil if the cell succeeds.
@@ -37,7 +51,8 @@ type Executor func(ctx context.Context, code string, out display.Sink) *Failure
 // The cells after that one are left with no outputs, so that none from an earlier run passes for new.
 func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell)) error {
 	nb.forgetEarlierRun()
-	count := 0
+	count, state := 0, newRunState()
+	defer state.widgets.saveIn(nb.Metadata)
 	for i, cell := range nb.Cells {
 		if !cell.Runs() {
 			continue
@@ -46,10 +61,10 @@ func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell))
 			return fmt.Errorf("interrupted before cell %d", i+1)
 		}
 		count++
-		failure := cell.run(ctx, execute, count)
+		failure := cell.run(ctx, execute, newRecorder(count, state))
 		done(cell)
 		if failure != nil && (!cell.MayFail() || ctx.Err() != nil) {
-			return fmt.Errorf("cell %d (In [%d]) failed:\n%s", i+1, count, failure.Message)
+			return fmt.Errorf("cell %d (In [%d]) failed:\n%s", i+1, count, failure.text())
 		}
 	}
 	return nil
@@ -58,6 +73,7 @@ func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell))
 // forgetEarlierRun drops outputs, and the parameters, times and failures that other runners record.
 func (nb *Notebook) forgetEarlierRun() {
 	delete(nb.Metadata, "papermill")
+	delete(nb.Metadata, "widgets")
 	nb.Cells = slices.DeleteFunc(nb.Cells, func(c *Cell) bool { return c.HasTag(errorBannerTag) })
 	for _, cell := range nb.Cells {
 		if !cell.HasTag(skipTag) {
@@ -68,14 +84,13 @@ func (nb *Notebook) forgetEarlierRun() {
 	}
 }
 
-func (c *Cell) run(ctx context.Context, execute Executor, count int) *Failure {
-	out := newRecorder(count)
+func (c *Cell) run(ctx context.Context, execute Executor, out *recorder) *Failure {
 	failure := execute(ctx, c.Source, out)
-	c.Outputs, c.Count = out.finish(failure), count
+	c.Outputs, c.Count = out.finish(failure), out.count
 	// One output that JSON cannot hold would otherwise cost the whole notebook.
 	if _, err := json.Marshal(c.Outputs); err != nil {
-		failure = &Failure{"Error", "An output could not be saved: " + err.Error()}
-		c.Outputs = newRecorder(count).finish(failure)
+		failure = &Failure{Name: "Error", Message: "An output could not be saved: " + err.Error()}
+		c.Outputs = newRecorder(out.count, out.run).finish(failure)
 	}
 	return failure
 }

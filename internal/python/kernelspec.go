@@ -71,6 +71,7 @@ func (s kernelspec) environment() (Environment, error) {
 	for name, value := range s.Env {
 		e.variables = append(e.variables, name+"="+os.Expand(value, variableOrItsName))
 	}
+	slices.Sort(e.variables)
 	return e, nil
 }
 

@@ -33,18 +33,23 @@ type Message struct {
 	Type  string
 	// Header is kept as sent, to become the parent header of replies.
 	Header   json.RawMessage
+	Parent   json.RawMessage
 	ParentID string
+	Metadata json.RawMessage
 	Content  json.RawMessage
 	Buffers  [][]byte
 }
 
 // Outgoing is a message to be sent.
 type Outgoing struct {
-	Route   [][]byte
-	Type    string
-	Parent  json.RawMessage
-	Content any
-	Buffers [][]byte
+	Route [][]byte
+	Type  string
+	// As is the header of another message, whose id and session this one takes.
+	As       json.RawMessage
+	Parent   json.RawMessage
+	Metadata json.RawMessage
+	Content  any
+	Buffers  [][]byte
 }
 
 // headerFields is all that is read of a header, so that no other field can cost a client its message.
@@ -96,16 +101,22 @@ func (c Codec) Decode(frames [][]byte) (*Message, error) {
 		return nil, errors.New("a replay of an earlier message")
 	}
 	return &Message{
-		Route: frames[:at], ID: own.ID, Type: own.Type, Header: body[0], ParentID: parent.ID,
-		Content: body[3], Buffers: body[signedFrames:],
+		Route: frames[:at], ID: own.ID, Type: own.Type, Header: body[0], Parent: body[1], ParentID: parent.ID,
+		Metadata: body[2], Content: body[3], Buffers: body[signedFrames:],
 	}, nil
 }
 
 // Encode gives a message its id and signs it. It fails only on content that JSON cannot hold.
 func (c Codec) Encode(d Outgoing) (id string, frames [][]byte, err error) {
-	id = uuid.NewString()
+	fields := headerFields{ID: uuid.NewString(), Session: c.session}
+	if d.As != nil {
+		if err := json.Unmarshal(d.As, &fields); err != nil {
+			return "", nil, fmt.Errorf("encode %s: %w", d.Type, err)
+		}
+	}
+	id, fields.Type = fields.ID, d.Type
 	head, headErr := marshal(header{
-		headerFields: headerFields{ID: id, Type: d.Type, Session: c.session}, Username: "kernel",
+		headerFields: fields, Username: "kernel",
 		Date: time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"), Version: ProtocolVersion,
 	})
 	content, contentErr := marshal(d.Content)
@@ -116,7 +127,10 @@ func (c Codec) Encode(d Outgoing) (id string, frames [][]byte, err error) {
 	if d.Parent == nil {
 		d.Parent = empty
 	}
-	body := [][]byte{head, d.Parent, empty, content}
+	if d.Metadata == nil {
+		d.Metadata = empty
+	}
+	body := [][]byte{head, d.Parent, d.Metadata, content}
 	return id, slices.Concat(d.Route, [][]byte{[]byte(delimiter), hex.AppendEncode(nil, c.digest(body))}, body, d.Buffers), nil
 }
 

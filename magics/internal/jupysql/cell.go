@@ -52,7 +52,7 @@ func loadExtension(args string) (Translation, error) {
 	if strings.TrimSpace(args) == "sql" {
 		return Translation{}, nil
 	}
-	return Translation{Hint: "%load_ext does nothing here: scaup runs no Python."}, nil
+	return Translation{Hint: "%load_ext does nothing in a SQL cell. Put %%python on the cell's first line to load an extension in Python."}, nil
 }
 
 func configure(args string) Translation {
@@ -94,7 +94,7 @@ func Cell(cell string) (string, error) {
 		case strings.Contains(line, "%sql") && assignedMagic().MatchString(line):
 			lines[i] = assignedMagic().ReplaceAllString(line, "%sql $1 <<")
 		case strings.Contains(line, "import ") && line != "import database" && pythonImport().MatchString(line):
-			return "", errors.New("scaup runs no Python, and DuckDB is ready without an import. Remove the line: " + line)
+			return "", errors.New("this is Python, in a SQL cell: " + line + "\nPut %%python on the cell's first line, or remove the import. DuckDB needs none")
 		case line == "" || isWholeLineMagic(line):
 		case strings.HasPrefix(line, "%") || slices.ContainsFunc(lines[:i], func(l string) bool { return strings.HasPrefix(l, "%") }):
 			return strings.Join(lines, "\n"), nil
