@@ -152,3 +152,16 @@ def test_formats_are_shown_and_exact_values_copied(lab):
     saved.locator("th").click()
     expect(saved.locator("td")).to_have_text(["$3,001", "$2,001", "$1,000", "$0"])
     assert grid.copy(saved.get_by_text("Copy", exact=True).click) == "amount\n3000.75\n2000.50\n1000.25\n0.00"
+
+
+def test_a_long_value_is_copied_whole(lab):
+    rows = "SELECT repeat('x', 1500) || range % 10 AS long FROM range({})"
+    lab.open(write_notebook("n.ipynb", rows.format(100), rows.format(3)))
+    grid = Grid(lab.run(0))
+    grid.cell(1, 0).click()
+    assert grid.copy(lambda: lab.page.keyboard.press("Control+c")) == "x" * 1500 + "1"
+    saved = lab.run(1)
+    assert grid.copy(saved.get_by_text("Copy", exact=True).click).split() == [
+        "long",
+        *(f"{'x' * 1500}{n}" for n in range(3)),
+    ]

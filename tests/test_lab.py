@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from harness import ROOT, call, write_notebook
+from harness import ENDLESS, ROOT, call, write_notebook
 
 RUN_ALL = "await jupyterapp.commands.execute('notebook:run-all-cells').catch(() => {})"
 
@@ -66,3 +66,33 @@ def test_a_cited_value_leads_to_its_cell(lab, model, scaup):
             follow()
             expect(focused).to_contain_text("950", timeout=10_000)
             assert lab.page.url == address
+
+
+def test_a_stop_or_a_restart_leaves_nothing_that_looks_busy(lab, model):
+    Path("sales.csv").write_text("amount\n7\n")
+    model.script(*[call("load_data", file_path="sales.csv", table_name="sales")] * 2)
+    lab.open(write_notebook("a.ipynb", "%agent Load sales.csv", f"%config max_rows\n{ENDLESS}"))
+    question, query, prompt = lab.output(0), lab.output(1), lab.page.locator(".jp-Stdin-input")
+    lab.start(0)
+    expect(prompt).to_be_visible()
+    expect(question).to_contain_text("Waiting for your answer")
+    lab.page.screenshot(path="waiting.png")
+    lab.on_notebook("await panel.sessionContext.session.kernel.interrupt()")
+    expect(prompt).to_have_count(0)
+    lab.page.screenshot(path="stopped.png")
+    shown = question.inner_text()
+    assert shown.count("Interrupted") == 1
+    assert "canceled" not in shown
+    assert "Waiting" not in shown
+
+    lab.start(1)
+    expect(query).to_contain_text("Running")
+    lab.on_notebook("await panel.sessionContext.restartKernel()")
+    expect(query).not_to_contain_text("Running")
+    expect(query).to_contain_text("max_rows")
+
+    lab.start(0)
+    expect(prompt).to_be_visible()
+    lab.on_notebook("await panel.sessionContext.shutdown()")
+    expect(prompt).to_have_count(0)
+    expect(question).not_to_contain_text("Waiting")

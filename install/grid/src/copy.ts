@@ -1,6 +1,6 @@
 import { Clipboard } from '@jupyterlab/apputils';
 
-import type { Row } from './protocol';
+import { MAX_VALUE_LENGTH, type Row } from './protocol';
 import type { Result, Span } from './result';
 import { tabSeparated } from './value';
 
@@ -12,9 +12,9 @@ export async function copyCells(result: Result, rows: Span, columns: Span): Prom
     return 'There are no rows to copy.';
   }
   const held = Array.from({ length: count }, (_, i) => result.row(rows.from + i));
-  const whole = held.every((row): row is Row => row !== undefined)
-    ? held
-    : await result.read({ from: rows.from, to: rows.from + count });
+  const isWhole = (row: Row | undefined): row is Row =>
+    row?.slice(columns.from, columns.to).every(value => (value ?? '').length <= MAX_VALUE_LENGTH) === true;
+  const whole = held.every(isWhole) ? held : await result.read({ from: rows.from, to: rows.from + count });
   const names = result.table.columns.map(column => column.name);
   const lines = [names, ...whole].map(line => line.slice(columns.from, columns.to));
   if (count === 1 && lines[0].length === 1) {

@@ -5,6 +5,8 @@ import type { NotebookPanel } from '@jupyterlab/notebook';
 import { ANSWER_MIME, AnswerRenderer } from './answer';
 import { followCitations } from './citations';
 import { Connection } from './connection';
+import { editorPlugin } from './editor';
+import { removeLeftovers } from './leftovers';
 import { TABLE_MIME } from './protocol';
 import { TableRenderer } from './renderer';
 
@@ -35,7 +37,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
     app.docRegistry.addWidgetExtension('Notebook', { createNew: addGrid });
     app.docRegistry.addWidgetExtension('Notebook', { createNew: addAnswers });
     app.docRegistry.addWidgetExtension('Notebook', { createNew: followCitations });
+    app.docRegistry.addWidgetExtension('Notebook', { createNew: removeLeftovers });
   }
 };
 
-export default plugin;
+export default [plugin, editorPlugin];

@@ -5,6 +5,8 @@ export const TABLE_VERSION = 1;
 export const COMM_TARGET = 'scaup.grid';
 /** The most values that the kernel sends in one answer. */
 export const MAX_PAGE_CELLS = 200_000;
+/** The kernel cuts a longer value, unless it is asked for `whole` ones. */
+export const MAX_VALUE_LENGTH = 1000;
 
 export interface Column {
   name: string;
@@ -30,7 +32,7 @@ export interface View {
 
 export type Request =
   | { op: 'open' | 'check'; id: string; formats?: string[] }
-  | ({ op: 'page'; id: string; offset: number; limit: number; formats?: string[] } & View)
+  | ({ op: 'page'; id: string; offset: number; limit: number; formats?: string[]; whole: boolean } & View)
   | { op: 'summary'; id: string; column: number };
 
 export interface Summary {

@@ -102,9 +102,9 @@ export class Result {
     this.changed.emit();
   }
 
-  /** Reads rows that need not be in sight, without keeping them. */
+  /** Reads rows that need not be in sight, with long values uncut, and without keeping them. */
   async read({ from, to }: Span): Promise<Row[]> {
-    const reply = await this.connection.ask(this.pageRequest(from, to - from));
+    const reply = await this.connection.ask(this.pageRequest(from, to - from, true));
     const problem = reply.unavailable ?? reply.error;
     if (problem) {
       throw new Error(problem);
@@ -161,8 +161,8 @@ export class Result {
     return this.outdated ? { op: 'check', id } : undefined;
   }
 
-  private pageRequest(offset: number, limit: number): Request {
-    return { op: 'page', id: this.table.id, offset, limit, formats: this.table.formats, ...this.view };
+  private pageRequest(offset: number, limit: number, whole = false): Request {
+    return { op: 'page', id: this.table.id, offset, limit, formats: this.table.formats, whole, ...this.view };
   }
 
   private missingRow(): number | undefined {
