@@ -74,7 +74,7 @@ linters:
         display:
           list-mode: lax
           files: ["${base-path}/display/**"]
-          allow: [scaup/display, scaup/internal/table, scaup/internal/answer]
+          allow: [scaup/display, scaup/internal/table, scaup/internal/answer, scaup/internal/text]
           deny:
             - { pkg: scaup/, desc: display renders the data model and runs no query }
         duck:

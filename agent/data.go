@@ -1,18 +1,16 @@
 package agent
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"scaup/internal/text/lazy"
 )
 
 // The tags are fixed, because a fresh nonce in each request would defeat prompt caches.
 const dataOpen, dataClose = "<data>\n", "\n</data>"
 
 // framing matches our own tags, and those with which chat templates open and close a message.
-var framing = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<(\s*/?\s*(?:data|tool_call|tool_response|start_of_turn|end_of_turn)\s*>|\|\w+\|>)`)
-})
+var framing = lazy.Regexp(`(?i)<(\s*/?\s*(?:data|tool_call|tool_response|start_of_turn|end_of_turn)\s*>|\|\w+\|>)`)
 
 // asData marks text that came from a table, a file or a tool. Nothing inside can end the mark.
 func asData(text string) string {

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -15,17 +14,17 @@ import (
 	"scaup/internal/llm"
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/lazy"
 )
 
-var sqlForms = sync.OnceValue(func() (forms struct{ fenced, argument, paragraph *regexp.Regexp }) {
-	forms.fenced = regexp.MustCompile("(?is)```(?:sql|duckdb) *\n(.*?)```")
-	forms.argument = regexp.MustCompile(`(?s)query_sql.*?"sql": *("(?:\\.|[^"\\])*")`)
-	forms.paragraph = regexp.MustCompile("(?ms)^((?:SELECT|WITH)\\s.*?)(?:;|\n *\n|\n```|\\z)")
-	return forms
-})
+var (
+	fencedSQL    = lazy.Regexp("(?is)```(?:sql|duckdb) *\n(.*?)```")
+	sqlArgument  = lazy.Regexp(`(?s)query_sql.*?"sql": *("(?:\\.|[^"\\])*")`)
+	sqlParagraph = lazy.Regexp("(?ms)^((?:SELECT|WITH)\\s.*?)(?:;|\n *\n|\n```|\\z)")
+)
 
 // FencedSQL returns the last block of SQL in a reply, or "".
-func FencedSQL(text string) string { return lastMatch(sqlForms().fenced, text) }
+func FencedSQL(text string) string { return lastMatch(fencedSQL(), text) }
 
 func lastMatch(form *regexp.Regexp, text string) string {
 	matches := form.FindAllStringSubmatch(text, -1)
@@ -46,11 +45,11 @@ func (l *loop) offered(ctx context.Context, text string) string {
 		return sql
 	}
 	if sql == "" {
-		sql = gjson.Parse(lastMatch(sqlForms().argument, text)).String()
+		sql = gjson.Parse(lastMatch(sqlArgument(), text)).String()
 	}
 	marked := sql != ""
 	if !marked {
-		sql = lastMatch(sqlForms().paragraph, text)
+		sql = lastMatch(sqlParagraph(), text)
 	}
 	hasRows := slices.ContainsFunc(l.Evidence.Queries(), func(q answer.Query) bool { return q.Rows > 0 })
 	if sql == "" || hasRows || l.settled(sql) {

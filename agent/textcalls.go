@@ -1,27 +1,25 @@
 package agent
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"scaup/internal/llm"
+	"scaup/internal/text/lazy"
 )
 
 // maxCallStarts bounds the places at which a reply is tried as a call, each of which reads the rest of it.
 const maxCallStarts = 20
 
-var callForms = sync.OnceValue(func() (forms struct{ tag, marker, function, parameter, start, python, keyword *regexp.Regexp }) {
-	forms.tag = regexp.MustCompile(`(?s)<tool_call>(.*?)(?:</tool_call>|$)`)
+var (
+	callTag = lazy.Regexp(`(?s)<tool_call>(.*?)(?:</tool_call>|$)`)
 	// A small model also borrows the tag in which its template lists the tools.
-	forms.marker = regexp.MustCompile(`\[TOOL_CALLS\]|<\|python_tag\|>|</?(?:tools?|tool_calls|function_call)>`)
-	forms.function = regexp.MustCompile(`(?s)<function=([\w.-]+)>(.*?)</function>`)
-	forms.parameter = regexp.MustCompile(`(?s)<parameter=(\w+)>(.*?)</parameter>`)
-	forms.start = regexp.MustCompile("(?m)^ *(?:```|[{\\[]|\\w+\\()")
-	forms.python = regexp.MustCompile(`(?s)^\[?(\w+)\((.*)\)\]?$`)
-	forms.keyword = regexp.MustCompile(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|=`)
-	return forms
-})
+	callMarker     = lazy.Regexp(`\[TOOL_CALLS\]|<\|python_tag\|>|</?(?:tools?|tool_calls|function_call)>`)
+	functionTag    = lazy.Regexp(`(?s)<function=([\w.-]+)>(.*?)</function>`)
+	parameterTag   = lazy.Regexp(`(?s)<parameter=(\w+)>(.*?)</parameter>`)
+	callStart      = lazy.Regexp("(?m)^ *(?:```|[{\\[]|\\w+\\()")
+	pythonCall     = lazy.Regexp(`(?s)^\[?(\w+)\((.*)\)\]?$`)
+	stringOrEquals = lazy.Regexp(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|=`)
+)
 
 // callsInText finds the tool calls that a model wrote into its reply, and returns the prose before them.
 // A call without a tag must name a known tool and end the reply, so that an answer may quote JSON.
@@ -29,8 +27,8 @@ func callsInText(text string, known func(name string) bool) (prose string, calls
 	if prose, calls = taggedCalls(text); len(calls) > 0 {
 		return prose, calls
 	}
-	plain := callForms().marker.ReplaceAllString(text, "\n")
-	for _, at := range callForms().start.FindAllStringIndex(plain, maxCallStarts) {
+	plain := callMarker().ReplaceAllString(text, "\n")
+	for _, at := range callStart().FindAllStringIndex(plain, maxCallStarts) {
 		calls = parseCalls(plain[at[0]:])
 		if len(calls) > 0 && known(calls[0].Name) {
 			return strings.TrimSpace(plain[:at[0]]), calls
@@ -40,10 +38,9 @@ func callsInText(text string, known func(name string) bool) (prose string, calls
 }
 
 func taggedCalls(text string) (prose string, calls []llm.ToolCall) {
-	forms := callForms()
-	for _, match := range forms.function.FindAllStringSubmatch(text, -1) {
+	for _, match := range functionTag().FindAllStringSubmatch(text, -1) {
 		call := llm.ToolCall{Name: match[1], Arguments: match[2]}
-		if parameters := forms.parameter.FindAllStringSubmatch(match[2], -1); parameters != nil {
+		if parameters := parameterTag().FindAllStringSubmatch(match[2], -1); parameters != nil {
 			args := map[string]any{}
 			for _, p := range parameters {
 				args[p[1]] = strings.TrimSpace(p[2])
@@ -53,7 +50,7 @@ func taggedCalls(text string) (prose string, calls []llm.ToolCall) {
 		calls = append(calls, call)
 	}
 	if calls == nil {
-		for _, match := range forms.tag.FindAllStringSubmatch(text, -1) {
+		for _, match := range callTag().FindAllStringSubmatch(text, -1) {
 			found := parseCalls(match[1])
 			if found == nil {
 				// The model is told that this could not be read, and the user never sees it as an answer.
@@ -70,7 +67,7 @@ func taggedCalls(text string) (prose string, calls []llm.ToolCall) {
 // parseCalls reads text that is nothing but calls: a JSON object, a list of them, or name(key="value").
 func parseCalls(text string) []llm.ToolCall {
 	text = Unfence(text)
-	if match := callForms().python.FindStringSubmatch(text); match != nil {
+	if match := pythonCall().FindStringSubmatch(text); match != nil {
 		return []llm.ToolCall{{Name: match[1], Arguments: keywordsToJSON(match[2])}}
 	}
 	value, _ := looseJSON(text)
@@ -117,7 +114,7 @@ func keywordsToJSON(args string) string {
 	if strings.IndexAny(args, `{"'`) == 0 {
 		return args
 	}
-	return "{" + callForms().keyword.ReplaceAllStringFunc(args, func(token string) string {
+	return "{" + stringOrEquals().ReplaceAllStringFunc(args, func(token string) string {
 		if token == "=" {
 			return ":"
 		}

@@ -2,18 +2,16 @@ package display
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+
+	"scaup/internal/text/lazy"
 )
 
 var (
-	sqlStart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?is)^\s*(select\s|with\s.*\sselect\s|from\s+\S+\s+(select|where)\s|where\s|limit\s|(order|group) by\s)|^\w+\(.*\)$`)
-	})
-	entity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&#?\w+;`) })
+	sqlStart = lazy.Regexp(`(?is)^\s*(select\s|with\s.*\sselect\s|from\s+\S+\s+(select|where)\s|where\s|limit\s|(order|group) by\s)|^\w+\(.*\)$`)
+	entity   = lazy.Regexp(`&#?\w+;`)
 )
 
 // Wording returns Markdown with all that is not a statement to the reader turned into spaces:

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"scaup/internal/data/report/formula"
+	"scaup/internal/text/lazy"
 )
 
 // deriver lists the arithmetic that a figure could be.
@@ -465,7 +466,7 @@ func (d *deriver) aggregate(op string, column cell, rows int) (operand, bool) {
 }
 
 var (
-	topCount    = pattern(`(?i)\b(?:top|first|these|those)[ -](\d\d?|two|three|four|five|ten)\b|\b(\d|two|three|four|five|ten) (?:largest|biggest|best|leading|top)`)
+	topCount    = lazy.Regexp(`(?i)\b(?:top|first|these|those)[ -](\d\d?|two|three|four|five|ten)\b|\b(\d|two|three|four|five|ten) (?:largest|biggest|best|leading|top)`)
 	numberWords = map[string]int{"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 )
 

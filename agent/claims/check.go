@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scaup/internal/answer"
+	"scaup/internal/text/lazy"
 )
 
 // Check fills in the citations of a model's Markdown, ties each number and name in it to the cell that gave it,
@@ -92,7 +93,7 @@ func quotedQueries(prose ...answer.Prose) map[string]bool {
 	return quoted
 }
 
-var queryIDs = pattern(`(?i)\bq\d+\b`)
+var queryIDs = lazy.Regexp(`(?i)\bq\d+\b`)
 
 // Finding checks a finding's content and gives it the queries that support it.
 func (e *Evidence) Finding(ctx context.Context, content string) answer.Finding {

@@ -9,6 +9,7 @@ import (
 	"scaup/internal/answer"
 	"scaup/internal/data/report/formula"
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 // HowToCite is the system prompt's paragraph on citations.
@@ -37,10 +38,10 @@ type citation struct {
 
 var (
 	// Braces around anything else, such as a template in a code sample, stay text.
-	citationStart = pattern(`^\s*(?:(?:abs|sum|avg|min|max|count)\(|[-(\d.*\s])*(?i:q\d)|^\s*while `)
-	afterFall     = pattern(`(?i)\b(?:` + strings.ReplaceAll(string(falls), " ", "|") + `)\s+(?:by\s+|of\s+)?(?:about\s+|roughly\s+)?[*$€£]*$`)
-	beforeLess    = pattern(`(?i)^[*%]*\s*(?:\pL+\s+){0,2}(?:lower|less|fewer|below|drop|decline|decrease)\b`)
-	unfinished    = pattern(`\{(?:\{[^}\n]*\}?)?$`)
+	citationStart = lazy.Regexp(`^\s*(?:(?:abs|sum|avg|min|max|count)\(|[-(\d.*\s])*(?i:q\d)|^\s*while `)
+	afterFall     = lazy.Regexp(`(?i)\b(?:` + strings.ReplaceAll(string(falls), " ", "|") + `)\s+(?:by\s+|of\s+)?(?:about\s+|roughly\s+)?[*$€£]*$`)
+	beforeLess    = lazy.Regexp(`(?i)^[*%]*\s*(?:\pL+\s+){0,2}(?:lower|less|fewer|below|drop|decline|decrease)\b`)
+	unfinished    = lazy.Regexp(`\{(?:\{[^}\n]*\}?)?$`)
 )
 
 func (all results) scope() *formula.Scope {

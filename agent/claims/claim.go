@@ -8,6 +8,7 @@ import (
 
 	"scaup/internal/data/report/formula"
 	"scaup/internal/table/cellfmt"
+	"scaup/internal/text/lazy"
 )
 
 // claim is a figure in its sentence.
@@ -72,15 +73,15 @@ type candidate struct {
 }
 
 var (
-	hedgeBefore  = pattern(`(?i)(?:[~≈]|\b(?:about|around|roughly|approx\.?|approximately|some|circa|ca\.|close to|near|rund|etwa|environ))[\s\\$]*$`)
-	aboveBefore  = pattern(`(?i)(?:>|\b(?:over|above|more than|at least|exceed\w*|north of))[\s\\$]*$`)
-	belowBefore  = pattern(`(?i)(?:<|\b(?:under|below|less than|fewer than|at most|nearly|almost|within|short of))[\s\\$]*$`)
-	measureAfter = pattern(`(?i)^[\s\x{a0}-]*(?:(\p{Sc}|USD\b|EUR\b|dollars|euros)|((?:percentage[ -])?(?:points?|pts?|pp)\b|prozentpunkte)|(x\b|×|times\b|fold\b)|(\pL+))`)
-	outOfGap     = pattern(`^[ -](?:in|out of)(?: every)?[ -]$`)
-	rangeOfUnit  = pattern(`^\s?(?:[–→-]|to|and|vs\.?)\s?$`)
-	physicalUnit = pattern(`^(?:[kMGT](?:Wh?|i?B)|km|kg|(?i:tonnes|pence|cents?)|p)\b`)
-	roundEnd     = pattern(`^[\d,]*[05]$`)
-	headerUnit   = pattern(`(?i)(%)|\b(pts|pp|points)\b|(?:\(|\p{Sc}\s?|\bin )(k|m|bn|thousand|million|billion)s?\b`)
+	hedgeBefore  = lazy.Regexp(`(?i)(?:[~≈]|\b(?:about|around|roughly|approx\.?|approximately|some|circa|ca\.|close to|near|rund|etwa|environ))[\s\\$]*$`)
+	aboveBefore  = lazy.Regexp(`(?i)(?:>|\b(?:over|above|more than|at least|exceed\w*|north of))[\s\\$]*$`)
+	belowBefore  = lazy.Regexp(`(?i)(?:<|\b(?:under|below|less than|fewer than|at most|nearly|almost|within|short of))[\s\\$]*$`)
+	measureAfter = lazy.Regexp(`(?i)^[\s\x{a0}-]*(?:(\p{Sc}|USD\b|EUR\b|dollars|euros)|((?:percentage[ -])?(?:points?|pts?|pp)\b|prozentpunkte)|(x\b|×|times\b|fold\b)|(\pL+))`)
+	outOfGap     = lazy.Regexp(`^[ -](?:in|out of)(?: every)?[ -]$`)
+	rangeOfUnit  = lazy.Regexp(`^\s?(?:[–→-]|to|and|vs\.?)\s?$`)
+	physicalUnit = lazy.Regexp(`^(?:[kMGT](?:Wh?|i?B)|km|kg|(?i:tonnes|pence|cents?)|p)\b`)
+	roundEnd     = lazy.Regexp(`^[\d,]*[05]$`)
+	headerUnit   = lazy.Regexp(`(?i)(%)|\b(pts|pp|points)\b|(?:\(|\p{Sc}\s?|\bin )(k|m|bn|thousand|million|billion)s?\b`)
 )
 
 func (t *reader) newClaim(f figure, cited *citation, grouped bool) *claim {

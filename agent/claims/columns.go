@@ -7,6 +7,7 @@ import (
 
 	"scaup/internal/data/report/formula"
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 // checkColumn doubts a figure whose cell is in one column while the words beside it name another.
@@ -53,7 +54,7 @@ func (t *reader) namesYearOf(p *Passage, f *claim, other cell) bool {
 	return named
 }
 
-var yearIn = pattern(year)
+var yearIn = lazy.Regexp(year)
 
 func (t *reader) namesColumn(p *Passage, f *claim, other *Column) bool {
 	const links wordSet = "of is was are were at about around roughly a an the"

@@ -9,6 +9,7 @@ import (
 
 	"scaup/internal/data/report/formula"
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 // checkComparisons holds "North sold more than South" and "81% is above the 77% average" against their cells.
@@ -156,7 +157,7 @@ func (p *Passage) useNamesOf(cells ...cell) {
 }
 
 var (
-	wordedRatio = pattern(`(?i)\b(?:(twice|double|triple|(?:two|three|four|five|six|seven|eight|nine|ten)(?: and a half)? times)(?: (?:as|the|that|what)\b| (?-i:\p{Lu}))|` +
+	wordedRatio = lazy.Regexp(`(?i)\b(?:(twice|double|triple|(?:two|three|four|five|six|seven|eight|nine|ten)(?: and a half)? times)(?: (?:as|the|that|what)\b| (?-i:\p{Lu}))|` +
 		`(half|(?:a|one|two|three|four)[ -](?:third|quarter|fifth|tenth)s?) of (?:all |the |our |total )*(\pL+(?: \pL+)?))`)
 	ratioWords = map[string]float64{
 		"twice": 2, "double": 2, "triple": 3, "time": 1, "half": 0.5, "third": 1.0 / 3, "quarter": 0.25, "fifth": 0.2, "tenth": 0.1,

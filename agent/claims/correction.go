@@ -8,6 +8,7 @@ import (
 
 	"scaup/display"
 	"scaup/internal/answer"
+	"scaup/internal/text/lazy"
 )
 
 // Doubts lists, for the model, each doubted claim with the facts. It quotes data, and is empty for sound prose.
@@ -31,7 +32,7 @@ func Doubts(p answer.Prose) string {
 // HowToMend follows Doubts.
 const HowToMend = "Correct each from the results, or compute it from the tables with query_sql without typing it into the SQL, or leave it out."
 
-var aboutCorrection = pattern(`(?i)\b(?:apolog|sorry|you(?:'| a)re (?:right|correct)|good catch|thanks?\b|correction|corrected|mistake|my (?:previous|earlier|last)|` +
+var aboutCorrection = lazy.Regexp(`(?i)\b(?:apolog|sorry|you(?:'| a)re (?:right|correct)|good catch|thanks?\b|correction|corrected|mistake|my (?:previous|earlier|last)|` +
 	`previous (?:answer|response|reply)|no query result|query results? (?:do|does|contain)|those numbers|these numbers|rewrit|revised)`)
 
 // WithoutApology drops the sentences about a correction with which a reply to one may open.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"scaup/internal/text/lazy"
 )
 
 const summing wordSet = "total totals totalling totaling together combined overall altogether all average sum"
@@ -109,7 +111,7 @@ func (t *reader) settle(p *Passage, f *claim, found *candidate) {
 	}
 }
 
-var shareOfTotal = pattern(`(?i)^ of (?:all|(?:the |our )?total) (\pL+)`)
+var shareOfTotal = lazy.Regexp(`(?i)^ of (?:all|(?:the |our )?total) (\pL+)`)
 
 // sharesMeant returns the cells whose share "40% of total revenue" is, in a clause that is about one row.
 func (t *reader) sharesMeant(p *Passage, f *claim) (cells []cell) {

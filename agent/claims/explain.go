@@ -8,6 +8,7 @@ import (
 
 	"scaup/internal/answer"
 	"scaup/internal/data/report/formula"
+	"scaup/internal/text/lazy"
 )
 
 // explain raises the doubt about a figure that nothing gives, unless it needs no result.
@@ -72,9 +73,9 @@ func (t *reader) isSupposed(p *Passage, f *claim) bool {
 }
 
 var (
-	statesCount = pattern(`(?i)\b(?:there (?:are|were)|all)\s+$`)
-	spanBefore  = pattern(`(?i)\b(?:over|across|during|in|within)(?: the| these| those)?\s+$`)
-	spanAfter   = pattern(`^ (?:full |complete )?(?:days|weeks|months|quarters|years)\b`)
+	statesCount = lazy.Regexp(`(?i)\b(?:there (?:are|were)|all)\s+$`)
+	spanBefore  = lazy.Regexp(`(?i)\b(?:over|across|during|in|within)(?: the| these| those)?\s+$`)
+	spanAfter   = lazy.Regexp(`^ (?:full |complete )?(?:days|weeks|months|quarters|years)\b`)
 )
 
 // boundsSomeCell reports whether a round figure after "over" or "under" is true of a cell, if far from it.

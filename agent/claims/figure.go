@@ -6,20 +6,21 @@ import (
 	"strings"
 
 	"scaup/internal/table/cellfmt"
+	"scaup/internal/text/lazy"
 )
 
 const groupMarks = `'’ \x{a0}\x{202f}\x{2009}`
 
 var (
-	digitRun = pattern(`\b\d{1,3}(?:[` + groupMarks + `]\d{3}\b)+(?:[.,]\d+)?|\B\.\d+|\d+(?:[.,]\d+)*(?:[eE][-+]?\d+\b)?`)
+	digitRun = lazy.Regexp(`\b\d{1,3}(?:[` + groupMarks + `]\d{3}\b)+(?:[.,]\d+)?|\B\.\d+|\d+(?:[.,]\d+)*(?:[eE][-+]?\d+\b)?`)
 	// The groups of both are the whole part, its thousands mark and the fraction.
-	pointStyle  = pattern(`^(\d+|\d{1,3}(?:([,` + groupMarks + `])\d{3})+)(?:\.(\d+))?$`)
-	commaStyle  = pattern(`^(\d+|\d{1,3}(?:([.` + groupMarks + `])\d{3})+)(?:,(\d+))?$`)
-	commaWriter = pattern(`\d,\d\d?(?:[^\d,]|$)|\d\.\d{3}(?:[.,]\d|\s?€)`)
-	signBefore  = pattern(`(?:^|[^\pL\d%)\]])([-−+])\p{Sc}?$`)
-	moneyBefore = pattern(`\p{Sc}$`)
-	unitAfter   = pattern(`^(?:[\s\x{a0}\x{202f}]{0,3}(%|(?i:percentage[ -]points?|per ?cent|pp|thousand|millions?|millionen|millones|billion|milliarden|milliards?|trillion|mio|mrd|mn|bn)\b)|\s?([kKMBT]|MM)\b|(m|b)\b)`)
-	letterFirst = pattern(`^\pL`)
+	pointStyle  = lazy.Regexp(`^(\d+|\d{1,3}(?:([,` + groupMarks + `])\d{3})+)(?:\.(\d+))?$`)
+	commaStyle  = lazy.Regexp(`^(\d+|\d{1,3}(?:([.` + groupMarks + `])\d{3})+)(?:,(\d+))?$`)
+	commaWriter = lazy.Regexp(`\d,\d\d?(?:[^\d,]|$)|\d\.\d{3}(?:[.,]\d|\s?€)`)
+	signBefore  = lazy.Regexp(`(?:^|[^\pL\d%)\]])([-−+])\p{Sc}?$`)
+	moneyBefore = lazy.Regexp(`\p{Sc}$`)
+	unitAfter   = lazy.Regexp(`^(?:[\s\x{a0}\x{202f}]{0,3}(%|(?i:percentage[ -]points?|per ?cent|pp|thousand|millions?|millionen|millones|billion|milliarden|milliards?|trillion|mio|mrd|mn|bn)\b)|\s?([kKMBT]|MM)\b|(m|b)\b)`)
+	letterFirst = lazy.Regexp(`^\pL`)
 )
 
 // powers gives the power of ten that a unit stands for.

@@ -8,6 +8,7 @@ import (
 
 	"scaup/internal/answer"
 	"scaup/internal/data/report/formula"
+	"scaup/internal/text/lazy"
 )
 
 // collectValues lists a passage's figures and names with the cells that give them.
@@ -146,10 +147,10 @@ func (p *Passage) interestIn(c cell) (score int) {
 
 var (
 	// A passage that tells how the figures were made, or that speaks to the reader, is true on any data.
-	aboutMethod = pattern(`(?i)\b(?:means|defined|definition|exclud\w+|left out|omitted|counts? as|counted as|assum\w+|calculated|computed|measured|` +
+	aboutMethod = lazy.Regexp(`(?i)\b(?:means|defined|definition|exclud\w+|left out|omitted|counts? as|counted as|assum\w+|calculated|computed|measured|` +
 		`let me know|would you like|I can|I (?:used|took|treated|read))\b|\?\s*$`)
-	judgement = pattern(`(?i)\b(?:so|because|which|only|all|no|none|every|most|few|many|but|still|that)\b`)
-	openAsked = pattern(`(?i)^\s*(?:why|is|are|was|were|do|does|did|has|have|can|should)\b`)
+	judgement = lazy.Regexp(`(?i)\b(?:so|because|which|only|all|no|none|every|most|few|many|but|still|that)\b`)
+	openAsked = lazy.Regexp(`(?i)^\s*(?:why|is|are|was|were|do|does|did|has|have|can|should)\b`)
 )
 
 const signposts wordSet = "summary findings key notes note caveats caveat takeaways details detail overview results result breakdown " +

@@ -10,6 +10,7 @@ import (
 
 	"scaup/internal/answer"
 	"scaup/internal/table/cellfmt"
+	"scaup/internal/text/lazy"
 )
 
 var dateFormats = []string{
@@ -18,13 +19,13 @@ var dateFormats = []string{
 }
 
 var (
-	dateLike     = pattern(`^\d{4}-\d\d(?:$|-\d\d)`)
-	article      = pattern(`^(?:A (?:total|further|few|small|large|single)|I [a-z']+)\b`)
-	joinedBefore = pattern(`[` + cased + `\d_]$|\d[-.,/:]$`)
-	wordEnds     = pattern(`^(?:s?(?:$|[^` + cased + `\d_]))`)
-	numberGoesOn = pattern(`^(?:[-.,/:]\d|%|s)`)
-	rangeGap     = pattern(`^\s*(?:[–-]|to|through)\s*$`)
-	nextDay      = pattern(`^\s?[–-]\s?(\d\d?)\b`)
+	dateLike     = lazy.Regexp(`^\d{4}-\d\d(?:$|-\d\d)`)
+	article      = lazy.Regexp(`^(?:A (?:total|further|few|small|large|single)|I [a-z']+)\b`)
+	joinedBefore = lazy.Regexp(`[` + cased + `\d_]$|\d[-.,/:]$`)
+	wordEnds     = lazy.Regexp(`^(?:s?(?:$|[^` + cased + `\d_]))`)
+	numberGoesOn = lazy.Regexp(`^(?:[-.,/:]\d|%|s)`)
+	rangeGap     = lazy.Regexp(`^\s*(?:[–-]|to|through)\s*$`)
+	nextDay      = lazy.Regexp(`^\s?[–-]\s?(\d\d?)\b`)
 )
 
 // name is a stretch of prose that says which rows are meant: a label, a short form of one, or a period.
@@ -361,7 +362,7 @@ func (f nameFinder) periods() {
 	}
 }
 
-var monthOnly = pattern(`^` + month)
+var monthOnly = lazy.Regexp(`^` + month)
 
 func (f nameFinder) pickPeriod(n *name, from, through period) {
 	for _, r := range f.results {
@@ -392,8 +393,8 @@ func (f nameFinder) pickPeriod(n *name, from, through period) {
 }
 
 var (
-	timeBefore = pattern(`(?i)\b(?:in|since|during|until|through|before|after|by|for|from|to|and|vs|of|the|than|early|late|mid|year)[\s.-]+$|[(–-]$`)
-	pluralNoun = pattern(`^\s+(?:new |more |fewer )?\p{Ll}{2,}[^s]s\b`)
+	timeBefore = lazy.Regexp(`(?i)\b(?:in|since|during|until|through|before|after|by|for|from|to|and|vs|of|the|than|early|late|mid|year)[\s.-]+$|[(–-]$`)
+	pluralNoun = lazy.Regexp(`^\s+(?:new |more |fewer )?\p{Ll}{2,}[^s]s\b`)
 )
 
 // isYear tells the year 1950 from 1950 customers.

@@ -8,6 +8,7 @@ import (
 
 	"scaup/internal/answer"
 	"scaup/internal/data/report/formula"
+	"scaup/internal/text/lazy"
 )
 
 // Layout is what a passage is in its Markdown.
@@ -71,11 +72,11 @@ type word struct {
 }
 
 var (
-	blockStart   = pattern(`^\s*(?:>|[-+*]\s|\d{1,9}[.)]\s|#{1,6}\s)`)
-	tableRule    = pattern(`^\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?\s*$`)
-	sentenceEnd  = pattern(`[.!?][*_)"”]*\s+|。`)
-	abbreviation = pattern(`(?i)(?:^|[\s(.])(?:\pL|vs|inc|co|corp|ltd|approx|ca|no|st|mr|mrs|dr|etc|bzw|mio|mrd|jan|feb|aug|sept?|oct|nov|dec)$`)
-	dayOrdinal   = pattern(`(?:^|\s)\d\d?$`)
+	blockStart   = lazy.Regexp(`^\s*(?:>|[-+*]\s|\d{1,9}[.)]\s|#{1,6}\s)`)
+	tableRule    = lazy.Regexp(`^\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?\s*$`)
+	sentenceEnd  = lazy.Regexp(`[.!?][*_)"”]*\s+|。`)
+	abbreviation = lazy.Regexp(`(?i)(?:^|[\s(.])(?:\pL|vs|inc|co|corp|ltd|approx|ca|no|st|mr|mrs|dr|etc|bzw|mio|mrd|jan|feb|aug|sept?|oct|nov|dec)$`)
+	dayOrdinal   = lazy.Regexp(`(?:^|\s)\d\d?$`)
 )
 
 // passages cuts a text by its layout. text has no markup inside a cited value.
@@ -156,17 +157,17 @@ func endsSentence(text, wording string, start, stop, next int) bool {
 		(text[stop] != '.' || !abbreviation().MatchString(lead) || neutral.has(strings.ToLower(words().FindString(after(text, next)))))
 }
 
-var underscoreEdge = pattern(`(?:^|[\s*(])_+[^\s_]|[^\s_]_+(?:$|[\s*).,;:])`)
+var underscoreEdge = lazy.Regexp(`(?:^|[\s*(])_+[^\s_]|[^\s_]_+(?:$|[\s*).,;:])`)
 
 // dayBeforeMonth matches what follows the day in 30. Dezember, in the languages that write it so.
-var dayBeforeMonth = pattern(`^\. (?:Jan|Jän|Feb|Mär|Mar|Apr|Mai|Maj|Jun|Jul|Aug|Sep|Okt|Nov|De[zcs])\pL*\b`)
+var dayBeforeMonth = lazy.Regexp(`^\. (?:Jan|Jän|Feb|Mär|Mar|Apr|Mai|Maj|Jun|Jul|Aug|Sep|Okt|Nov|De[zcs])\pL*\b`)
 
 var (
-	clauseBreak = pattern(`[,;:()—|]|\s[–-]\s|→|[.!?]\s|(?i:\b(?:and|but|while|whereas|versus|vs|against|compared|then|from|than|though|although)\b)`)
-	listGap     = pattern(`^\s*(?:%|\pL+)?\s*(?:,|,?\s*(?:and|or|&)|[–-]|to|through)\s*(?:the\s+)?$`)
-	nameGap     = pattern(`^\s*(?:,|,?\s*(?:and|or|&)|[–-]|to|through)\s*(?:the\s+)?$`)
-	valueGap    = pattern(`^\s*(?:[:(—–-]|,\s*(?:at|with)?)\s*(?:\p{Sc}\s*)?$`)
-	ownerGap    = pattern(`^\s*\pL*\s*\(\s*$`)
+	clauseBreak = lazy.Regexp(`[,;:()—|]|\s[–-]\s|→|[.!?]\s|(?i:\b(?:and|but|while|whereas|versus|vs|against|compared|then|from|than|though|although)\b)`)
+	listGap     = lazy.Regexp(`^\s*(?:%|\pL+)?\s*(?:,|,?\s*(?:and|or|&)|[–-]|to|through)\s*(?:the\s+)?$`)
+	nameGap     = lazy.Regexp(`^\s*(?:,|,?\s*(?:and|or|&)|[–-]|to|through)\s*(?:the\s+)?$`)
+	valueGap    = lazy.Regexp(`^\s*(?:[:(—–-]|,\s*(?:at|with)?)\s*(?:\p{Sc}\s*)?$`)
+	ownerGap    = lazy.Regexp(`^\s*\pL*\s*\(\s*$`)
 )
 
 // span is where a name or a figure stands.

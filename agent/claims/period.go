@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 // period is a stretch of the calendar. A part that is not given is 0, and hour counts from 1.
@@ -54,13 +55,13 @@ const (
 )
 
 var (
-	periodForms = pattern(`\b(?:` + strings.Join([]string{
+	periodForms = lazy.Regexp(`\b(?:` + strings.Join([]string{
 		year + `-\d\d(?:-\d\d)?\b`, `(?:` + year + `[ -]?)?Q[1-4]\b(?:[ -](?:of )?` + year + `\b)?`,
 		number + ` (?:of )?` + month + `(?:,? ` + year + `\b)?`,
 		month + `(?:,? ` + year + `\b| ` + number + `(?:,? ` + year + `\b)?)?`,
 		`(?:FY ?)?` + year + `\b`, `(?:` + weekday + `)\b`, `(?:\d\d? ?[–-] ?)?\d\d?(?::00)? ?[ap]m\b`, `\d\d?:00\b`,
 	}, "|") + `)`)
-	periodPart = pattern(`\d+|\pL+`)
+	periodPart = lazy.Regexp(`\d+|\pL+`)
 	monthNames = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
 	dayNames   = strings.Fields("mon tue wed thu fri sat sun")
 )
@@ -99,7 +100,7 @@ func parsePeriod(text string) (p period) {
 	return p
 }
 
-var midnight = pattern(` 00:00:00(?:[-+][\d:]+)?$`)
+var midnight = lazy.Regexp(` 00:00:00(?:[-+][\d:]+)?$`)
 
 // periodsOf reads a column of dates, of their parts or of their names. It returns nil for any other.
 func periodsOf(t *table.Table, column int) []period {

@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,7 +69,7 @@ func discloses(text string, d querycheck.Doubt) bool {
 	if !known {
 		return false
 	}
-	admits := pattern(`(?i)` + words)()
+	admits := regexp.MustCompile(`(?i)` + words)
 	for _, p := range passages(text, text) {
 		sentence := text[p.Start:p.End]
 		about := !strings.Contains(d.Kind, "drop") || slices.ContainsFunc(nameWords(strings.Join(d.Subject, " ")), func(w string) bool {

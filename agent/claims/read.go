@@ -9,6 +9,7 @@ import (
 	"scaup/display"
 	"scaup/internal/answer"
 	"scaup/internal/data/report/formula"
+	"scaup/internal/text/lazy"
 )
 
 // maxFigures bounds the work on one text. Numbers past it are untraced.
@@ -215,7 +216,7 @@ func Results(queries []answer.Query) []*Result {
 	return all
 }
 
-var endsInLimit = pattern(`LIMIT \d+`)
+var endsInLimit = lazy.Regexp(`LIMIT \d+`)
 
 // Reread checks the prose of a saved answer again, which needs no database.
 func Reread(asked string, prose answer.Prose, all []*Result) *Text {

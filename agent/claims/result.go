@@ -10,6 +10,7 @@ import (
 	"scaup/internal/data/report/formula"
 	"scaup/internal/sql/lineage"
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 // maxNameLength bounds the cells that prose is searched for.
@@ -94,7 +95,7 @@ func (r *Result) fromData(column int, text string) bool {
 // varies is false for a column that the query only typed.
 func (r *Result) varies(column int) bool { return r.origins == nil || r.origins[column].Varies }
 
-var labelColumn = pattern(`(?i)(?:^|[_ ])(?:id|key|code|zip|postcode|no|year|yr|quarter|qtr|month|week|day|dow|hour|cohort|season|rank|decile)$|` +
+var labelColumn = lazy.Regexp(`(?i)(?:^|[_ ])(?:id|key|code|zip|postcode|no|year|yr|quarter|qtr|month|week|day|dow|hour|cohort|season|rank|decile)$|` +
 	`^(?:year|quarter|month|week|day|hour)(?:\(|_?num|_of_)|(?-i:[a-z]I[Dd])$`)
 
 func (r *Result) describe(j int) Column {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"scaup/internal/text/lazy"
 )
 
 // role is what a figure does in its sentence.
@@ -33,31 +35,31 @@ const (
 
 var (
 	// notNumbers matches dates, times, addresses, versions and hashes. A figure must lie wholly inside a match.
-	notNumbers = pattern(strings.Join([]string{
+	notNumbers = lazy.Regexp(strings.Join([]string{
 		`\b\d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]+(?:Z|[-+][\d:]+)?)?`, `\b\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)\b`,
 		`\b` + year + `[-/–](?:W?\d\d|Q\d)\b`, `\b\d\d?/` + year + `\b`, `\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:[-+]\d\d)?`,
 		`\b\d\d?(?:\s?(?:[-–]|to|and)\s?\d\d?)?\s?(?i:[ap]m\b|[ap]\.m\.|Uhr\b)`, `\b` + days + `\.?[ -](?:of )?` + month, `\b` + month + ` ` + days + `\b`,
 		`\b\d\d?\.? (?:de )?\pL{3,},? (?:de )?` + year + `\b`, `\d+[年月日時位番]|第\d+`, `\b` + year + `s\b`, `\b24/7\b`,
 		`\b\w+://\S+`, `\b\d+(?:\.\d+)*\.\d\d?(?:\.\d+)+\b`, `\b\w{8}(?:-\w{4}){3}-\w{12}\b`,
 	}, "|"))
-	nameBefore    = pattern(`[` + cased + `_][\d.]*$|[` + cased + `]\d*-$`)
-	codeBefore    = pattern(`\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|Rs\.?|R|kr)$`)
-	nameAfter     = pattern(`^(?:(?:st|nd|rd|th|er|e)\b|[_ºª]|[` + cased + `]+\d|\p{Lu})`)
-	codeAfter     = pattern(`^(?:USD|EUR|GBP|CHF|JPY|[KMGT]i?B|[MG]Wh?|X)\b`)
-	stepBefore    = pattern(`(?i)\b(?:step|table|figure|chart|query|row|column|line|part|option|section|finding|note|version|per|top|bottom)[\s-]$`)
-	lineStart     = pattern(`(?:^|\n)[ |]*$`)
-	markerAfter   = pattern(`^[.)]\s+\S`)
-	bracketBefore = pattern(`(?:^|[:;,.\n]|and|or)\s*\($`)
-	idBefore      = pattern(`(?i)(?:#|\b(?:no\.|id:?|rank(?:ed|s)?|quarter|week|month|day|hour|year))\s?$`)
-	periodBefore  = pattern(`(?i)\b(?:last|past|next|previous|prior|trailing|first|final|latest|rolling)\s$`)
-	periodAfter   = pattern(`^[ -](?:full |complete )?(?:hour|day|week|month|quarter|year)`)
-	levelAfter    = pattern(`(?i)^\s*(?:CI\b|confidence|credible|prediction|significance)`)
-	ratingScale   = pattern(`(?:\d\.\d+\W{0,3}(?:out of |of |/ ?)|(?:scale|scored|rated|points|stars) (?:of |out of )?(?:[01] ?(?:-|–|to) ?)?)(?:5|10|100)$`)
-	yearLike      = pattern(`^` + year + `$`)
-	amountBefore  = pattern(`(?i)\b(?:there (?:are|were|is|was)|ha(?:s|ve|d)|sold|contains?|total(?:l?ed|s)?(?: of| is| was|:)?|count(?: of| is| was|:)|(?:sum|average|mean) (?:of|is|was))\s+$`)
-	statedBefore  = pattern(`(?i)\b(?:is|was|are|were)\s+$`)
-	limitBefore   = pattern(`(?i)(?:[<>≤≥]=?|\b(?:than|over|under|above|below|within|beyond|least|most|exceed\w*|up to|first|last|only the|threshold|cut-?off|target))(?: of| is)?[\s\\$]*$`)
-	limitAfter    = pattern(`(?i)^\+|^[ -]*(?:\pL+ )?(?:or (?:more|less|fewer|over|under|older|longer|later|higher|lower)|and (?:over|up|under|older|above)|threshold|target|window|cut-?off|limit|mark|SLA)\b`)
+	nameBefore    = lazy.Regexp(`[` + cased + `_][\d.]*$|[` + cased + `]\d*-$`)
+	codeBefore    = lazy.Regexp(`\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|Rs\.?|R|kr)$`)
+	nameAfter     = lazy.Regexp(`^(?:(?:st|nd|rd|th|er|e)\b|[_ºª]|[` + cased + `]+\d|\p{Lu})`)
+	codeAfter     = lazy.Regexp(`^(?:USD|EUR|GBP|CHF|JPY|[KMGT]i?B|[MG]Wh?|X)\b`)
+	stepBefore    = lazy.Regexp(`(?i)\b(?:step|table|figure|chart|query|row|column|line|part|option|section|finding|note|version|per|top|bottom)[\s-]$`)
+	lineStart     = lazy.Regexp(`(?:^|\n)[ |]*$`)
+	markerAfter   = lazy.Regexp(`^[.)]\s+\S`)
+	bracketBefore = lazy.Regexp(`(?:^|[:;,.\n]|and|or)\s*\($`)
+	idBefore      = lazy.Regexp(`(?i)(?:#|\b(?:no\.|id:?|rank(?:ed|s)?|quarter|week|month|day|hour|year))\s?$`)
+	periodBefore  = lazy.Regexp(`(?i)\b(?:last|past|next|previous|prior|trailing|first|final|latest|rolling)\s$`)
+	periodAfter   = lazy.Regexp(`^[ -](?:full |complete )?(?:hour|day|week|month|quarter|year)`)
+	levelAfter    = lazy.Regexp(`(?i)^\s*(?:CI\b|confidence|credible|prediction|significance)`)
+	ratingScale   = lazy.Regexp(`(?:\d\.\d+\W{0,3}(?:out of |of |/ ?)|(?:scale|scored|rated|points|stars) (?:of |out of )?(?:[01] ?(?:-|–|to) ?)?)(?:5|10|100)$`)
+	yearLike      = lazy.Regexp(`^` + year + `$`)
+	amountBefore  = lazy.Regexp(`(?i)\b(?:there (?:are|were|is|was)|ha(?:s|ve|d)|sold|contains?|total(?:l?ed|s)?(?: of| is| was|:)?|count(?: of| is| was|:)|(?:sum|average|mean) (?:of|is|was))\s+$`)
+	statedBefore  = lazy.Regexp(`(?i)\b(?:is|was|are|were)\s+$`)
+	limitBefore   = lazy.Regexp(`(?i)(?:[<>≤≥]=?|\b(?:than|over|under|above|below|within|beyond|least|most|exceed\w*|up to|first|last|only the|threshold|cut-?off|target))(?: of| is)?[\s\\$]*$`)
+	limitAfter    = lazy.Regexp(`(?i)^\+|^[ -]*(?:\pL+ )?(?:or (?:more|less|fewer|over|under|older|longer|later|higher|lower)|and (?:over|up|under|older|above)|threshold|target|window|cut-?off|limit|mark|SLA)\b`)
 )
 
 // assignRoles says what each figure of the text does.
@@ -90,7 +92,7 @@ func (t *reader) assignRoles(all []*claim) {
 	}
 }
 
-var dash = pattern(`^[–-]$`)
+var dash = lazy.Regexp(`^[–-]$`)
 
 // opensRow reports whether a figure fills the first cell of a row in a table.
 func opensRow(lead, tail string) bool {

@@ -3,9 +3,11 @@ package claims
 import (
 	"cmp"
 	"slices"
+
+	"scaup/internal/text/lazy"
 )
 
-var everyPeriod = pattern(`(?i)\b(?:every|each) (?:single )?(?:day|week|month|quarter|year)\b`)
+var everyPeriod = lazy.Regexp(`(?i)\b(?:every|each) (?:single )?(?:day|week|month|quarter|year)\b`)
 
 // checkRun holds "rose every month" against each step between the periods that the sentence names, or else all of them.
 // It reports whether the direction at a word is such a claim.

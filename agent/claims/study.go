@@ -11,6 +11,7 @@ import (
 	"scaup/internal/sql"
 	"scaup/internal/sql/lineage"
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 // studies holds the results of the latest check, so that a turn pays only for its own queries.
@@ -86,7 +87,7 @@ func (e *Evidence) study(ctx context.Context, tracer *lineage.Tracer, q answer.Q
 	return r
 }
 
-var readsTable = pattern(`(?i)\b(?:from|pivot)\s+[\pL"` + "`" + `]`)
+var readsTable = lazy.Regexp(`(?i)\b(?:from|pivot)\s+[\pL"` + "`" + `]`)
 
 // isLimited reports whether a result has just as many rows as a LIMIT in its query allows.
 func isLimited(tree sql.Query, rows int64) bool {

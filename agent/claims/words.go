@@ -1,15 +1,11 @@
 package claims
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-)
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
+	"scaup/internal/text/lazy"
+)
 
 // wordSet is a list of words, which costs nothing until it is searched.
 type wordSet string
@@ -66,8 +62,8 @@ const (
 )
 
 var (
-	words     = pattern(`\pL+`)
-	camelHump = pattern(`(\p{Ll})(\p{Lu})`)
+	words     = lazy.Regexp(`\pL+`)
+	camelHump = lazy.Regexp(`(\p{Ll})(\p{Lu})`)
 	synonyms  = map[string]string{
 		"avg": "averag", "mean": "averag", "qty": "quantity", "rev": "revenu", "amt": "amount", "sold": "sal", "spent": "spend",
 		"minimum": "min", "maximum": "max", "grew": "growth", "yr": "year",

@@ -1,20 +1,19 @@
 package freeze
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"scaup/agent/claims"
 	"scaup/internal/data/report"
 	"scaup/internal/data/report/formula"
 	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
+	"scaup/internal/text/lazy"
 )
 
-var listMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:[-+*]|\d+[.)])\s+`) })
+var listMarker = lazy.Regexp(`^\s*(?:[-+*]|\d+[.)])\s+`)
 
 // listing is the rows of a Markdown table, or the items of a list, that each show one row of a result.
 type listing struct {

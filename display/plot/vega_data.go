@@ -4,14 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
 	"scaup/display/scale"
+	"scaup/internal/text/lazy"
 )
 
 // maxSpelledOut is the size in bytes past which the data is written with short keys and numbered categories.
@@ -213,9 +212,7 @@ func datum(key string) string { return "datum[" + literal(key) + "]" }
 
 // inherited matches, in JSON, a string that names a member of every JavaScript object.
 // Vega takes such a string in an expression for one of its own signals, and fails.
-var inherited = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[\[,])"(constructor|to(?:Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__)"`)
-})
+var inherited = lazy.Regexp(`(^|[\[,])"(constructor|to(?:Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__)"`)
 
 // literal writes strings, finite numbers and lists of them for Vega's expressions, whose literals are JSON's.
 func literal(v any) string {

@@ -2,10 +2,10 @@ package llm
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"scaup/internal/text/lazy"
 )
 
 // Size says how much can be asked of a model. The agent's prompt, tools and limits follow it.
@@ -115,9 +115,7 @@ func (c Config) size(window int) Size {
 	}
 }
 
-var billions = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[-_:/ ])e?(\d+(?:\.\d+)?)b(?:$|[-_:. ])`)
-})
+var billions = lazy.Regexp(`(?i)(?:^|[-_:/ ])e?(\d+(?:\.\d+)?)b(?:$|[-_:. ])`)
 
 // parametersInName reads names such as qwen3:4b and SmolLM3-3B-Q4_0.gguf. It gives zero for others.
 func parametersInName(model string) float64 {

@@ -4,20 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"scaup/display/plot"
+	"scaup/internal/text/lazy"
 )
 
 // writtenNumber is a number as a format writes it, such as -$1,200.50, 80% or 1.5M.
-var writtenNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([-+]?)\p{Sc}?((?:\d{1,3}(?:,\d{3})+|[\d_]*)(?:\.\d+)?)([eE][-+]?\d+|[%kKMB]?)$`)
-})
+var writtenNumber = lazy.Regexp(`^([-+]?)\p{Sc}?((?:\d{1,3}(?:,\d{3})+|[\d_]*)(?:\.\d+)?)([eE][-+]?\d+|[%kKMB]?)$`)
 
 func parseNumber(text string) (float64, bool) {
 	m := writtenNumber().FindStringSubmatch(text)

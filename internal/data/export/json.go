@@ -8,11 +8,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
-	"sync"
 
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 // writeJSON writes an object a line. DuckDB's own COPY would round long decimals, and write NaN, which is not JSON.
@@ -81,9 +80,7 @@ func appendObject(line *bytes.Buffer, keys [][]byte, row []table.Cell) error {
 	return line.WriteByte('}')
 }
 
-var stringOrNonFinite = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|(?i:-?nan|-?inf(?:inity)?)`)
-})
+var stringOrNonFinite = lazy.Regexp(`"(?:[^"\\]|\\.)*"|(?i:-?nan|-?inf(?:inity)?)`)
 
 // quoteNonFinite makes strings of NaN and the infinities.
 func quoteNonFinite(text string) string {

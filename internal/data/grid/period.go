@@ -2,13 +2,12 @@ package grid
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 func holdsDates(column table.Column) bool {
@@ -21,7 +20,7 @@ var periods = []struct {
 }{{"2006", 1, 0, 0}, {"2006-1", 0, 1, 0}, {"2006-1-2", 0, 0, 1}}
 
 // instant matches what is left for DuckDB to read: a date with a time or an era, and the infinities.
-var instant = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(\d+-\d+-\d+[ T].+|-?infinity)$`) })
+var instant = lazy.Regexp(`(?i)^(\d+-\d+-\d+[ T].+|-?infinity)$`)
 
 // dateComparison takes a year, a month or a day as the whole of it: = is within it, and > is after its end.
 func dateComparison(name, operator, operand string) (string, error) {

@@ -3,14 +3,13 @@ package grid
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"scaup/internal/duck"
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 // view is the user's sort and filters.
@@ -100,7 +99,7 @@ func condition(name string, column table.Column, text string) (string, error) {
 	return "contains(lower(" + name + "), lower(" + sqltext.Literal(text) + "))", nil
 }
 
-var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`) })
+var number = lazy.Regexp(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 func comparison(name string, column table.Column, operator, operand string) (string, error) {
 	operand = strings.TrimSpace(operand)

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"scaup/internal/text/lazy"
 	"scaup/internal/text/suggest"
 	"scaup/internal/text/words"
 )
@@ -62,7 +61,7 @@ func (o options) value(flag string) string {
 }
 
 // wholePart matches a placeholder and a choice of rows, whose spaces and quotes are a formula's.
-var wholePart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{.*?\}\}|\[[^\[\]\n]*\]`) })
+var wholePart = lazy.Regexp(`\{\{.*?\}\}|\[[^\[\]\n]*\]`)
 
 // splitWords splits as a magic's line is split, but leaves each formula as it was typed.
 func splitWords(text string) ([]words.Word, error) {

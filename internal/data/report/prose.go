@@ -3,14 +3,13 @@ package report
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"scaup/display"
 	"scaup/internal/answer"
 	"scaup/internal/data/report/formula"
+	"scaup/internal/text/lazy"
 )
 
 const (
@@ -21,9 +20,7 @@ const (
 )
 
 // lineMarkers matches what makes a line a list item, a heading, a quotation or a row of a table.
-var lineMarkers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(?:(?:>|[-+*]\s|\d{1,9}[.)]\s|#{1,6}\s|\|)\s*)*`)
-})
+var lineMarkers = lazy.Regexp(`^\s*(?:(?:>|[-+*]\s|\d{1,9}[.)]\s|#{1,6}\s|\|)\s*)*`)
 
 // proseBuilder notes where each value lies in the Markdown, so that it is shown as text whatever it holds.
 type proseBuilder struct {

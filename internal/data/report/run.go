@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"scaup/display"
 	"scaup/display/plot"
@@ -16,6 +14,7 @@ import (
 	"scaup/internal/data/report/formula"
 	"scaup/internal/duck"
 	"scaup/internal/table/cellfmt"
+	"scaup/internal/text/lazy"
 	"scaup/internal/text/words"
 )
 
@@ -150,9 +149,7 @@ func (all *results) finish(env Env) (Report, error) {
 	return Report{Version: version, Outdated: all.outdated, Outputs: all.outputs}, nil
 }
 
-var pickedName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([\pL\d_]+)[ "]*\[|\([ "]*([\pL\d_]+)[ "]*\.`)
-})
+var pickedName = lazy.Regexp(`([\pL\d_]+)[ "]*\[|\([ "]*([\pL\d_]+)[ "]*\.`)
 
 // pickedNames finds each name before a bracket or in a function. One too many only fetches more rows than needed.
 func pickedNames(source string) map[string]bool {

@@ -3,13 +3,12 @@ package client
 import (
 	"errors"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"scaup/internal/llm"
+	"scaup/internal/text/lazy"
 )
 
 const imageLeftOut = "\n(An image is left out here, because the server refused it. Say so if the answer depends on it.)"
@@ -47,10 +46,8 @@ func (e *ServerError) tooLong() bool {
 }
 
 // windowWording is what stands before the window in those refusals.
-var windowWording = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:maximum context length (?:is|of)|context length of only|available context size|n_ctx|` +
-		`configured limit of|tokens >|number of tokens allowed)[ :(]*(\d[\d,]{2,})`)
-})
+var windowWording = lazy.Regexp(`(?i)(?:maximum context length (?:is|of)|context length of only|available context size|n_ctx|` +
+	`configured limit of|tokens >|number of tokens allowed)[ :(]*(\d[\d,]{2,})`)
 
 // windowIn returns the context window that a refusal names, or zero.
 func windowIn(err error) int {

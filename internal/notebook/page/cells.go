@@ -4,15 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"scaup/display"
 	"scaup/internal/answer"
 	"scaup/internal/data/report"
 	"scaup/internal/notebook"
+	"scaup/internal/text/lazy"
 )
 
 // Cell tags that override what is published.
@@ -53,9 +52,9 @@ func (b *builder) cell(c *notebook.Cell, below []*notebook.Cell) error {
 }
 
 var (
-	reportStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*%%report\b`) })
-	chartLine   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*%chart\b`) })
-	quotation   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+	reportStart = lazy.Regexp(`^\s*%%report\b`)
+	chartLine   = lazy.Regexp(`(?m)^\s*%chart\b`)
+	quotation   = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
 )
 
 func (b *builder) code(c *notebook.Cell, below []*notebook.Cell) error {

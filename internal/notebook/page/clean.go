@@ -3,11 +3,9 @@ package page
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -16,6 +14,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"scaup/internal/notebook"
+	"scaup/internal/text/lazy"
 )
 
 var (
@@ -25,10 +24,8 @@ var (
 	dropped = strings.Fields(`script style template noscript noembed noframes iframe object embed svg math title textarea select
 		button audio video canvas dialog datalist`)
 
-	hiding = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
-	})
-	alignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(right|center)\b`) })
+	hiding    = lazy.Regexp(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
+	alignment = lazy.Regexp(`\b(right|center)\b`)
 )
 
 // markdown writes the text of a Markdown cell, or with no cell that of an output.

@@ -10,13 +10,12 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"scaup/display/plot"
 	"scaup/internal/notebook"
+	"scaup/internal/text/lazy"
 )
 
 const (
@@ -26,9 +25,7 @@ const (
 
 var (
 	imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp", svgMIME}
-	dataImage  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=\s]+$`)
-	})
+	dataImage  = lazy.Regexp(`^data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=\s]+$`)
 )
 
 // dataURL is the only way in which an image reaches the page. In an img element, no script in an SVG can run.

@@ -8,13 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"scaup/internal/sys/textfile"
+	"scaup/internal/text/lazy"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 	maxDescription = 1024
 )
 
-var validName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,63}$`) })
+var validName = lazy.Regexp(`^[\pL\pN][\pL\pN_-]{0,63}$`)
 
 // Skill is one set of instructions that a model loads on demand.
 type Skill struct {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"scaup/internal/text/lazy"
 )
 
 // Number is a way to write a number. It works on decimal text, so no digit is lost to a float.
@@ -37,11 +37,9 @@ type Number struct {
 const allPlaces = 1000
 
 var (
-	numberFormat = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^([+−]?)((?:[A-Z]{0,2}\p{Sc})?)([,._'’ \x{a0}\x{202f}\x{2009}]??)(?:([.,])(-?\d\d?))?([fds%]?)` +
-			`(?:([*/])(-?)(10*|1e\d\d?))?(\p{Sc}| [\pL\p{Sc}°][\pL\pN\p{Sc}°/.]{0,11})?$`)
-	})
-	decimal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d+(?:\.(\d+))?(?:[eE]([-+]?\d{1,3}))?$`) })
+	numberFormat = lazy.Regexp(`^([+−]?)((?:[A-Z]{0,2}\p{Sc})?)([,._'’ \x{a0}\x{202f}\x{2009}]??)(?:([.,])(-?\d\d?))?([fds%]?)` +
+		`(?:([*/])(-?)(10*|1e\d\d?))?(\p{Sc}| [\pL\p{Sc}°][\pL\pN\p{Sc}°/.]{0,11})?$`)
+	decimal = lazy.Regexp(`^[-+]?\d+(?:\.(\d+))?(?:[eE]([-+]?\d{1,3}))?$`)
 )
 
 // namedFormats are words that stand for a number format.

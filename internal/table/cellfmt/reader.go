@@ -3,13 +3,12 @@ package cellfmt
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"scaup/internal/table"
+	"scaup/internal/text/lazy"
 )
 
 // ReaderSpec returns the format in which a reader is shown column i of t: its own, or else one that suits its values.
@@ -71,8 +70,8 @@ func readablePlaces(numbers []float64) (places int, ok bool) {
 }
 
 var (
-	midnight = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{4}-\d\d-\d\d 00:00:00([-+][\d:]+)?$`) })
-	lastWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\p{Lu}+|\p{Lu}?\p{Ll}+)\PL*$`) })
+	midnight = lazy.Regexp(`^\d{4}-\d\d-\d\d 00:00:00([-+][\d:]+)?$`)
+	lastWord = lazy.Regexp(`(\p{Lu}+|\p{Lu}?\p{Ll}+)\PL*$`)
 )
 
 // Ungrouped reports whether a column's whole numbers are years or identifiers, which take no thousands marks.

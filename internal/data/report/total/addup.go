@@ -3,16 +3,15 @@ package total
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
+	"scaup/internal/text/lazy"
 )
 
 // addUp totals the result's own rows. s is nil unless its items are the result's columns.
@@ -66,10 +65,8 @@ func (j *job) addUp(ctx context.Context, s *sql.Select) ([]table.Cell, error) {
 func sumOf(column int) string { return fmt.Sprintf("sum(c%d)", column) }
 
 // notAnAmount matches the names of columns that hold a rate or a level. A stored table tells no more than that.
-var notAnAmount = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[\W_])(avg|average|mean|median|min|max|rate|ratio|pct|percent|percentage|share|margin|growth|per|price|` +
-		`rank|score|rating|index|age|month|quarter|week|day|hour|cumulative|running)($|[\W_])|%`)
-})
+var notAnAmount = lazy.Regexp(`(^|[\W_])(avg|average|mean|median|min|max|rate|ratio|pct|percent|percentage|share|margin|growth|per|price|` +
+	`rank|score|rating|index|age|month|quarter|week|day|hour|cumulative|running)($|[\W_])|%`)
 
 // mayAdd reports whether nothing in a column's type, format, name or values speaks against a sum.
 func (j *job) mayAdd(i int) bool {
