@@ -7,7 +7,6 @@ import (
 
 	"scaup/agent/claims"
 	"scaup/internal/answer"
-	"scaup/internal/data/report/formula"
 	"scaup/internal/llm"
 )
 
@@ -63,7 +62,7 @@ func resultsText(saved answer.Answer) string {
 		b.WriteString(r.ID + ": " + r.SQL + "\n" + strings.Join(fields, " | ") + "\n")
 		for _, row := range r.Table.Cells {
 			for j, cell := range row {
-				fields[j] = formula.Value{Cell: cell}.String()
+				fields[j] = cell.TextOrNull()
 			}
 			b.WriteString(strings.Join(fields, " | ") + "\n")
 		}

@@ -86,7 +86,7 @@ func ReaderTable(t *table.Table, formats cellfmt.Set, finish TableFinish) (Bundl
 	for i := range s.columns {
 		s.columns[i].Type = ""
 	}
-	if t.Exact && int64(len(t.Cells)) == t.Rows && t.Rows > 0 && len(t.Columns) <= maxColumns {
+	if t.Whole() && t.Rows > 0 && len(t.Columns) <= maxColumns {
 		s.footer = ""
 	} else if finish.Total != nil {
 		s.footer += separator + "the total is of all rows"

@@ -229,7 +229,7 @@ func (all results) byName(e formula.Expr) formula.Expr {
 func (r *Result) KeyOf(row int) []formula.Filter {
 	var key []formula.Filter
 	for _, j := range r.Key {
-		key = append(key, formula.Filter{Column: r.Columns[j].Name, Text: formula.Value{Cell: r.Table.Cells[row][j]}.String()})
+		key = append(key, formula.Filter{Column: r.Columns[j].Name, Text: r.Table.Cells[row][j].TextOrNull()})
 	}
 	return key
 }

@@ -146,7 +146,7 @@ func (r *Result) findKey() {
 		}
 		seen := map[string]bool{}
 		for i, row := range r.Table.Cells {
-			keys[i] += strconv.Quote(formula.Value{Cell: row[j]}.String())
+			keys[i] += strconv.Quote(row[j].TextOrNull())
 			seen[keys[i]] = true
 		}
 		if len(seen) > distinct {

@@ -106,7 +106,7 @@ func parsable(q answer.Query) string {
 }
 
 func excerpt(t *table.Table) *answer.Excerpt {
-	x := &answer.Excerpt{Columns: t.Columns, Cells: make([][]*string, len(t.Cells)), Whole: t.Exact && t.Rows == int64(len(t.Cells))}
+	x := &answer.Excerpt{Columns: t.Columns, Cells: make([][]*string, len(t.Cells)), Whole: t.Whole()}
 	for i, row := range t.Cells {
 		x.Cells[i] = make([]*string, len(row))
 		for j, cell := range row {

@@ -127,7 +127,7 @@ func (q *query) summary() []report.Series {
 }
 
 func brief(c table.Cell, isLabel bool) table.Cell {
-	if value := (formula.Value{Cell: c}).Float(); !isLabel && !math.IsNaN(value) && len(c.Text) > len("12345.67") {
+	if value := c.Float(); !isLabel && !math.IsNaN(value) && len(c.Text) > len("12345.67") {
 		c.Text = strconv.FormatFloat(rounded(value, 5), 'f', -1, 64)
 	}
 	return c
@@ -143,7 +143,7 @@ func rounded(value float64, digits int) float64 {
 func margin(column claims.Column, values []table.Cell) float64 {
 	var sizes []float64
 	for _, c := range values {
-		if value := (formula.Value{Cell: c}).Float(); !math.IsNaN(value) && !math.IsInf(value, 0) {
+		if value := c.Float(); !math.IsNaN(value) && !math.IsInf(value, 0) {
 			sizes = append(sizes, math.Abs(value))
 		}
 	}

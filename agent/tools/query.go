@@ -87,7 +87,7 @@ func footer(t *agent.Turn, id string, shown *table.Table) string {
 	}
 	t.Progress(total)
 	// A small model takes the number of rows shown for a finding, so that is left out.
-	if int64(len(shown.Cells)) < shown.Rows || !shown.Exact {
+	if !shown.Whole() {
 		return fmt.Sprintf("(%s: only the first of %s. Aggregate in SQL to cover them all.)", id, total)
 	}
 	return fmt.Sprintf("(%s: %s)", id, total)
@@ -126,7 +126,7 @@ func cellText(cell table.Cell, length int) string {
 	}
 	text, mark := cell.Text, ""
 	if len(text) > length {
-		text, mark = strings.ToValidUTF8(text[:length], ""), "…(cut)"
+		text, mark = strings.ToValidUTF8(text[:length], ""), table.CutMark
 	}
 	if text == "" || text == "NULL" || text != strings.TrimSpace(text) || strings.ContainsAny(text, "|\n\r") {
 		text = strconv.Quote(text)

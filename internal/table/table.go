@@ -2,6 +2,8 @@
 package table
 
 import (
+	"math"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -30,6 +32,22 @@ type Cell struct {
 	Null bool
 }
 
+// TextOrNull returns the text, or the word NULL.
+func (c Cell) TextOrNull() string {
+	if c.Null {
+		return "NULL"
+	}
+	return c.Text
+}
+
+// Float returns the value as a number, or NaN if it is none.
+func (c Cell) Float() float64 {
+	if value, err := strconv.ParseFloat(c.Text, 64); err == nil && !c.Null {
+		return value
+	}
+	return math.NaN()
+}
+
 // Table is the shown part of a result.
 type Table struct {
 	// ID names the result while the kernel lives.
@@ -45,6 +63,9 @@ type Table struct {
 	// Elapsed is left out of the footer when it is zero.
 	Elapsed time.Duration
 }
+
+// Whole reports whether Cells holds every row of the result.
+func (t *Table) Whole() bool { return t.Exact && t.Rows == int64(len(t.Cells)) }
 
 // CutMark ends a value of which only the start was read from the database.
 const CutMark = "…(cut)"

@@ -55,7 +55,7 @@ func (s *scope) probe(query string) *table.Table {
 	rows, done := s.c.probes[query]
 	if !done {
 		result, err := s.c.db.Guarded(s.c.ctx, query, maxProbeRows)
-		if err == nil && result.Table != nil && result.Exact && result.Rows == int64(len(result.Cells)) {
+		if err == nil && result.Table != nil && result.Whole() {
 			rows = result.Table
 		}
 		s.c.probes[query] = rows

@@ -62,7 +62,7 @@ func (j *job) readBoxes(g grouping, rows [][]table.Cell) error {
 	for _, cells := range rows {
 		row := make([]float64, len(cells)-1)
 		for i := range row {
-			row[i] = number(cells[i])
+			row[i] = cells[i].Float()
 		}
 		mark, placed := g.mark(row)
 		if !placed || math.IsNaN(row[4]) {

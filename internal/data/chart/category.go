@@ -53,9 +53,9 @@ func (j *job) levels(ctx context.Context, c *column, m measure, limit int) ([]le
 	}
 	levels := make([]level, len(table.Cells))
 	for i, row := range table.Cells {
-		levels[i] = level{row[0].Text, row[1], number(row[2]), number(row[3]), number(row[4]), row[5].Text == "true"}
+		levels[i] = level{row[0].Text, row[1], row[2].Float(), row[3].Float(), row[4].Float(), row[5].Text == "true"}
 	}
-	return levels, int(number(table.Cells[0][6])), nil
+	return levels, int(table.Cells[0][6].Float()), nil
 }
 
 // categories groups by c's values. Past limit, the smallest are folded into one.

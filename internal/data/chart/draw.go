@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -166,18 +165,10 @@ func (j *job) numbers(ctx context.Context, format string, args ...any) ([][]floa
 	for i, cells := range table.Cells {
 		rows[i] = make([]float64, len(cells))
 		for k, cell := range cells {
-			rows[i][k] = number(cell)
+			rows[i][k] = cell.Float()
 		}
 	}
 	return rows, nil
-}
-
-func number(cell table.Cell) float64 {
-	v, err := strconv.ParseFloat(cell.Text, 64)
-	if cell.Null || err != nil {
-		return math.NaN()
-	}
-	return v
 }
 
 // double writes v as SQL. Without an exponent it would be read as a DECIMAL.

@@ -114,7 +114,7 @@ func (s Series) moved(was, now table.Cell, column table.Column) bool {
 	if was == now || was.Null && now.Null {
 		return false
 	}
-	old, current := formula.Value{Cell: was}.Float(), formula.Value{Cell: now}.Float()
+	old, current := was.Float(), now.Float()
 	if s.IsLabel || math.IsNaN(old) || math.IsNaN(current) {
 		return !sameDays(was.Text, now.Text)
 	}
@@ -191,8 +191,8 @@ func (d *drift) tiesAtEnd(gone, added int) bool {
 		return false
 	}
 	values := d.series[j].Values
-	last := formula.Value{Cell: values[len(values)-1]}.Float()
-	return near(formula.Value{Cell: values[gone]}.Float(), last) && near(formula.Value{Cell: d.now.Cells[added][d.columns[j]]}.Float(), last)
+	last := values[len(values)-1].Float()
+	return near(values[gone].Float(), last) && near(d.now.Cells[added][d.columns[j]].Float(), last)
 }
 
 func near(a, b float64) bool { return math.Abs(a-b) <= tieShare*max(math.Abs(a), math.Abs(b)) }
@@ -210,7 +210,7 @@ func (d *drift) sortedBy() int {
 func (s Series) numbers() []float64 {
 	values := make([]float64, len(s.Values))
 	for i, v := range s.Values {
-		values[i] = formula.Value{Cell: v}.Float()
+		values[i] = v.Float()
 	}
 	return values
 }
@@ -231,8 +231,8 @@ func (d *drift) movedValues() []change {
 			if row < 0 || !s.moved(s.Values[i], d.now.Cells[row][d.columns[j]], column) {
 				continue
 			}
-			now, old := formula.Value{Cell: d.now.Cells[row][d.columns[j]]}, formula.Value{Cell: s.Values[i]}.Float()
-			c := change{text: d.describe(j, row) + " has changed to " + formula.Brief(now.Cell)}
+			now, old := d.now.Cells[row][d.columns[j]], s.Values[i].Float()
+			c := change{text: d.describe(j, row) + " has changed to " + formula.Brief(now)}
 			if size := math.Abs(now.Float()-old) / max(s.Margin, driftShare*math.Abs(old)); !math.IsNaN(size) && !s.IsLabel {
 				c.row, c.column, c.size = row+1, column.Name, size
 			}
@@ -263,7 +263,7 @@ func (d *drift) compareOrder() string {
 		if len(order) > 0 {
 			watched = append(watched, order[0], order[len(order)-1])
 		}
-		now := func(i int) float64 { return formula.Value{Cell: d.now.Cells[d.rows[i]][d.columns[j]]}.Float() }
+		now := func(i int) float64 { return d.now.Cells[d.rows[i]][d.columns[j]].Float() }
 		for _, a := range watched {
 			for _, b := range order {
 				if (was[a]-was[b])*(now(a)-now(b)) < 0 && !near(was[a], was[b]) && math.Abs(was[a]-was[b]) > s.Margin/2 {

@@ -42,7 +42,7 @@ func RunEach(ctx context.Context, env Env, source, relation string) (_ Report, e
 			return Report{}, err
 		}
 		if err := r.blocks(ctx, blocks); err != nil {
-			return Report{}, fmt.Errorf("%w\nThis was for row %d of %s, where %s is %.80s", err, i+1, relation, rows.Columns[0].Name, formula.Value{Cell: row[0]})
+			return Report{}, fmt.Errorf("%w\nThis was for row %d of %s, where %s is %.80s", err, i+1, relation, rows.Columns[0].Name, row[0].TextOrNull())
 		}
 	}
 	if len(rows.Cells) == 0 {

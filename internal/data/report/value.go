@@ -95,7 +95,7 @@ func (r *run) caveat(v formula.Value, filters []formula.Filter) (string, error) 
 		if err != nil {
 			return "", err
 		}
-		if now := (formula.Value{Cell: result.Cells[v.From.Row-1][column]}).String(); now != wanted {
+		if now := result.Cells[v.From.Row-1][column].TextOrNull(); now != wanted {
 			changes = append(changes, fmt.Sprintf("%s %.80s, not %.80s", f.Column, now, wanted))
 		}
 	}

@@ -26,7 +26,7 @@ func (s *Scope) Check(e Expr) (facts string, err error) {
 			return "", err
 		}
 	}
-	if holds(e.Op, sides[0], sides[1]) {
+	if holds(e.Op, sides[0].Cell, sides[1].Cell) {
 		return "", nil
 	}
 	if e.Op == "=" && e.Args[1].IsText {
@@ -41,7 +41,7 @@ func (s *Scope) Check(e Expr) (facts string, err error) {
 	return cmp.Or(strings.Join(all, ", and "), e.String()+" is false"), nil
 }
 
-func holds(op string, a, b Value) bool {
+func holds(op string, a, b table.Cell) bool {
 	if a.Null || b.Null {
 		return false
 	}
@@ -54,7 +54,7 @@ func holds(op string, a, b Value) bool {
 }
 
 // compare orders numbers by value, and dates and all else by their text.
-func compare(a, b Value) int {
+func compare(a, b table.Cell) int {
 	if x, y := a.Float(), b.Float(); !math.IsNaN(x) && !math.IsNaN(y) {
 		return cmp.Compare(x, y)
 	}
@@ -88,12 +88,12 @@ func (s *Scope) checkPlace(e Expr) (string, error) {
 	rows = slices.DeleteFunc(rows, func(row int) bool {
 		return slices.ContainsFunc(groups, func(g int) bool { return t.Cells[row][g] != t.Cells[at.Row-1][g] })
 	})
-	own := Value{Cell: t.Cells[at.Row-1][column]}
+	own := t.Cells[at.Row-1][column]
 	if place > len(rows) || own.Null {
 		return s.Describe(e.Args[0]) + " has no such place", nil
 	}
 	holder := t.Cells[rows[place-1]][column]
-	if compare(own, Value{Cell: holder}) == 0 {
+	if compare(own, holder) == 0 {
 		return "", nil
 	}
 	facts := fmt.Sprintf("the %s%s %s is %s", ordinal(place), e.Op, t.Columns[column].Name, Brief(holder))
@@ -115,7 +115,7 @@ func Ranked(t *table.Table, column int, descending bool) []int {
 		if descending {
 			a, b = b, a
 		}
-		return compare(Value{Cell: t.Cells[a][column]}, Value{Cell: t.Cells[b][column]})
+		return compare(t.Cells[a][column], t.Cells[b][column])
 	})
 	return rows
 }
@@ -190,7 +190,7 @@ func Brief(c table.Cell) string {
 
 func briefText(c table.Cell) string {
 	const longest = 60
-	text := strings.TrimSuffix(Value{Cell: c}.String(), " 00:00:00")
+	text := strings.TrimSuffix(c.TextOrNull(), " 00:00:00")
 	if runes := []rune(text); len(runes) > longest {
 		return string(runes[:longest]) + "…"
 	}
@@ -200,7 +200,7 @@ func briefText(c table.Cell) string {
 // ReadableFormat returns a format in which a number reads well: with thousands marks, and with the
 // decimals that it has or, if those are many, a few. It returns "" for what is no number.
 func ReadableFormat(text string) string {
-	value := math.Abs(Value{Cell: table.Cell{Text: text}}.Float())
+	value := math.Abs(table.Cell{Text: text}.Float())
 	if math.IsNaN(value) || math.IsInf(value, 0) {
 		return ""
 	}

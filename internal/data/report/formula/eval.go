@@ -24,20 +24,7 @@ type Value struct {
 	Column table.Column
 }
 
-func (v Value) String() string {
-	if v.Null {
-		return "NULL"
-	}
-	return v.Text
-}
-
-// Float returns the value as a number, or NaN.
-func (v Value) Float() float64 {
-	if value, err := strconv.ParseFloat(v.Text, 64); err == nil && !v.Null {
-		return value
-	}
-	return math.NaN()
-}
+func (v Value) String() string { return v.TextOrNull() }
 
 // Format writes the value. Beside the formats of cells, rose|fell chooses a word by the sign.
 func (v Value) Format(format string) (string, error) {
@@ -184,7 +171,7 @@ func (s *Scope) Rows(r Ref) (t *table.Table, first, last int, err error) {
 	if r.LastRow > 0 && r.LastRow <= len(t.Cells) {
 		return t, r.Row, r.LastRow, nil
 	}
-	if !isWhole(t) {
+	if !t.Whole() {
 		return nil, 0, 0, tooLong(r.Name, t)
 	}
 	return t, max(r.Row, 1), len(t.Cells), nil
@@ -215,7 +202,7 @@ func (s *Scope) aggregate(op string, r Ref) (Value, error) {
 			}
 			sum.Add(sum, x)
 			count++
-		case result.Null || (compare(v, result) > 0) == (op == Max):
+		case result.Null || (compare(v.Cell, result.Cell) > 0) == (op == Max):
 			result.Cell = v.Cell
 		}
 	}

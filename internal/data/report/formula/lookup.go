@@ -84,8 +84,6 @@ func columnOf(query string, t *table.Table, name string, position int) (int, err
 	return 0, fmt.Errorf("%s has no column %s.%s", query, name, cmp.Or(suggest.Hint(name, names), list))
 }
 
-func isWhole(t *table.Table) bool { return t.Exact && t.Rows == int64(len(t.Cells)) }
-
 func tooLong(query string, t *table.Table) error {
 	return fmt.Errorf("only the first %s of %s can be read here, and it has more. Filter or aggregate in the query", rowCount(len(t.Cells)), query)
 }
@@ -104,7 +102,7 @@ func rowAt(query string, t *table.Table, index int) (int, error) {
 		row = rows + 1 + index
 	}
 	switch {
-	case (index < 0 || row > rows) && !isWhole(t):
+	case (index < 0 || row > rows) && !t.Whole():
 		return 0, tooLong(query, t)
 	case row < 1 || row > rows:
 		return 0, &NoRowError{Problem: fmt.Sprintf("%s has %s, so there is no row %d", query, rowCount(rows), cmp.Or(index, 1))}
@@ -152,7 +150,7 @@ func (s *Scope) rowWhere(r Ref, t *table.Table) (int, error) {
 	if len(found) == 1 {
 		return found[0], nil
 	}
-	if len(found) == 0 && !isWhole(t) {
+	if len(found) == 0 && !t.Whole() {
 		return 0, tooLong(r.Name, t)
 	}
 	return 0, &NoRowError{
@@ -169,7 +167,7 @@ func (s *Scope) index(t *table.Table, columns []int) map[string][]int {
 		for i, row := range t.Cells {
 			var key string
 			for _, column := range columns {
-				key += strconv.Quote(Value{Cell: row[column]}.String())
+				key += strconv.Quote(row[column].TextOrNull())
 			}
 			rows[key] = append(rows[key], i+1)
 		}

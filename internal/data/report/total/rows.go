@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"scaup/internal/table"
@@ -65,7 +64,7 @@ func fitRatio(rows [][]table.Cell, target, a, b int) (string, float64) {
 			var sumA, sumB float64
 			fitted, telling := true, 0
 			for _, row := range rows {
-				x, y, value := number(row[a]), number(row[b]), number(row[target])
+				x, y, value := row[a].Float(), row[b].Float(), row[target].Float()
 				if math.IsNaN(x+y+value) || math.IsInf(value, 0) || y == 0 {
 					continue
 				}
@@ -90,22 +89,14 @@ func fitRatio(rows [][]table.Cell, target, a, b int) (string, float64) {
 
 // looksLikeShares reports whether a column holds fractions and nothing beyond 1.
 func looksLikeShares(rows [][]table.Cell, column int) bool {
-	return hasFractions(rows, column) && !slices.ContainsFunc(rows, func(row []table.Cell) bool { return math.Abs(number(row[column])) > 1 })
+	return hasFractions(rows, column) && !slices.ContainsFunc(rows, func(row []table.Cell) bool { return math.Abs(row[column].Float()) > 1 })
 }
 
 func hasFractions(rows [][]table.Cell, column int) bool {
 	for _, row := range rows {
-		if v := number(row[column]); !row[column].Null && v != math.Trunc(v) {
+		if v := row[column].Float(); !row[column].Null && v != math.Trunc(v) {
 			return true
 		}
 	}
 	return false
-}
-
-func number(c table.Cell) float64 {
-	v, err := strconv.ParseFloat(c.Text, 64)
-	if c.Null || err != nil {
-		return math.NaN()
-	}
-	return v
 }
