@@ -53,7 +53,7 @@ func (l *loop) finish(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if l.rounds >= l.maxRounds() {
-		l.live.remark(fmt.Sprintf("The limit of %s was reached, so the answer may be incomplete.", display.Count(int64(l.rounds), "tool round")))
+		l.live.remark(fmt.Sprintf("The limit of %s was reached, so the answer may be incomplete.", display.Count(l.rounds, "tool round")))
 		return text, nil
 	}
 	return l.correct(ctx, text)

@@ -42,7 +42,7 @@ func (m *meter) count() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if p := m.agent.Profile; m.calls >= p.MaxLLMCalls {
-		return fmt.Errorf("this cell has made its %s. Ask for less, or raise max_llm_calls in profile %s", display.Count(int64(m.calls), "model call"), p.Name)
+		return fmt.Errorf("this cell has made its %s. Ask for less, or raise max_llm_calls in profile %s", display.Count(m.calls, "model call"), p.Name)
 	}
 	m.calls++
 	return nil

@@ -34,7 +34,7 @@ func Probe(ctx context.Context, model llm.Model) error {
 		case info.ContextTokens < leastWindow:
 			return fmt.Errorf("model %s has a context window of %s tokens, which is too small: the agent needs %s.\n"+
 				"Load it with a larger window, or raise max_context_tokens",
-				info.Name, display.Thousands(int64(info.ContextTokens)), display.Thousands(leastWindow))
+				info.Name, display.Thousands(info.ContextTokens), display.Thousands(leastWindow))
 		case len(m.ToolCalls) == 0 && round == 0:
 			return fmt.Errorf("model %s answered without calling the tool that it was offered.\n"+
 				"Choose a model that is trained to call tools, and check that its server has tool support turned on", info.Name)

@@ -1,7 +1,6 @@
 package display
 
 import (
-	"html"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ func LiveAnswer(a answer.Answer) Bundle {
 	if slices.ContainsFunc(a.Steps, func(s answer.Step) bool { return s.State == answer.StepWaiting }) {
 		status = "Waiting for your answer"
 	}
-	return stack(append(parts, caption(joinParts(status, cost(a))))...).bundle().Passing()
+	return stack(append(parts, caption(joinParts(status, cost(a))))...).bundle().asProgress()
 }
 
 // StoppedAnswer renders the steps and queries of a turn that ended with no answer.
@@ -54,7 +53,7 @@ func Answer(a answer.Answer) Bundle {
 	}
 	parts = append(parts, caption(cost(a)), queryFolds(a.Queries, a.AllProse()...))
 	if len(a.Steps) > 0 {
-		parts = append(parts, forms{html: fold(Count(int64(len(a.Steps)), "step"), stepLines(a.Steps).html)})
+		parts = append(parts, forms{html: fold(Count(len(a.Steps), "step"), stepLines(a.Steps).html)})
 	}
 	b := stack(parts...).bundle()
 	b.Data[answer.AnswerMIME] = a
@@ -64,13 +63,13 @@ func Answer(a answer.Answer) Bundle {
 // verdict says what was checked, and what was not.
 func verdict(a answer.Answer) string {
 	var checked []string
-	if traced := int64(len(a.Numbers) - len(a.Untraced())); traced > 0 {
+	if traced := len(a.Numbers) - len(a.Untraced()); traced > 0 {
 		checked = append(checked, Count(traced, "number"))
 	}
 	if a.Checked == 1 {
 		checked = append(checked, "1 direction, rank or comparison")
 	} else if a.Checked > 1 {
-		checked = append(checked, Thousands(int64(a.Checked))+" directions, ranks or comparisons")
+		checked = append(checked, Thousands(a.Checked)+" directions, ranks or comparisons")
 	}
 	text := "Nothing here was checked against a query result."
 	if len(checked) > 0 {
@@ -92,7 +91,7 @@ func verdict(a answer.Answer) string {
 func cost(a answer.Answer) string {
 	var tokens, elapsed string
 	if u := a.Usage; u != (answer.Usage{}) {
-		tokens = Count(int64(u.InputTokens), "token") + " in, " + Thousands(int64(u.OutputTokens)) + " out"
+		tokens = Count(u.InputTokens, "token") + " in, " + Thousands(u.OutputTokens) + " out"
 	}
 	if a.Elapsed > 0 {
 		elapsed = Duration(a.Elapsed)
@@ -167,30 +166,7 @@ func stepLines(steps []answer.Step) forms {
 
 // brief puts text on one short line.
 func brief(text string) string {
-	return ellipsis(strings.Join(strings.Fields(firstRunes(text, 4*maxStepLength)), " "), maxStepLength)
-}
-
-func warning(text string) forms {
-	text = "Warning: " + text
-	return forms{html: div(warningBlockStyle+";margin:4px 0", escapeHTML(text)), markdown: EscapeMarkdown(text), plain: text}
-}
-
-func caption(text string) forms {
-	if text == "" {
-		return forms{}
-	}
-	return forms{html: div(captionStyle+";line-height:1.7", escapeHTML(text)), markdown: EscapeMarkdown(text), plain: text}
-}
-
-func fold(summary, markup string) string {
-	return `<details style="margin:0"><summary style="cursor:pointer;display:list-item;line-height:1.7;` + captionStyle + `">` +
-		html.EscapeString(summary) + `</summary>` + div("margin:0 0 6px 14px", markup) + `</details>`
-}
-
-func joinParts(parts ...string) string { return joinFilled(parts, separator) }
-
-func joinFilled(parts []string, between string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), between)
+	return Ellipsis(strings.Join(strings.Fields(firstRunes(text, 4*maxStepLength)), " "), maxStepLength)
 }
 
 // orEmpty keeps a list that the format promises from being written as null.
@@ -199,19 +175,4 @@ func orEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
-}
-
-// forms is one piece of output in the three text forms.
-type forms struct{ html, markdown, plain string }
-
-func stack(parts ...forms) forms {
-	var markup, markdown, plain []string
-	for _, p := range parts {
-		markup, markdown, plain = append(markup, p.html), append(markdown, strings.Trim(p.markdown, "\n")), append(plain, p.plain)
-	}
-	return forms{html: strings.Join(markup, ""), markdown: joinFilled(markdown, "\n\n"), plain: joinFilled(plain, "\n\n")}
-}
-
-func (f forms) bundle() Bundle {
-	return Bundle{Data: map[string]any{"text/html": f.html, "text/markdown": f.markdown + "\n", "text/plain": f.plain}}
 }

@@ -21,7 +21,7 @@ func Shorten(text string) (kept, mark string) {
 	if strings.HasSuffix(text, table.CutMark) {
 		return kept, table.CutMark // Its whole length is not known.
 	}
-	return kept, "… (" + Count(int64(utf8.RuneCountInString(text)), "character") + ")"
+	return kept, "… (" + Count(utf8.RuneCountInString(text), "character") + ")"
 }
 
 func firstRunes(text string, n int) string {
@@ -37,7 +37,8 @@ func firstRunes(text string, n int) string {
 	return text
 }
 
-func ellipsis(text string, length int) string {
+// Ellipsis cuts text to so many characters, and marks the cut.
+func Ellipsis(text string, length int) string {
 	if kept := firstRunes(text, length); len(kept) < len(text) {
 		return kept + "…"
 	}

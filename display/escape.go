@@ -78,3 +78,8 @@ func Fence(language, text string) string {
 	}
 	return fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
 }
+
+// attribute escapes text and keeps it on one line: a blank one would end the HTML in an exported Markdown file.
+func attribute(text string) string {
+	return strings.NewReplacer("\n", "&#10;", "\r", "&#13;").Replace(html.EscapeString(text))
+}

@@ -42,12 +42,12 @@ func Progress(label string, fraction float64, elapsed time.Duration) Bundle {
 			`<div style="width:%d%%;height:4px;background-color:%s"></div></div>`, surfaceColor, percent, accentColor)
 	}
 	text += separator + Duration(elapsed)
-	return textBundle(div(mutedStyle, escapeHTML(text)+bar), text).Passing()
+	return textBundle(div(mutedStyle, escapeHTML(text)+bar), text).asProgress()
 }
 
-// Passing marks an output that only says how far a running cell is. If the kernel dies before it can
+// asProgress marks an output that only says how far a running cell is. If the kernel dies before it can
 // replace that, the JupyterLab extension removes it.
-func (b Bundle) Passing() Bundle {
+func (b Bundle) asProgress() Bundle {
 	b.Metadata = map[string]any{"scaup": map[string]any{"role": "progress"}}
 	return b
 }

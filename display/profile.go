@@ -53,7 +53,7 @@ func TopText(c table.ColumnProfile, rows int64) string {
 }
 
 func profileValue(value string) string {
-	text := oneLine(ellipsis(value, profileValueLength))
+	text := oneLine(Ellipsis(value, profileValueLength))
 	if text == "" || needsQuotes(text) {
 		return "'" + text + "'"
 	}
@@ -75,13 +75,13 @@ func Profile(p *table.Profile) Bundle {
 func profileSheet(p *table.Profile, histogram func([]int64) string) sheet {
 	s := listingSheet([]string{"column", "type", "missing", "distinct", "range", "distribution"}, nil)
 	s.numeric[2], s.numeric[3] = true, true
-	s.footer = Count(p.Rows, "row") + separator + Count(int64(len(p.Columns)), "column")
+	s.footer = Count(p.Rows, "row") + separator + Count(len(p.Columns), "column")
 	for _, c := range p.Columns {
 		distribution := TopText(c, p.Rows)
 		if len(c.Bins) > 0 {
 			distribution = histogram(c.Bins)
 		}
-		s.addRow(c.Name, ellipsis(c.Type, 2*maxTypeLength), Share(c.Missing, p.Rows), DistinctText(c), RangeText(c), distribution)
+		s.addRow(c.Name, Ellipsis(c.Type, 2*maxTypeLength), Share(c.Missing, p.Rows), DistinctText(c), RangeText(c), distribution)
 	}
 	return s
 }

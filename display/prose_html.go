@@ -2,7 +2,6 @@ package display
 
 import (
 	"fmt"
-	"html"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -147,9 +146,4 @@ func (d *document) htmlValue(s slot) string {
 	default:
 		return `<span title="` + title + `" style="` + style + `">` + value + `</span>` + mark
 	}
-}
-
-// attribute escapes text and keeps it on one line: a blank one would end the HTML in an exported Markdown file.
-func attribute(text string) string {
-	return strings.NewReplacer("\n", "&#10;", "\r", "&#13;").Replace(html.EscapeString(text))
 }

@@ -99,7 +99,7 @@ func (d *document) origin(v answer.Number) string {
 		place = fmt.Sprintf("%s, row %d, column %s: %s", v.Query, v.Row, brief(v.Column), brief(v.Value))
 	}
 	if q := d.query(v.Query); q != nil {
-		return place + "\n" + ellipsis(q.SQL, maxSQL)
+		return place + "\n" + Ellipsis(q.SQL, maxSQL)
 	}
 	return place
 }

@@ -11,7 +11,7 @@ import (
 const separator = " · "
 
 // Thousands writes n as 1,234,567.
-func Thousands(n int64) string { return Grouped(strconv.FormatInt(n, 10)) }
+func Thousands[N int | int64](n N) string { return Grouped(strconv.FormatInt(int64(n), 10)) }
 
 // Grouped puts commas between the thousands of a decimal number.
 func Grouped(text string) string {
@@ -23,7 +23,7 @@ func Grouped(text string) string {
 }
 
 // Count writes "1 row" or "1,200 rows", for a noun whose plural ends in s.
-func Count(n int64, noun string) string {
+func Count[N int | int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -110,7 +110,7 @@ func ReaderTable(t *table.Table, formats cellfmt.Set, finish TableFinish) (Bundl
 func (s sheet) readerRows(n int) Rows {
 	rows := Rows{Numeric: s.numeric, Footer: s.footer, Cells: make([][]*string, n)}
 	for i, column := range s.columns {
-		heading := oneLine(ellipsis(column.Name, maxCellLength))
+		heading := oneLine(Ellipsis(column.Name, maxCellLength))
 		if s.capitalized[i] {
 			heading = Capitalized(heading)
 		}

@@ -108,7 +108,7 @@ func tableSheet(t *table.Table) sheet {
 	s := sheet{columns: t.Columns, rows: t.Cells, footer: rowTotal(t)}
 	if len(t.Columns) > maxColumns {
 		s.columns = t.Columns[:maxColumns]
-		s.footer += separator + Thousands(maxColumns) + " of " + Count(int64(len(t.Columns)), "column")
+		s.footer += separator + Thousands(maxColumns) + " of " + Count(len(t.Columns), "column")
 	}
 	if t.Elapsed > 0 {
 		s.footer += separator + Duration(t.Elapsed)

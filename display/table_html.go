@@ -81,7 +81,7 @@ func uncutAttribute(text string, room *int) string {
 		return " data-cut"
 	}
 	*room -= len(text)
-	return ` data-whole="` + strings.NewReplacer("\n", "&#10;", "\r", "&#13;").Replace(html.EscapeString(text)) + `"`
+	return ` data-whole="` + attribute(text) + `"`
 }
 
 func (s sheet) writeHeader(b *strings.Builder, i int) {
@@ -101,8 +101,8 @@ func (s sheet) writeHeader(b *strings.Builder, i int) {
 		writeValue(b, table.Cell{Text: column.Name})
 	}
 	if column.Type != "" {
-		full := oneLine(ellipsis(column.Type, maxCellLength))
-		short := ellipsis(full, maxTypeLength)
+		full := oneLine(Ellipsis(column.Type, maxCellLength))
+		short := Ellipsis(full, maxTypeLength)
 		b.WriteString(`<div style="` + captionStyle + `"`)
 		if short != full {
 			b.WriteString(` title="` + html.EscapeString(full) + `"`)

@@ -41,9 +41,9 @@ func (s sheet) spell() textSheet {
 	}
 	for i, column := range s.columns {
 		lines := make([]string, 0, len(s.rows)+2)
-		lines = append(lines, oneLine(ellipsis(column.Name, maxCellLength)))
+		lines = append(lines, oneLine(Ellipsis(column.Name, maxCellLength)))
 		if typed {
-			lines = append(lines, oneLine(ellipsis(column.Type, maxTypeLength)))
+			lines = append(lines, oneLine(Ellipsis(column.Type, maxTypeLength)))
 		}
 		for _, row := range s.rows {
 			lines = append(lines, s.text(row[i]))

@@ -52,8 +52,8 @@ func Run(ctx context.Context, a *agent.Agent, q agent.Question, out display.Sink
 		return err
 	}
 	calls, usage := s.Usage()
-	cost := fmt.Sprintf("%s · %s · %s", s.Model.Info().Name, display.Count(int64(calls), "model call"),
-		display.Count(int64(usage.InputTokens+usage.OutputTokens), "token"))
+	cost := fmt.Sprintf("%s · %s · %s", s.Model.Info().Name, display.Count(calls, "model call"),
+		display.Count(usage.InputTokens+usage.OutputTokens, "token"))
 	if s.DB.Timings() {
 		cost += " · " + display.Duration(time.Since(s.Now))
 	}

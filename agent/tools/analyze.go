@@ -87,7 +87,7 @@ func analysisCost(ctx context.Context, t *agent.Turn, args analysisArgs) (string
 		return "", err
 	}
 	return fmt.Sprintf("This sends all %s of %s to %s, in %s.", display.Count(w.size(), w.unit), w.name,
-		t.Model.Info().Name, display.Count(int64(len(w.windows)), "call")), nil
+		t.Model.Info().Name, display.Count(len(w.windows), "call")), nil
 }
 
 func runAnalysis[A analysisArgs](ctx context.Context, t *agent.Turn, args A) (agent.Result, error) {

@@ -44,7 +44,7 @@ func sendBack(t *agent.Turn, kind string, prose answer.Prose) (agent.Result, boo
 	if correction == "" || !t.Evidence.FirstDoubt(kind) {
 		return agent.Result{}, false
 	}
-	t.Progress("sent back with " + display.Count(int64(len(prose.Warnings)), "doubt"))
+	t.Progress("sent back with " + display.Count(len(prose.Warnings), "doubt"))
 	// The correction marks what it quotes as data.
 	return agent.Result{Text: "The " + kind + " was not saved. " + correction + " Then call this tool again.", Instructions: true}, true
 }

@@ -67,7 +67,7 @@ func hasDocuments(t *agent.Turn) bool {
 }
 
 func runListObjects(_ context.Context, t *agent.Turn, _ struct{}) (agent.Result, error) {
-	lines := []string{display.Count(int64(len(t.Session.Objects())), "object") + ", newest first."}
+	lines := []string{display.Count(len(t.Session.Objects()), "object") + ", newest first."}
 	for _, o := range slices.Backward(t.Session.Objects()) {
 		lines = append(lines, o.String())
 	}

@@ -85,7 +85,7 @@ func (w *walk) span(part window.Window) string {
 }
 
 func (w *walk) tally() string {
-	return fmt.Sprintf("%d of %s read, %s kept", w.done, display.Count(int64(len(w.windows)), "window"), display.Count(int64(len(w.findings)), "finding"))
+	return fmt.Sprintf("%d of %s read, %s kept", w.done, display.Count(len(w.windows), "window"), display.Count(len(w.findings), "finding"))
 }
 
 func (w *walk) run(ctx context.Context) (agent.Result, error) {

@@ -105,7 +105,7 @@ func (l *layout) summary() []string {
 		return nil
 	}
 	noun := cmp.Or(map[Kind]string{Bar: "bar", Histogram: "bar", Box: "median", Heatmap: "cell", Pie: "slice"}[l.Kind], "point")
-	count := display.Count(int64(len(l.Marks)), noun)
+	count := display.Count(len(l.Marks), noun)
 	named := slices.DeleteFunc(slices.Clone(l.Marks), func(m Mark) bool { return l.X.other(m.X) || l.Y.other(m.Y) })
 	if len(named) == 0 || l.Kind == Scatter {
 		return []string{count + "."}

@@ -12,7 +12,7 @@ import (
 func (o Object) String() string {
 	size := display.Count(o.Size, "byte")
 	if o.IsText() {
-		size = display.Count(int64(o.Lines), "line")
+		size = display.Count(o.Lines, "line")
 	}
 	return fmt.Sprintf("%s %q (%s, %s, %s)", o.ID, o.Name, o.Kind, o.MIME, size)
 }

@@ -28,7 +28,7 @@ func (s *Session) tables(ctx context.Context) ([]string, error) {
 // Contents says how much the session holds, as in "2 tables, 1 question".
 func (s *Session) Contents(ctx context.Context) (string, error) {
 	tables, err := s.tables(ctx)
-	return strings.Join(append([]string{display.Count(int64(len(tables)), "table")}, s.storeSizes()...), ", "), err
+	return strings.Join(append([]string{display.Count(len(tables), "table")}, s.storeSizes()...), ", "), err
 }
 
 // storeSizes counts what each store holds, leaving out the empty ones.
@@ -38,7 +38,7 @@ func (s *Session) storeSizes() (sizes []string) {
 		size int
 	}{{"question", len(s.Turns())}, {"fact", len(s.Memory.Local())}, {"finding", len(s.Findings())}, {"object", len(s.Objects())}} {
 		if store.size > 0 {
-			sizes = append(sizes, display.Count(int64(store.size), store.noun))
+			sizes = append(sizes, display.Count(store.size, store.noun))
 		}
 	}
 	return sizes

@@ -28,7 +28,7 @@ func (s *Session) CheckSaved(ctx context.Context) error {
 	}
 	unsaved := append(describeEntries(entries), s.storeSizes()...)
 	if len(files) > 0 {
-		unsaved = append(unsaved, display.Count(int64(len(files)), "work file"))
+		unsaved = append(unsaved, display.Count(len(files), "work file"))
 	}
 	if len(unsaved) == 0 {
 		return nil

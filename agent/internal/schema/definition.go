@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/llm"
 	"scaup/internal/sql/sqltext"
@@ -135,8 +136,5 @@ func sample(columnType string, values []string) string {
 
 // shorten puts text on one line of at most length characters.
 func shorten(text string, length int) string {
-	if runes := []rune(text); len(runes) > length {
-		text = string(runes[:length]) + "…"
-	}
-	return strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(text)
+	return strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(display.Ellipsis(text, length))
 }

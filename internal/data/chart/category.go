@@ -70,7 +70,7 @@ func (j *job) categories(ctx context.Context, c *column, m measure, limit int) (
 	if total > limit {
 		levels = levels[:min(limit-1, maxKept, len(levels))]
 		j.notef("%s has %s values: the %d largest are shown and %s are folded into Other.",
-			label(c.heading), display.Thousands(int64(total)), len(levels), display.Thousands(int64(total-len(levels))))
+			label(c.heading), display.Thousands(total), len(levels), display.Thousands(total-len(levels)))
 	}
 	return categoriesOf(c, levels, total > limit), nil
 }

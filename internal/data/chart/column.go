@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"scaup/display"
 	"scaup/display/plot"
 	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
@@ -155,9 +156,5 @@ func (c *column) field() plot.Field {
 func label(text string) string { return oneLine(text, maxLabel) }
 
 func oneLine(text string, length int) string {
-	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
-	if len(runes) > length {
-		return string(runes[:length]) + "…"
-	}
-	return string(runes)
+	return display.Ellipsis(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "), length)
 }

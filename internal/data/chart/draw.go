@@ -14,7 +14,6 @@ import (
 	"scaup/display/plot"
 	"scaup/internal/duck"
 	"scaup/internal/sys/folder"
-	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
 )
 

@@ -76,7 +76,7 @@ func (j *job) layer(ctx context.Context, g grouping, from, to *column) (marks []
 func (j *job) finishLayers() error {
 	f := &j.figure
 	if f.Labels = j.spec.Labels; f.Labels && len(f.Marks) > maxLabelled {
-		return fmt.Errorf("--labels is for up to %d marks, and this chart has %s. Group or filter the rows first", maxLabelled, display.Thousands(int64(len(f.Marks))))
+		return fmt.Errorf("--labels is for up to %d marks, and this chart has %s. Group or filter the rows first", maxLabelled, display.Thousands(len(f.Marks)))
 	}
 	if f.Labels && f.Kind == plot.Scatter && f.Y.Scale != plot.Number {
 		return errors.New("--labels writes the values of --y, which must be numbers")

@@ -29,7 +29,7 @@ func (j *job) lines(ctx context.Context) error {
 		}
 		if total > maxLineLabels {
 			return fmt.Errorf("%s has %s different values of type %s, and a line can run through %d. Cast it to a date or a number, or use a bar chart",
-				j.x.Name, display.Thousands(int64(total)), j.x.Type, maxLineLabels)
+				j.x.Name, display.Thousands(total), j.x.Type, maxLineLabels)
 		}
 		g.x = categoriesOf(j.x, levels, false)
 		return j.summarize(ctx, g, m)
@@ -108,7 +108,7 @@ func (j *job) thin(ctx context.Context, g grouping, m measure) error {
 		j.used, j.leftOut = j.used+int64(row[9]), j.leftOut+int64(row[10]-row[9])
 	}
 	j.notef("Sampled: %s of %s, the lowest and highest in each of %d intervals.",
-		display.Thousands(int64(len(j.figure.Marks))), display.Count(points, "point"), stretches)
+		display.Thousands(len(j.figure.Marks)), display.Count(points, "point"), stretches)
 	return nil
 }
 

@@ -81,7 +81,7 @@ func (r *run) writeLine(ctx context.Context, b *proseBuilder, l line, onTable fu
 		}
 	}
 	if shown < last {
-		b.text = append(b.text, lineMarkers().FindString(l.pieces[0].markdown)+"and "+display.Count(int64(last-shown), "more row")+"\n"...)
+		b.text = append(b.text, lineMarkers().FindString(l.pieces[0].markdown)+"and "+display.Count(last-shown, "more row")+"\n"...)
 	}
 	return nil
 }

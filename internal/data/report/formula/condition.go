@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"scaup/display"
 	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
 )
@@ -190,11 +191,7 @@ func Brief(c table.Cell) string {
 
 func briefText(c table.Cell) string {
 	const longest = 60
-	text := strings.TrimSuffix(c.TextOrNull(), " 00:00:00")
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return text
+	return display.Ellipsis(strings.TrimSuffix(c.TextOrNull(), " 00:00:00"), longest)
 }
 
 // ReadableFormat returns a format in which a number reads well: with thousands marks, and with the

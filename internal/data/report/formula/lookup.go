@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"scaup/display"
 	"scaup/internal/table"
 	"scaup/internal/text/suggest"
 )
@@ -85,15 +86,7 @@ func columnOf(query string, t *table.Table, name string, position int) (int, err
 }
 
 func tooLong(query string, t *table.Table) error {
-	return fmt.Errorf("only the first %s of %s can be read here, and it has more. Filter or aggregate in the query", rowCount(len(t.Cells)), query)
-}
-
-func rowCount(n int) string {
-	if n == 1 {
-		return "1 row"
-	}
-	text, _ := Value{Cell: table.Cell{Text: strconv.Itoa(n)}}.Format(",") // It is a number.
-	return text + " rows"
+	return fmt.Errorf("only the first %s of %s can be read here, and it has more. Filter or aggregate in the query", display.Count(len(t.Cells), "row"), query)
 }
 
 func rowAt(query string, t *table.Table, index int) (int, error) {
@@ -105,7 +98,7 @@ func rowAt(query string, t *table.Table, index int) (int, error) {
 	case (index < 0 || row > rows) && !t.Whole():
 		return 0, tooLong(query, t)
 	case row < 1 || row > rows:
-		return 0, &NoRowError{Problem: fmt.Sprintf("%s has %s, so there is no row %d", query, rowCount(rows), cmp.Or(index, 1))}
+		return 0, &NoRowError{Problem: fmt.Sprintf("%s has %s, so there is no row %d", query, display.Count(rows, "row"), cmp.Or(index, 1))}
 	}
 	return row, nil
 }
@@ -154,7 +147,7 @@ func (s *Scope) rowWhere(r Ref, t *table.Table) (int, error) {
 		return 0, tooLong(r.Name, t)
 	}
 	return 0, &NoRowError{
-		Problem: fmt.Sprintf("%s has %s with %s", r.Name, rowCount(len(found)), strings.Join(described, " and ")),
+		Problem: fmt.Sprintf("%s has %s with %s", r.Name, display.Count(len(found), "row"), strings.Join(described, " and ")),
 		Advice:  ", and one is needed. Change the query or this wording",
 	}
 }
