@@ -162,14 +162,14 @@ func (c *call) message(limit int) llm.Message {
 		m.Text = c.err.Error()
 	case c.err != nil:
 		// An error can quote a value from a table.
-		m.Text = "Error:\n" + asData(clip(c.err.Error(), limit))
+		m.Text = "Error:\n" + AsData(clip(c.err.Error(), limit))
 		if _, inSQL := errors.AsType[*duck.Error](c.err); inSQL {
 			m.Text += correctIt
 		}
 	case c.result.Instructions:
 		m.Text = c.result.Text
 	default:
-		m.Text = asData(clip(c.result.Text, limit))
+		m.Text = AsData(clip(c.result.Text, limit))
 		for _, line := range []string{c.result.Note, c.result.Advice} {
 			if line != "" {
 				m.Text += "\n" + line

@@ -12,7 +12,7 @@ import (
 // Consult asks the turn's model about data, apart from the conversation, and reads the JSON object in
 // its reply into reply. The tokens count towards the answer's.
 func (t *Turn) Consult(ctx context.Context, system, task, data string, reply any) error {
-	received, err := t.Model.Chat(ctx, llm.Prompt(system, task+"\n\n"+asData(data)), nil)
+	received, err := t.Model.Chat(ctx, llm.Prompt(system, task+"\n\n"+AsData(data)), nil)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func Correction(p answer.Prose) string {
 	if doubts == "" {
 		return ""
 	}
-	return "The results do not bear these out:\n" + asData(doubts) + "\n" + claims.HowToMend
+	return "The results do not bear these out:\n" + AsData(doubts) + "\n" + claims.HowToMend
 }
 
 // correct sends the doubts about an answer back once. Unless the reply is a whole answer, the first stands with its marks.

@@ -12,8 +12,9 @@ const dataOpen, dataClose = "<data>\n", "\n</data>"
 // framing matches our own tags, and those with which chat templates open and close a message.
 var framing = lazy.Regexp(`(?i)<(\s*/?\s*(?:data|tool_call|tool_response|start_of_turn|end_of_turn)\s*>|\|\w+\|>)`)
 
-// asData marks text that came from a table, a file or a tool. Nothing inside can end the mark.
-func asData(text string) string {
+// AsData marks text from a table, a file or a tool, so that a model does not take it for instructions.
+// Nothing inside can end the mark.
+func AsData(text string) string {
 	if strings.Contains(text, "<") {
 		text = framing().ReplaceAllString(text, "&lt;$1")
 	}

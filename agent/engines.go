@@ -20,7 +20,7 @@ func (t *Turn) engineList(ctx context.Context, budget int) string {
 			list += "It cannot be reached now."
 			continue
 		}
-		list += asData(remoteTables(tables, budget/len(t.Engines.All())))
+		list += AsData(remoteTables(tables, budget/len(t.Engines.All())))
 	}
 	return list
 }

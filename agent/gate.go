@@ -15,7 +15,7 @@ import (
 	"scaup/internal/session"
 )
 
-// grant is an answer of always. It holds for one tool under one line of profiles, until the session or the kernel ends.
+// grant is an answer of always. It holds for one tool under one chain of delegating profiles, until the session or the kernel ends.
 type grant struct{ profiles, source, tool string }
 
 // grantFor names the agents above a too, so that delegating borrows nothing that was granted to the subagent's profile alone.
@@ -32,7 +32,12 @@ func matches(pattern, name string) bool {
 	return matched
 }
 
-// verdict is what the gate will do with a call to tool. A subagent gets the strictest verdict of its line.
+// allowedByFlag reports whether --allow names the tool.
+func (a *Agent) allowedByFlag(tool Tool) bool {
+	return slices.ContainsFunc(a.allow, func(pattern string) bool { return matches(pattern, tool.Name) })
+}
+
+// verdict is what the gate will do with a call to tool. A subagent gets the strictest verdict of its own profile and those above it.
 func (a *Agent) verdict(tool Tool) Verdict {
 	verdict := Allow
 	for at := a; at != nil; at = at.parent {
@@ -42,7 +47,7 @@ func (a *Agent) verdict(tool Tool) Verdict {
 		return verdict
 	}
 	_, granted := a.always.Load(a.grantFor(tool))
-	if granted || slices.ContainsFunc(a.allow, func(pattern string) bool { return matches(pattern, tool.Name) }) {
+	if granted || a.allowedByFlag(tool) {
 		return Allow
 	}
 	return Ask
@@ -126,16 +131,16 @@ func approvalPrompt(tool Tool, args json.RawMessage, detail string) string {
 		if strings.HasPrefix(text, `"`) {
 			_ = json.Unmarshal(values[name], &text)
 		}
-		fmt.Fprintf(&b, "  %s\n", strings.ReplaceAll(visible(name+": "+text), "\n", "\n  | "))
+		fmt.Fprintf(&b, "  %s\n", strings.ReplaceAll(Visible(name+": "+text), "\n", "\n  | "))
 	}
 	if detail != "" {
-		b.WriteString(visible(detail) + "\n")
+		b.WriteString(Visible(detail) + "\n")
 	}
 	return b.String() + "y, always, or a reason to refuse: "
 }
 
-// visible spells out the characters that could hide or reorder text on the screen.
-func visible(text string) string {
+// Visible spells out the characters that could hide or reorder text on the screen.
+func Visible(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		if strconv.IsPrint(r) || r == '\n' || r == '\t' {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 
 	"scaup/display"
@@ -98,9 +97,11 @@ func (l *loop) receive(ctx context.Context) error {
 	if received.Truncated {
 		return fmt.Errorf("%s ran out of tokens before it finished its reply.\nAsk for less, or raise max_context_tokens and output_reserve", l.info.Name)
 	}
-	m := received.Message
-	if len(m.ToolCalls) == 0 {
-		m = l.withTextCalls(ctx, m)
+	m := withCallsInText(received.Message, l.box.has)
+	if len(m.ToolCalls) == 0 && l.rounds < l.maxRounds() && offers(l.tools, queryToolName) {
+		if sql := l.queryInText(ctx, m.Text); sql != "" {
+			m = messageWithCalls("", llm.ToolCall{Name: queryToolName, Arguments: string(compactJSON(map[string]string{"sql": sql}))})
+		}
 	}
 	if len(m.ToolCalls) > maxCalls {
 		return fmt.Errorf("%s made %d tool calls at once, and the limit is %d. Ask for less at a time", l.info.Name, len(m.ToolCalls), maxCalls)
@@ -112,23 +113,6 @@ func (l *loop) receive(ctx context.Context) error {
 		l.next.calls, l.next.ToolCalls = append(l.next.calls, c), append(l.next.ToolCalls, c.ToolCall)
 	}
 	return nil
-}
-
-// withTextCalls turns calls written as text into real ones, and does the same with a query offered in place of an answer.
-func (l *loop) withTextCalls(ctx context.Context, m llm.Message) llm.Message {
-	prose, calls := callsInText(m.Text, l.box.has)
-	if calls == nil && l.rounds < l.maxRounds() && offers(l.tools, queryToolName) {
-		if sql := l.offered(ctx, m.Text); sql != "" {
-			prose, calls = "", []llm.ToolCall{{Name: queryToolName, Arguments: string(compactJSON(map[string]string{"sql": sql}))}}
-		}
-	}
-	if calls == nil {
-		return m
-	}
-	for i := range calls {
-		calls[i].ID = rand.Text()[:9] // Mistral's templates take no other length.
-	}
-	return llm.Message{Role: llm.RoleAssistant, Text: prose, ToolCalls: calls}
 }
 
 // act runs the calls of l.next and appends them with their results.

@@ -45,7 +45,7 @@ func (p past) preface() string {
 	if p.summary == "" {
 		return ""
 	}
-	return "Earlier in this conversation:\n" + asData(p.summary) + "\n\n"
+	return "Earlier in this conversation:\n" + AsData(p.summary) + "\n\n"
 }
 
 // before puts the past in front of current. The summary joins the first message, because some chat
@@ -91,7 +91,7 @@ func (t *Turn) summarise(ctx context.Context, turns []session.Turn, limit int) (
 	notes := strings.TrimSpace(clip(summary.Text, room/2) + "\n" + digest(turns, room/2))
 	if llm.EstimateTokens(notes) > limit {
 		step := t.live.start("summarise", "earlier turns")
-		reply, err := t.Model.Chat(ctx, llm.Prompt(fmt.Sprintf(summaryPrompt, limit/4), asData(notes)), nil)
+		reply, err := t.Model.Chat(ctx, llm.Prompt(fmt.Sprintf(summaryPrompt, limit/4), AsData(notes)), nil)
 		t.live.spend(reply.Usage)
 		t.live.finish(step, err)
 		if err != nil {

@@ -29,7 +29,7 @@ func Probe(ctx context.Context, model llm.Model) error {
 		if err != nil {
 			return err
 		}
-		m, info := withWrittenCalls(reply.Message), model.Info()
+		m, info := withCallsInText(reply.Message, func(name string) bool { return name == queryToolName }), model.Info()
 		switch {
 		case info.ContextTokens < leastWindow:
 			return fmt.Errorf("model %s has a context window of %s tokens, which is too small: the agent needs %s.\n"+
@@ -51,19 +51,4 @@ func Probe(ctx context.Context, model llm.Model) error {
 	}
 	return fmt.Errorf("model %s called the tool in %d rounds and never answered.\n"+
 		"Its chat template may drop earlier calls. Update the server, or choose another model", model.Info().Name, mostRounds)
-}
-
-// withWrittenCalls accepts a call that is written as text, as the loop does.
-func withWrittenCalls(m llm.Message) llm.Message {
-	if len(m.ToolCalls) > 0 {
-		return m
-	}
-	prose, calls := callsInText(m.Text, func(name string) bool { return name == queryToolName })
-	if calls == nil {
-		return m
-	}
-	for i := range calls {
-		calls[i].ID = fmt.Sprintf("%09d", rand.IntN(1e9))
-	}
-	return llm.Message{Role: llm.RoleAssistant, Text: prose, ToolCalls: calls}
 }

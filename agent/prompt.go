@@ -118,11 +118,11 @@ func schemaTokens(info llm.Info, room int) int {
 func tableList(overview schema.Overview) string {
 	switch {
 	case !overview.Whole:
-		return someTables + asData(overview.Text)
+		return someTables + AsData(overview.Text)
 	case overview.Text == "":
 		return noTables
 	default:
-		return asData(overview.Text)
+		return AsData(overview.Text)
 	}
 }
 

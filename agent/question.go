@@ -50,7 +50,7 @@ func (t *Turn) message(ctx context.Context, q Question, room int, schemaIsWhole 
 	var parts []string
 	add := func(heading, data string) {
 		if data != "" {
-			parts = append(parts, heading+"\n"+asData(data))
+			parts = append(parts, heading+"\n"+AsData(data))
 		}
 	}
 	if !schemaIsWhole {

@@ -31,7 +31,7 @@ func (a *Agent) Reword(ctx context.Context, saved answer.Answer) (answer.Answer,
 		return saved, err
 	}
 	results := clip(resultsText(saved), inputTokens(model.Info())/2)
-	request := llm.Prompt(rewordPrompt, "Question: "+saved.Question+"\n\nResults:\n"+asData(results)+"\n\nAnswer:\n"+asData(saved.Text))
+	request := llm.Prompt(rewordPrompt, "Question: "+saved.Question+"\n\nResults:\n"+AsData(results)+"\n\nAnswer:\n"+AsData(saved.Text))
 	var reason string
 	for range 2 {
 		reply, err := model.Chat(ctx, request, nil)

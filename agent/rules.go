@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"scaup/internal/sys/textfile"
 )
 
-const maxRuleBytes = 1 << 20
+const maxRuleMiB = 1
 
 // Rule is standing text from the user, which every request holds.
 type Rule struct {
@@ -30,29 +29,18 @@ func (a *Agent) Rules() ([]Rule, error) {
 	}
 	add("profiles."+a.Profile.Name+".prompt", a.Profile.Prompt)
 	for _, path := range []string{filepath.Join(a.builder.Home, "rules.md"), filepath.Join(a.builder.Dir, "AGENTS.md")} {
-		text, err := readRule(path)
+		text, err := textfile.ReadUpTo(path, maxRuleMiB)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		add(path, text)
 	}
 	for _, path := range a.Profile.Files {
-		text, err := readRule(path)
+		text, err := textfile.ReadUpTo(path, maxRuleMiB)
 		if err != nil {
 			return nil, fmt.Errorf("%w\nIt is one of the files of profile %s in %s", err, a.Profile.Name, a.Profile.Config.Path())
 		}
 		add(path, text)
 	}
 	return rules, nil
-}
-
-func readRule(path string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	if !info.Mode().IsRegular() || info.Size() > maxRuleBytes {
-		return "", fmt.Errorf("%s is read as rules, so it must be a text file of at most 1 MiB", path)
-	}
-	return textfile.Read(path)
 }

@@ -106,9 +106,3 @@ func (s *ScriptTurn) Run(ctx context.Context, script, covers string, run func() 
 	s.auditTool(scriptToolName, began, err)
 	return err
 }
-
-// AsData marks text from a table, a file or a program, so that a model does not take it for instructions.
-func AsData(text string) string { return asData(text) }
-
-// Visible spells out the characters that could hide or reorder text on the screen.
-func Visible(text string) string { return visible(text) }

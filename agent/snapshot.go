@@ -99,5 +99,5 @@ func section(heading, data string) string {
 	if data == "" {
 		return ""
 	}
-	return heading + asData(data) + "\n"
+	return heading + AsData(data) + "\n"
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"crypto/rand"
 	"strings"
 
 	"scaup/internal/llm"
@@ -20,6 +21,24 @@ var (
 	pythonCall     = lazy.Regexp(`(?s)^\[?(\w+)\((.*)\)\]?$`)
 	stringOrEquals = lazy.Regexp(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|=`)
 )
+
+// withCallsInText turns calls that are written as text into real ones, in a message that has no others.
+func withCallsInText(m llm.Message, known func(name string) bool) llm.Message {
+	if len(m.ToolCalls) == 0 {
+		if prose, calls := callsInText(m.Text, known); calls != nil {
+			return messageWithCalls(prose, calls...)
+		}
+	}
+	return m
+}
+
+// messageWithCalls is a model's message whose calls have been given ids.
+func messageWithCalls(prose string, calls ...llm.ToolCall) llm.Message {
+	for i := range calls {
+		calls[i].ID = rand.Text()[:9] // Mistral's templates take no other length.
+	}
+	return llm.Message{Role: llm.RoleAssistant, Text: prose, ToolCalls: calls}
+}
 
 // callsInText finds the tool calls that a model wrote into its reply, and returns the prose before them.
 // A call without a tag must name a known tool and end the reply, so that an answer may quote JSON.

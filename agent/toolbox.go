@@ -134,8 +134,7 @@ func (t *Turn) suits(tool Tool) bool {
 		return false
 	case size == llm.Large:
 		return true
-	case size == llm.Small && tool.Advanced && a.Profile.Permissions.Verdict(tool.Name, Deny) == Deny &&
-		!slices.ContainsFunc(a.allow, func(pattern string) bool { return matches(pattern, tool.Name) }):
+	case size == llm.Small && tool.Advanced && a.Profile.Permissions.Verdict(tool.Name, Deny) == Deny && !a.allowedByFlag(tool):
 		return false
 	default:
 		return tool.Offered == nil || tool.Offered(t)

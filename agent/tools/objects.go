@@ -19,8 +19,6 @@ const (
 	maxPatternBytes = 1000
 	// matchMargin is how many bytes of a long line are shown on each side of a match.
 	matchMargin = 200
-	// closingTokens is kept free for the line that says what was left out.
-	closingTokens = 60
 )
 
 var listObjects = agent.Tool{
@@ -79,7 +77,7 @@ type getObjectArgs struct {
 }
 
 func runGetObject(_ context.Context, t *agent.Turn, a getObjectArgs) (agent.Result, error) {
-	text, images, err := t.Session.Present(a.ID, t.ResultTokens()-closingTokens)
+	text, images, err := t.Session.Present(a.ID, t.ResultTokens()-footerTokens)
 	return agent.Result{Text: text, Images: images}, err
 }
 
@@ -114,7 +112,7 @@ type excerpt struct {
 	room, lines int
 }
 
-func newExcerpt(t *agent.Turn) *excerpt { return &excerpt{room: t.ResultTokens() - closingTokens} }
+func newExcerpt(t *agent.Turn) *excerpt { return &excerpt{room: t.ResultTokens() - footerTokens} }
 
 // add always takes the first line, so that a reader gets on. The loop clips it if it must.
 func (e *excerpt) add(number int, line string) bool {

@@ -17,7 +17,7 @@ import (
 
 const (
 	maxResultRows = 100
-	// footerTokens is kept free for the count of rows and the advice after them.
+	// footerTokens is kept free for the line after a result that says how large it is, and what was left out.
 	footerTokens = 60
 )
 

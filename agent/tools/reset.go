@@ -33,10 +33,10 @@ func runResetAnalysis(ctx context.Context, t *agent.Turn, _ resetArgs) (agent.Re
 		return agent.Result{}, err
 	}
 	// An interrupt must not leave the transaction open.
-	steady := context.WithoutCancel(ctx)
+	uninterrupted := context.WithoutCancel(ctx)
 	for _, statement := range slices.Concat([]string{"BEGIN"}, drops, []string{"COMMIT"}) {
-		if err := t.DB.Exec(steady, statement); err != nil {
-			return agent.Result{}, errors.Join(err, t.DB.Exec(steady, "ROLLBACK"))
+		if err := t.DB.Exec(uninterrupted, statement); err != nil {
+			return agent.Result{}, errors.Join(err, t.DB.Exec(uninterrupted, "ROLLBACK"))
 		}
 	}
 	return agent.Textf("Dropped %s.", strings.Join(names, ", ")), nil

@@ -34,9 +34,9 @@ func lastMatch(form *regexp.Regexp, text string) string {
 	return strings.TrimSpace(matches[len(matches)-1][1])
 }
 
-// offered returns the query that a reply gives in place of a call, or "". Small models do that in
+// queryInText returns the query that a reply gives in place of a call, or "". Small models do that in
 // any round and any form. From a large or hosted one, SQL is more likely the answer itself.
-func (l *loop) offered(ctx context.Context, text string) string {
+func (l *loop) queryInText(ctx context.Context, text string) string {
 	sql := FencedSQL(text)
 	if l.info.Size == llm.Large || l.info.Size == llm.Medium && !l.info.Local {
 		if l.rounds > 0 || sql == "" || l.DB.Guard(ctx, sql) != nil {
@@ -52,7 +52,7 @@ func (l *loop) offered(ctx context.Context, text string) string {
 		sql = lastMatch(sqlParagraph(), text)
 	}
 	hasRows := slices.ContainsFunc(l.Evidence.Queries(), func(q answer.Query) bool { return q.Rows > 0 })
-	if sql == "" || hasRows || l.settled(sql) {
+	if sql == "" || hasRows || l.alreadyTried(sql) {
 		return ""
 	}
 	if err := l.DB.Guard(ctx, sql); err != nil && (!marked || !isMiswritten(sql, err)) {
@@ -68,8 +68,8 @@ func isMiswritten(query string, refusal error) bool {
 	return s.Begins("SELECT", "WITH") && (failure != nil && failure.Kind == "Parser" || len(s.Split()) > 1)
 }
 
-// settled is true if sql has run in this turn, or has failed twice.
-func (l *loop) settled(sql string) bool {
+// alreadyTried is true if sql has run in this turn, or has failed twice.
+func (l *loop) alreadyTried(sql string) bool {
 	words := func(sql string) []string { return strings.Fields(sqltext.Trim(sql)) }
 	failures := 0
 	for i, m := range l.messages {
