@@ -31,7 +31,7 @@ func (t *reader) formsFor(p *Passage, f *claim) []form {
 	d.sumAbove()
 	for _, a := range own {
 		if f.hedged || f.side != 0 {
-			d.add(quotient, stated, constant(1), a)
+			d.add(quotient, stated, operand{form: constant(1)}, a)
 		}
 		for _, j := range a.first.measures() {
 			if b := (cell{a.first.Result, a.first.row, j}); b.valid() && !a.first.overview && math.Abs(a.value) < b.number() {
@@ -76,7 +76,7 @@ func (d *deriver) sumAbove() {
 				if count++; count == 1 {
 					sum = form{expr: m.expr, value: m.value, first: m.cell, ofShares: m.kind().isShare(), summed: true, tier: stated}
 				} else {
-					sum.expr, sum.value = formula.Call("+", sum.expr, m.expr), sum.value+m.value
+					sum = sum.apply("+", form{expr: m.expr, value: m.value})
 				}
 				sum.cells = append(sum.cells, m.cell)
 			}
@@ -101,33 +101,34 @@ func (d *deriver) scale(a operand) {
 	}
 	for _, g := range d.p.claims {
 		if g != d.f && g.role >= given && g.amount() > 0 {
-			factors = append(factors, g.amount()/map[bool]float64{true: 100, false: 1}[g.percent()])
-			d.against(a, constant(g.amount()), named)
+			factor := g.amount()
+			if g.percent() {
+				factor /= 100
+			}
+			factors = append(factors, factor)
+			d.against(a, operand{form: constant(g.amount())}, named)
 		}
 	}
 	for _, factor := range factors[:min(len(factors), maxOperands)] {
-		d.add(product, implied, a, constant(factor))
-		d.add(quotient, implied, a, constant(factor))
+		d.add(product, implied, a, operand{form: constant(factor)})
+		d.add(quotient, implied, a, operand{form: constant(factor)})
 	}
 }
 
 const maxOperands = 8
 
-func constant(value float64) operand {
-	return operand{form: form{expr: formula.Number(value), value: value}}
-}
-
 func (d *deriver) add(op operation, tier int, a, b operand) {
-	f := form{operation: op, tier: tier, first: cmp.Or(a.first, b.first), cells: slices.Concat(a.cells, b.cells), summed: a.summed || b.summed}
+	f := form{operation: op, expr: a.expr, value: a.value, tier: tier, first: cmp.Or(a.first, b.first), cells: slices.Concat(a.cells, b.cells), summed: a.summed || b.summed}
 	switch op {
 	case subtraction:
-		f.expr, f.value, f.ofShares = formula.Call("-", a.expr, b.expr), a.value-b.value, a.ofShares && b.ofShares
+		f = f.apply("-", b.form)
+		f.ofShares = a.ofShares && b.ofShares
 	case product:
-		f.expr, f.value = formula.Call("*", a.expr, b.expr), a.value*b.value
+		f = f.apply("*", b.form)
 	case relativeChange:
-		f.expr, f.value = formula.Call("-", formula.Call("/", a.expr, b.expr), formula.Number(1)), a.value/b.value-1
+		f = f.changeFrom(b.form)
 	default:
-		f.expr, f.value = formula.Call("/", a.expr, b.expr), a.value/b.value
+		f = f.apply("/", b.form)
 	}
 	f.oriented, f.byTime = b.baseline && !a.baseline && b.value > 0, b.earlier
 	// Taking a trifle from a value would let a slip in its last digit pass for arithmetic.
@@ -178,7 +179,8 @@ func (d *deriver) sum(operands []operand, tier int) (sum operand, ok bool) {
 		if i == 0 {
 			sum = o
 		} else if o.first.Result == sum.first.Result && (o.first.column == sum.first.column || o.first.row == sum.first.row && o.ofShares == sum.ofShares) {
-			sum.expr, sum.value, sum.cells = formula.Call("+", sum.expr, o.expr), sum.value+o.value, slices.Concat(sum.cells, o.cells)
+			sum.form = sum.apply("+", o.form)
+			sum.cells = slices.Concat(sum.cells, o.cells)
 		}
 	}
 	if sum.tier, sum.summed = tier, true; len(sum.cells) > 1 {
@@ -272,7 +274,11 @@ func (d *deriver) acrossColumns(r *Result, row int, measures []int) {
 			across = append(across, single(c, false))
 		}
 	}
-	d.unlike(across, map[bool]operation{true: quotient, false: otherOperation}[len(across) <= 3])
+	likely := otherOperation
+	if len(across) <= 3 {
+		likely = quotient
+	}
+	d.unlike(across, likely)
 	for i, a := range across {
 		d.scale(a)
 		for _, b := range across[i+1:] {
@@ -303,7 +309,7 @@ func (d *deriver) shareOf(a, b operand) {
 		return
 	}
 	if !b.first.kind().IsFraction() {
-		b.expr, b.value = formula.Call("/", b.expr, formula.Number(100)), b.value/100
+		b.form = b.apply("/", constant(100))
 	}
 	d.add(product, implied, a, b)
 	b.expr, b.value = formula.Call("-", formula.Number(1), b.expr), 1-b.value
@@ -370,7 +376,7 @@ func (d *deriver) inColumn(column cell, rows []operand, groups [][]int) []operan
 		d.overTime(column, group)
 		if sum, ok := d.sum(members, named); ok {
 			sums = append(sums, sum)
-			d.forms = append(d.forms, mean(sum, len(group)))
+			d.forms = append(d.forms, sum.apply("/", constant(float64(len(group)))))
 		}
 	}
 	d.pairs(sums, named)
@@ -395,11 +401,6 @@ func (d *deriver) overTime(column cell, rows []int) {
 	}
 }
 
-func mean(sum operand, count int) form {
-	sum.expr, sum.value = formula.Call("/", sum.expr, formula.Number(float64(count))), sum.value/float64(count)
-	return sum.form
-}
-
 // againstTotals sets parts of a column beside its sum, and beside the values of one-row results.
 func (d *deriver) againstTotals(column cell, parts []operand) []operand {
 	var wholes []operand
@@ -417,25 +418,38 @@ func (d *deriver) againstTotals(column cell, parts []operand) []operand {
 	}
 	for _, part := range parts {
 		if part.ofShares {
-			rest := constant(map[bool]float64{true: 1, false: 100}[column.kind().IsFraction()])
-			d.forms = append(d.forms, form{expr: formula.Call("-", rest.expr, part.expr), value: rest.value - part.value, first: part.first, cells: part.cells, tier: named, ofShares: true})
+			all := constant(100)
+			if column.kind().IsFraction() {
+				all = constant(1)
+			}
+			all.first, all.cells, all.tier, all.ofShares = part.first, part.cells, named, true
+			d.forms = append(d.forms, all.apply("-", part.form))
 		}
 		for _, whole := range wholes {
 			d.add(quotient, named, part, whole)
 			d.add(subtraction, implied, whole, part)
-			rest := whole
-			rest.expr, rest.value, rest.cells = formula.Call("-", whole.expr, part.expr), whole.value-part.value, part.cells
+			rest := operand{form: whole.apply("-", part.form)}
+			rest.cells = part.cells
 			d.add(quotient, implied, rest, whole)
 		}
-		for _, other := range d.results {
-			for j := 0; len(other.Table.Cells) == 1 && other != column.Result && j < len(other.Columns); j++ {
-				if c := (cell{other, 0, j}); c.valid() && !c.kind().Label && (!other.overview || j == 0) {
-					d.against(part, single(c, true), map[bool]int{true: named, false: implied}[c.kind().Name == column.kind().Name])
+		d.againstSingleRows(column, part)
+	}
+	return wholes
+}
+
+// againstSingleRows sets a part of a column beside the values of other results that have one row.
+func (d *deriver) againstSingleRows(column cell, part operand) {
+	for _, other := range d.results {
+		for j := 0; len(other.Table.Cells) == 1 && other != column.Result && j < len(other.Columns); j++ {
+			if c := (cell{other, 0, j}); c.valid() && !c.kind().Label && (!other.overview || j == 0) {
+				tier := implied
+				if c.kind().Name == column.kind().Name {
+					tier = named
 				}
+				d.against(part, single(c, true), tier)
 			}
 		}
 	}
-	return wholes
 }
 
 // aggregate reads a whole column, or its first rows.

@@ -49,7 +49,7 @@ type claim struct {
 	// unchecked is set for a figure that is neither borne out nor contradicted.
 	untraced, unchecked bool
 	// change is a difference that may be what an unchecked figure states. It can move far while its cells hardly do.
-	change *candidate
+	change *form
 	// pinned is set if the words suggest which arithmetic it is, and spelledOut if they leave no other.
 	pinned, spelledOut bool
 }

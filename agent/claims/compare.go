@@ -177,7 +177,10 @@ func ratioOf(phrase string) float64 {
 // checkWordedRatios holds "twice as many" and "a third of revenue" against the rows that the sentence names.
 func (t *reader) checkWordedRatios(p *Passage) {
 	for _, m := range wordedRatio().FindAllStringSubmatchIndex(t.wording[p.Start:p.End], -1) {
-		group := map[bool]int{true: 2, false: 4}[m[2] >= 0]
+		group := 4
+		if m[2] >= 0 {
+			group = 2
+		}
 		start, end := p.Start+m[group], p.Start+m[group+1]
 		f := t.newClaim(figure{start: start, digitsEnd: end, end: end}, nil, false)
 		f.clause = p.clauseAt(start)

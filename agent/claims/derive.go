@@ -19,8 +19,10 @@ func (t *reader) credible(p *Passage, f *claim, asked bool) int {
 	switch {
 	case f.match != nil && !asked && len(f.alike) == 0:
 		return stated
+	case f.match == nil && misplaced && asked:
+		return named
 	case f.match == nil && misplaced:
-		return map[bool]int{true: named, false: stated}[asked]
+		return stated
 	case f.match == nil && (digits >= 3 || vague || f.percent() || digits == 2 && (asked || f.physical != "")):
 		return implied
 	case digits >= 2 || f.times || f.outOf > 0 || f.percent() || f.points || asked:
@@ -102,7 +104,7 @@ func (t *reader) settle(p *Passage, f *claim, found *candidate) {
 			f.role, f.unchecked = max(f.role, told), true
 		}
 		if found != nil && (found.form.operation == subtraction || found.form.operation == relativeChange) {
-			f.change = found
+			f.change = found.form
 		}
 	case found.misfit == "":
 		f.match, f.alike = found, nil
@@ -149,7 +151,13 @@ func (t *reader) quoted() (count int) {
 func (t *reader) isEstimate(p *Passage, f *claim) bool {
 	// A writer who has got many figures right is trusted with one more digit, or without a hedge.
 	const many = 4
-	digits := f.digitCount() - map[bool]int{true: 1}[f.hedged || f.side != 0] - map[bool]int{true: 1}[t.quoted() >= many]
+	digits := f.digitCount()
+	if f.hedged || f.side != 0 {
+		digits--
+	}
+	if t.quoted() >= many {
+		digits--
+	}
 	if digits > 1 || !f.hedged && f.side == 0 && (t.quoted() < many || !f.percent()) || f.pinned || slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.exact || c.named }) {
 		return false
 	}

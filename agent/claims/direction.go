@@ -157,7 +157,10 @@ func (t *reader) checkSign(p *Passage, f *claim) {
 		}
 		return
 	}
-	sign := map[bool]int{true: down, false: up}[c.value < 0]
+	sign := up
+	if c.value < 0 {
+		sign = down
+	}
 	knowsSign := c.form == nil && (c.kind().traits.has(isChange) || c.kind().signed && !c.kind().named(fallName) && c.kind().traits.has(isDifference) ||
 		c.value < 0 && !c.kind().traits.has(isDifference)) || c.form != nil && c.form.oriented
 	// "3 more than the runner-up" compares two rows, whichever came first.

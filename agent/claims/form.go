@@ -28,7 +28,7 @@ type form struct {
 	operation
 	expr  formula.Expr
 	value float64
-	// first is the cell that it starts with, and rows are all those that it reads one by one.
+	// first is the cell that it starts with, and cells are all those that it reads one by one.
 	first cell
 	cells []cell
 	tier  int
@@ -41,6 +41,27 @@ type form struct {
 	// ofShares is set for a sum or difference of percentages.
 	ofShares bool
 }
+
+// apply returns f with the formula and the value of f op g, where op is one of + - * /.
+func (f form) apply(op string, g form) form {
+	f.expr = formula.Call(op, f.expr, g.expr)
+	switch op {
+	case "+":
+		f.value += g.value
+	case "-":
+		f.value -= g.value
+	case "*":
+		f.value *= g.value
+	default:
+		f.value /= g.value
+	}
+	return f
+}
+
+// changeFrom is the relative change from a baseline to f.
+func (f form) changeFrom(baseline form) form { return f.apply("/", baseline).apply("-", constant(1)) }
+
+func constant(value float64) form { return form{expr: formula.Number(value), value: value} }
 
 // operand is a cell, or a sum of cells, with what the sentence says of it.
 type operand struct {

@@ -17,7 +17,7 @@ func (t *reader) collectValues(p *Passage, markdown string) {
 		if f.match != nil || f.untraced {
 			p.Values = append(p.Values, t.valueOf(p, f))
 		} else if f.change != nil && f.change.value != 0 && f.digitCount() > 1 && len(f.change.expr.Refs()) <= maxOperands {
-			p.keepNear(f, f.change)
+			p.keepNear(f, f.change.expr, f.change.value)
 		}
 	}
 	for _, n := range p.names {
@@ -54,10 +54,14 @@ func (t *reader) valueOf(p *Passage, f *claim) Value {
 	v.Mention, v.Traced, v.Expr, v.Live = t.results.mention(c.expr, value), true, c.expr, !c.loose
 	v.Text, v.Start, v.Format, v.Unit = f.text, f.start, c.format, c.unit
 	if c.loose {
-		p.keepNear(f, c)
+		p.keepNear(f, c.expr, c.value)
 	}
 	for _, other := range f.alike[:min(len(f.alike), 3)] {
-		p.require(formula.Call(map[bool]string{true: "=", false: "~"}[other.value == c.value], c.expr, other.expr))
+		op := "~"
+		if other.value == c.value {
+			op = "="
+		}
+		p.require(formula.Call(op, c.expr, other.expr))
 		v.Ambiguous, v.Row, v.Column, v.Position = true, 0, "", 0
 	}
 	return v
@@ -73,16 +77,16 @@ func (p *Passage) useNames(c *candidate) {
 }
 
 // keepNear adds the conditions under which a figure that stays as written, such as "nearly 8", is still fair.
-func (p *Passage) keepNear(f *claim, c *candidate) {
-	size, stated := c.expr, f.amount()
-	if c.value < 0 {
+func (p *Passage) keepNear(f *claim, size formula.Expr, value float64) {
+	stated := f.amount()
+	if value < 0 {
 		size = formula.Call(formula.Abs, size)
 	}
 	if f.outOf > 0 {
 		stated *= 100 / f.outOf
 	}
 	// The cell may be a fraction, or in thousands.
-	stated *= math.Pow10(int(math.Round(math.Log10(math.Abs(c.value) / stated))))
+	stated *= math.Pow10(int(math.Round(math.Log10(math.Abs(value) / stated))))
 	limit := func(share float64) formula.Expr {
 		value, _ := strconv.ParseFloat(strconv.FormatFloat(stated*(1+share), 'g', max(4, f.digitCount()+1), 64), 64) // It is a number.
 		return formula.Number(value)

@@ -118,13 +118,15 @@ func (t *reader) checkRank(p *Passage, s superlative) bool {
 
 // rankedFirst orders the results so that those which the passage quotes come first.
 func (t *reader) rankedFirst(p *Passage) []*Result {
-	all := slices.Clone(t.results)
-	slices.Reverse(all)
-	quotes := func(r *Result) int {
-		return map[bool]int{true: 0, false: 1}[slices.ContainsFunc(p.claims, func(f *claim) bool { return f.match != nil && f.match.Result == r })]
+	var quoted, others []*Result
+	for _, r := range slices.Backward(t.results) {
+		if slices.ContainsFunc(p.claims, func(f *claim) bool { return f.match != nil && f.match.Result == r }) {
+			quoted = append(quoted, r)
+		} else {
+			others = append(others, r)
+		}
 	}
-	slices.SortStableFunc(all, func(a, b *Result) int { return quotes(a) - quotes(b) })
-	return all
+	return append(quoted, others...)
 }
 
 // ranksItself reports whether the passage quotes a one-row result that its query picked as the greatest or least.
@@ -242,7 +244,9 @@ func (t *reader) placed(rows []subject, column cell, op string, first int, group
 // placedInTime tests a period that is named in words, whose text does not sort, by the order of its rows.
 func (t *reader) placedInTime(c cell, op string) ([]formula.Expr, string) {
 	end := c.expr()
-	end.Each, end.Row = false, map[bool]int{true: -1, false: 1}[op == formula.Latest]
+	if end.Row = 1; op == formula.Latest {
+		end.Row = -1
+	}
 	end.Column, end.Position = c.kind().Name, 0
 	condition := formula.Call("=", end, formula.Text(c.text()))
 	return []formula.Expr{condition}, t.contradiction(condition)

@@ -13,7 +13,8 @@ import (
 const mostReachedRows = 40
 
 // isReachable reports whether ordinary arithmetic on some result gives a figure whose words do not say which.
-// That is too weak to bind it, so the figure is left unchecked: neither traced nor doubted.
+// That is too weak to bind it, so the figure is left unchecked: neither traced nor doubted. This search is wider and
+// rounds more freely than the deriver, whose arithmetic a frozen report must be able to rerun.
 func (t *reader) isReachable(p *Passage, f *claim) bool {
 	if t.quoted() == 0 && f.digitCount() < 3 || f.outOf > 0 || len(f.digits) < 2 && f.bare() && !f.hedged && !f.times && !f.points {
 		return false
@@ -80,6 +81,8 @@ func (r *Result) portions() [][]portion {
 	}
 	return all
 }
+
+func (s portion) form() form { return form{expr: s.expr(), value: s.value} }
 
 func (s portion) expr() formula.Expr {
 	if len(s.rows) > 1 && len(s.rows) == len(s.column.numbers) {
@@ -154,12 +157,12 @@ func (f *claim) compares(a, b portion) bool {
 	case shares != b.column.kind().isShare():
 		return false
 	case f.percent() && !f.points && f.isNear(100*(ratio-1)):
-		f.change = &candidate{expr: formula.Call("-", formula.Call("/", a.expr(), b.expr()), formula.Number(1)), value: ratio - 1}
+		f.change = new(a.form().changeFrom(b.form()))
 		return true
 	case f.percent() && !f.points:
 		return !shares && f.isNear(100*ratio)
 	case !f.times && shares == f.points && math.Abs(gap) < 1000*min(math.Abs(a.value), math.Abs(b.value)) && f.isNear(gap):
-		f.change = &candidate{expr: formula.Call("-", a.expr(), b.expr()), value: gap}
+		f.change = new(a.form().apply("-", b.form()))
 		return true
 	default:
 		return !f.points && f.isNear(ratio)
