@@ -15,31 +15,31 @@ type deriver struct {
 	*reader
 	p     *Passage
 	f     *claim
-	forms []form
+	calcs []calc
 }
 
-func (t *reader) formsFor(p *Passage, f *claim) []form {
+func (t *reader) calcsFor(p *Passage, f *claim) []calc {
 	d := &deriver{reader: t, p: p, f: f}
 	var own []operand
 	for _, g := range p.claims {
-		if m := g.match; g != f && m != nil && m.form == nil && m.valid() && !m.kind().Label && len(own) < maxOperands {
-			own = append(own, single(m.cell, g.baseline))
+		if m := g.match; g != f && m != nil && m.calc == nil && m.valid() && !m.columnInfo().Label && len(own) < maxOperands {
+			own = append(own, cellOperand(m.cell, g.baseline))
 		}
 	}
-	d.pairs(own, stated)
-	d.sum(own, stated)
+	d.pairs(own, tierQuoted)
+	d.sum(own, tierQuoted)
 	d.sumAbove()
 	for _, a := range own {
 		if f.hedged || f.side != 0 {
-			d.add(quotient, stated, operand{form: constant(1)}, a)
+			d.add(quotient, tierQuoted, operand{calc: constant(1)}, a)
 		}
 		for _, j := range a.first.measures() {
 			if b := (cell{a.first.Result, a.first.row, j}); b.valid() && !a.first.overview && math.Abs(a.value) < b.number() {
-				d.add(quotient, named, a, single(b, false))
+				d.add(quotient, tierNamed, a, cellOperand(b, false))
 			}
 		}
 		for _, b := range t.bound[max(0, len(t.bound)-3*maxOperands):] {
-			d.against(a, single(b, true), named)
+			d.against(a, cellOperand(b, true), tierNamed)
 		}
 	}
 	for _, r := range slices.Backward(t.results) {
@@ -49,18 +49,18 @@ func (t *reader) formsFor(p *Passage, f *claim) []form {
 	}
 	for i, a := range own {
 		for _, b := range own[i+1:] {
-			d.add(product, named, a, b)
+			d.add(product, tierNamed, a, b)
 		}
 		d.scale(a)
 	}
 	var recent []operand
 	for _, c := range t.bound[max(0, len(t.bound)-maxOperands):] {
-		recent = append(recent, single(c, false))
+		recent = append(recent, cellOperand(c, false))
 	}
 	if len(p.names) == 0 {
-		d.pairs(recent, implied)
+		d.pairs(recent, tierImplied)
 	}
-	return d.forms
+	return d.calcs
 }
 
 // sumAbove adds up the figures that stand above this one in a Markdown table.
@@ -68,15 +68,15 @@ func (d *deriver) sumAbove() {
 	if d.p.Layout != TableRow {
 		return
 	}
-	var sum form
+	var sum calc
 	count, column := 0, d.p.CellAt(d.wording, d.f.start)
 	for _, row := range d.passages {
 		for _, g := range row.claims {
 			if m := g.match; row.header == d.p.header && row.Start < d.p.Start && m != nil && m.valid() && row.CellAt(d.wording, g.start) == column {
 				if count++; count == 1 {
-					sum = form{expr: m.expr, value: m.value, first: m.cell, ofShares: m.kind().isShare(), summed: true, tier: stated}
+					sum = calc{expr: m.expr, value: m.value, first: m.cell, ofShares: m.columnInfo().isShare(), summed: true, tier: tierQuoted}
 				} else {
-					sum = sum.apply("+", form{expr: m.expr, value: m.value})
+					sum = sum.apply("+", calc{expr: m.expr, value: m.value})
 				}
 				sum.cells = append(sum.cells, m.cell)
 			}
@@ -84,7 +84,7 @@ func (d *deriver) sumAbove() {
 	}
 	// The total of a whole column is better written as one, so that it takes in new rows.
 	if whole := count > 1 && count == len(sum.first.numbers) && !slices.ContainsFunc(sum.cells, func(c cell) bool { return c.in(0) != sum.first.in(0) }); count > 1 && count <= maxOperands && !whole {
-		d.forms = append(d.forms, sum)
+		d.calcs = append(d.calcs, sum)
 	}
 }
 
@@ -100,41 +100,41 @@ func (d *deriver) scale(a operand) {
 		factors = append(factors, perPeriod[w.text]...)
 	}
 	for _, g := range d.p.claims {
-		if g != d.f && g.role >= given && g.amount() > 0 {
+		if g != d.f && g.role >= fromQuestionOrSQL && g.amount() > 0 {
 			factor := g.amount()
 			if g.percent() {
 				factor /= 100
 			}
 			factors = append(factors, factor)
-			d.against(a, operand{form: constant(g.amount())}, named)
+			d.against(a, operand{calc: constant(g.amount())}, tierNamed)
 		}
 	}
 	for _, factor := range factors[:min(len(factors), maxOperands)] {
-		d.add(product, implied, a, operand{form: constant(factor)})
-		d.add(quotient, implied, a, operand{form: constant(factor)})
+		d.add(product, tierImplied, a, operand{calc: constant(factor)})
+		d.add(quotient, tierImplied, a, operand{calc: constant(factor)})
 	}
 }
 
 const maxOperands = 8
 
 func (d *deriver) add(op operation, tier int, a, b operand) {
-	f := form{operation: op, expr: a.expr, value: a.value, tier: tier, first: cmp.Or(a.first, b.first), cells: slices.Concat(a.cells, b.cells), summed: a.summed || b.summed}
+	f := calc{operation: op, expr: a.expr, value: a.value, tier: tier, first: cmp.Or(a.first, b.first), cells: slices.Concat(a.cells, b.cells), summed: a.summed || b.summed}
 	switch op {
 	case subtraction:
-		f = f.apply("-", b.form)
+		f = f.apply("-", b.calc)
 		f.ofShares = a.ofShares && b.ofShares
 	case product:
-		f = f.apply("*", b.form)
+		f = f.apply("*", b.calc)
 	case relativeChange:
-		f = f.changeFrom(b.form)
+		f = f.changeFrom(b.calc)
 	default:
-		f = f.apply("/", b.form)
+		f = f.apply("/", b.calc)
 	}
 	f.oriented, f.byTime = b.baseline && !a.baseline && b.value > 0, b.earlier
 	// Taking a trifle from a value would let a slip in its last digit pass for arithmetic.
 	trifling := op == subtraction && min(math.Abs(a.value), math.Abs(b.value)) < math.Abs(f.value)/1000
-	if !math.IsNaN(f.value) && !math.IsInf(f.value, 0) && (op == subtraction && tier == stated || f.value != 0 && f.value != 1) && !trifling {
-		d.forms = append(d.forms, f)
+	if !math.IsNaN(f.value) && !math.IsInf(f.value, 0) && (op == subtraction && tier == tierQuoted || f.value != 0 && f.value != 1) && !trifling {
+		d.calcs = append(d.calcs, f)
 	}
 }
 
@@ -179,12 +179,12 @@ func (d *deriver) sum(operands []operand, tier int) (sum operand, ok bool) {
 		if i == 0 {
 			sum = o
 		} else if o.first.Result == sum.first.Result && (o.first.column == sum.first.column || o.first.row == sum.first.row && o.ofShares == sum.ofShares) {
-			sum.form = sum.apply("+", o.form)
+			sum.calc = sum.apply("+", o.calc)
 			sum.cells = slices.Concat(sum.cells, o.cells)
 		}
 	}
 	if sum.tier, sum.summed = tier, true; len(sum.cells) > 1 {
-		d.forms = append(d.forms, sum.form)
+		d.calcs = append(d.calcs, sum.calc)
 	}
 	return sum, len(sum.cells) > 1
 }
@@ -193,17 +193,17 @@ func (d *deriver) sum(operands []operand, tier int) (sum operand, ok bool) {
 func (d *deriver) rowsOf(r *Result, own []operand) (rows []operand, groups [][]int) {
 	add := func(row int, baseline bool) {
 		if !slices.ContainsFunc(rows, func(o operand) bool { return o.first.row == row }) && len(rows) < maxOperands {
-			rows = append(rows, operand{form: form{first: cell{r, row, 0}}, baseline: baseline})
+			rows = append(rows, operand{calc: calc{first: cell{r, row, 0}}, baseline: baseline})
 		}
 	}
 	names := slices.Concat(d.p.names, d.f.headerNames)
-	if len(dimensions(r, names)) == 0 && (d.p.Continues || d.p.says(-1, pronouns) || d.p.says(-1, "that this together combined both") || d.p.before != nil && d.p.before.Layout == Heading) {
+	if len(dimensions(r, names)) == 0 && (d.p.Continues || d.p.says(anyClause, pronouns) || d.p.says(anyClause, "that this together combined both") || d.p.before != nil && d.p.before.Layout == Heading) {
 		names = d.p.context()
-	} else if d.p.Continues && (d.p.says(-1, pronouns) || d.p.says(-1, "that together combined both")) {
+	} else if d.p.Continues && (d.p.says(anyClause, pronouns) || d.p.says(anyClause, "that together combined both")) {
 		names = slices.Concat(names, d.p.context())
 	}
 	for _, n := range names {
-		switch meant := narrowed(n, r, names); {
+		switch meant := rowsMeant(n, r, names); {
 		case len(meant) == 1:
 			add(meant[0], n.baseline)
 		case len(meant) > 1 && len(meant) <= 3*maxOperands:
@@ -221,9 +221,9 @@ func (d *deriver) rowsOf(r *Result, own []operand) (rows []operand, groups [][]i
 	return rows, groups
 }
 
-// narrowed returns the rows that a name means, less those that the only name on another dimension rules out.
-func narrowed(n *name, r *Result, names []*name) []int {
-	picks := slices.DeleteFunc(n.in(r), func(p pick) bool { return !r.binding(p.column) })
+// rowsMeant returns the rows that a name means, less those that the only name on another dimension rules out.
+func rowsMeant(n *name, r *Result, names []*name) []int {
+	picks := slices.DeleteFunc(n.in(r), func(p pick) bool { return !r.identifiesRows(p.column) })
 	if len(picks) == 0 {
 		return nil
 	}
@@ -234,7 +234,7 @@ func narrowed(n *name, r *Result, names []*name) []int {
 			meant, _ := other.means(r, dim)
 			allowed = append(allowed, meant...)
 		}
-		if dim != (dimension{picks[0].column, picks[0].grain}) && r.binding(dim.column) && len(allowed) > 0 {
+		if dim != (dimension{picks[0].column, picks[0].grain}) && r.identifiesRows(dim.column) && len(allowed) > 0 {
 			rows = slices.DeleteFunc(rows, func(row int) bool { return !slices.Contains(allowed, row) })
 		}
 	}
@@ -251,17 +251,17 @@ func (d *deriver) within(r *Result, own []operand) {
 		totals = append(totals, d.inColumn(cell{r, 0, j}, rows, groups)...)
 		var members []operand
 		for _, row := range rows {
-			members = append(members, single(cell{r, row.first.row, j}, false))
+			members = append(members, cellOperand(cell{r, row.first.row, j}, false))
 		}
-		if sum, ok := d.sum(members, named); ok {
+		if sum, ok := d.sum(members, tierNamed); ok {
 			subtotals = append(subtotals, sum)
 		}
 	}
-	d.unlike(subtotals, subtraction)
+	d.compareColumns(subtotals, subtraction)
 	if unnamed := len(d.p.subjectRows(d.f.clause, r)) == 0 || !d.english; unnamed && len(r.numbers) > 1 {
 		d.anyRows(r, measures)
 	}
-	d.pairs(totals, implied)
+	d.pairs(totals, tierImplied)
 	for _, row := range rows {
 		d.acrossColumns(r, row.first.row, measures)
 	}
@@ -271,14 +271,14 @@ func (d *deriver) acrossColumns(r *Result, row int, measures []int) {
 	var across []operand
 	for _, j := range measures {
 		if c := (cell{r, row, j}); c.valid() {
-			across = append(across, single(c, false))
+			across = append(across, cellOperand(c, false))
 		}
 	}
 	likely := otherOperation
 	if len(across) <= 3 {
 		likely = quotient
 	}
-	d.unlike(across, likely)
+	d.compareColumns(across, likely)
 	for i, a := range across {
 		d.scale(a)
 		for _, b := range across[i+1:] {
@@ -287,15 +287,15 @@ func (d *deriver) acrossColumns(r *Result, row int, measures []int) {
 	}
 }
 
-// unlike compares the values of different columns. Only one operation is likely, unless the columns are named alike,
+// compareColumns compares the values of different columns. Only one operation is likely, unless the columns are named alike,
 // as those of two years are.
-func (d *deriver) unlike(operands []operand, likely operation) {
-	from := len(d.forms)
-	d.pairs(operands, implied)
-	for i := from; i < len(d.forms); i++ {
-		f := &d.forms[i]
-		if f.operation == likely || slices.Equal(f.cells[0].kind().words, f.cells[len(f.cells)-1].kind().words) {
-			f.tier = named
+func (d *deriver) compareColumns(operands []operand, likely operation) {
+	from := len(d.calcs)
+	d.pairs(operands, tierImplied)
+	for i := from; i < len(d.calcs); i++ {
+		f := &d.calcs[i]
+		if f.operation == likely || slices.Equal(f.cells[0].columnInfo().words, f.cells[len(f.cells)-1].columnInfo().words) {
+			f.tier = tierNamed
 		}
 	}
 }
@@ -308,12 +308,12 @@ func (d *deriver) shareOf(a, b operand) {
 	if a.ofShares || !b.ofShares {
 		return
 	}
-	if !b.first.kind().IsFraction() {
-		b.form = b.apply("/", constant(100))
+	if !b.first.columnInfo().IsFraction() {
+		b.calc = b.apply("/", constant(100))
 	}
-	d.add(product, implied, a, b)
+	d.add(product, tierImplied, a, b)
 	b.expr, b.value = formula.Call("-", formula.Number(1), b.expr), 1-b.value
-	d.add(product, implied, a, b)
+	d.add(product, tierImplied, a, b)
 }
 
 // anyRows lists the arithmetic on rows that the passage does not name, or names in words that no label has:
@@ -323,15 +323,15 @@ func (d *deriver) anyRows(r *Result, measures []int) {
 	var rows []operand
 	for i := range r.numbers {
 		if i < leading || i >= len(r.numbers)-2 {
-			rows = append(rows, operand{form: form{first: cell{r, i, 0}}})
+			rows = append(rows, operand{calc: calc{first: cell{r, i, 0}}})
 		}
 	}
-	from := len(d.forms)
+	from := len(d.calcs)
 	for _, j := range measures[:min(len(measures), leading)] {
 		d.inColumn(cell{r, 0, j}, rows, nil)
 		for count := 3; count < min(len(r.numbers), leading) && r.SortedBy >= 0; count++ {
 			if top, ok := d.aggregate(formula.Sum, cell{r, 0, j}, count); ok {
-				d.forms = append(d.forms, top.form)
+				d.calcs = append(d.calcs, top.calc)
 				d.againstTotals(cell{r, 0, j}, []operand{top})
 			}
 		}
@@ -339,8 +339,8 @@ func (d *deriver) anyRows(r *Result, measures []int) {
 	for _, row := range rows {
 		d.acrossColumns(r, row.first.row, measures)
 	}
-	for i := range d.forms[from:] {
-		d.forms[from+i].tier, d.forms[from+i].oriented = implied, false
+	for i := range d.calcs[from:] {
+		d.calcs[from+i].tier, d.calcs[from+i].oriented = tierImplied, false
 	}
 }
 
@@ -349,44 +349,44 @@ func (d *deriver) inColumn(column cell, rows []operand, groups [][]int) []operan
 	var parts, subjects []operand
 	for _, row := range rows {
 		if c := column.in(row.first.row); c.valid() {
-			parts = append(parts, single(c, row.baseline))
+			parts = append(parts, cellOperand(c, row.baseline))
 			if before := c.in(c.rowBefore(c.row)); before.valid() {
-				d.against(single(c, false), operand{single(before, true).form, true, true}, named)
+				d.against(cellOperand(c, false), operand{cellOperand(before, true).calc, true, true}, tierNamed)
 			}
 			if first := column.in(0); column.timeColumn >= 0 && first.valid() {
-				d.against(single(c, false), single(first, false), named)
+				d.against(cellOperand(c, false), cellOperand(first, false), tierNamed)
 			}
 			if !row.baseline {
-				subjects = append(subjects, single(c, false))
+				subjects = append(subjects, cellOperand(c, false))
 			}
 		}
 	}
-	d.pairs(parts, named)
+	d.pairs(parts, tierNamed)
 	for i := 0; len(parts) > 1 && column.timeColumn >= 0 && i < min(len(column.numbers), 3*maxOperands); i++ {
 		if c, before := column.in(i), column.in(column.rowBefore(i)); c.valid() && before.valid() {
-			d.against(single(c, false), single(before, false), implied)
+			d.against(cellOperand(c, false), cellOperand(before, false), tierImplied)
 		}
 	}
 	var sums []operand
 	for _, group := range groups {
 		var members []operand
 		for _, row := range group {
-			members = append(members, single(column.in(row), false))
+			members = append(members, cellOperand(column.in(row), false))
 		}
 		d.overTime(column, group)
-		if sum, ok := d.sum(members, named); ok {
+		if sum, ok := d.sum(members, tierNamed); ok {
 			sums = append(sums, sum)
-			d.forms = append(d.forms, sum.apply("/", constant(float64(len(group)))))
+			d.calcs = append(d.calcs, sum.apply("/", constant(float64(len(group)))))
 		}
 	}
-	d.pairs(sums, named)
+	d.pairs(sums, tierNamed)
 	for _, group := range [][]operand{subjects, parts[:min(len(parts), 2)], parts[max(0, len(parts)-2):]} {
-		if sum, ok := d.sum(group, named); ok {
+		if sum, ok := d.sum(group, tierNamed); ok {
 			sums = append(sums, sum)
 		}
 	}
 	if top, ok := d.topRows(column); ok {
-		sums, d.forms = append(sums, top), append(d.forms, top.form)
+		sums, d.calcs = append(sums, top), append(d.calcs, top.calc)
 	}
 	return d.againstTotals(column, append(parts, sums...))
 }
@@ -397,7 +397,7 @@ func (d *deriver) overTime(column cell, rows []int) {
 		return
 	}
 	if earlier, later, ok := column.inTimeOrder(rows[0], rows[1]); ok {
-		d.against(single(column.in(later), false), operand{single(column.in(earlier), true).form, true, true}, named)
+		d.against(cellOperand(column.in(later), false), operand{cellOperand(column.in(earlier), true).calc, true, true}, tierNamed)
 	}
 }
 
@@ -407,30 +407,30 @@ func (d *deriver) againstTotals(column cell, parts []operand) []operand {
 	if sum, ok := d.aggregate(formula.Sum, column, 0); ok && len(column.Table.Cells) > 1 {
 		average, _ := d.aggregate(formula.Avg, column, 0)
 		// A column has one total, so two digits of it are no accident.
-		total := sum.form
+		total := sum.calc
 		if d.f.digitCount() >= 2 && !sum.ofShares && !d.f.percent() && len(d.p.subjectRows(d.f.clause, column.Result)) != 1 {
-			total.tier = named
+			total.tier = tierNamed
 		}
-		wholes, d.forms = append(wholes, sum), append(d.forms, total, average.form)
+		wholes, d.calcs = append(wholes, sum), append(d.calcs, total, average.calc)
 		for _, part := range parts {
-			d.against(part, average, implied)
+			d.against(part, average, tierImplied)
 		}
 	}
 	for _, part := range parts {
 		if part.ofShares {
 			all := constant(100)
-			if column.kind().IsFraction() {
+			if column.columnInfo().IsFraction() {
 				all = constant(1)
 			}
-			all.first, all.cells, all.tier, all.ofShares = part.first, part.cells, named, true
-			d.forms = append(d.forms, all.apply("-", part.form))
+			all.first, all.cells, all.tier, all.ofShares = part.first, part.cells, tierNamed, true
+			d.calcs = append(d.calcs, all.apply("-", part.calc))
 		}
 		for _, whole := range wholes {
-			d.add(quotient, named, part, whole)
-			d.add(subtraction, implied, whole, part)
-			rest := operand{form: whole.apply("-", part.form)}
+			d.add(quotient, tierNamed, part, whole)
+			d.add(subtraction, tierImplied, whole, part)
+			rest := operand{calc: whole.apply("-", part.calc)}
 			rest.cells = part.cells
-			d.add(quotient, implied, rest, whole)
+			d.add(quotient, tierImplied, rest, whole)
 		}
 		d.againstSingleRows(column, part)
 	}
@@ -441,12 +441,12 @@ func (d *deriver) againstTotals(column cell, parts []operand) []operand {
 func (d *deriver) againstSingleRows(column cell, part operand) {
 	for _, other := range d.results {
 		for j := 0; len(other.Table.Cells) == 1 && other != column.Result && j < len(other.Columns); j++ {
-			if c := (cell{other, 0, j}); c.valid() && !c.kind().Label && (!other.overview || j == 0) {
-				tier := implied
-				if c.kind().Name == column.kind().Name {
-					tier = named
+			if c := (cell{other, 0, j}); c.valid() && !c.columnInfo().Label && (!other.overview || j == 0) {
+				tier := tierImplied
+				if c.columnInfo().Name == column.columnInfo().Name {
+					tier = tierNamed
 				}
-				d.against(part, single(c, true), tier)
+				d.against(part, cellOperand(c, true), tier)
 			}
 		}
 	}
@@ -471,12 +471,12 @@ func (d *deriver) aggregate(op string, column cell, rows int) (operand, bool) {
 		value = v.Float()
 		d.aggregates[e.String()] = value
 	}
-	whole := form{expr: e, value: value, first: column.in(-1), tier: implied, ofShares: column.kind().isShare()}
+	whole := calc{expr: e, value: value, first: column.in(-1), tier: tierImplied, ofShares: column.columnInfo().isShare()}
 	if rows > 0 {
-		whole.tier = named
+		whole.tier = tierNamed
 	}
 	whole.summed = op == formula.Sum
-	return operand{form: whole}, !math.IsNaN(value)
+	return operand{calc: whole}, !math.IsNaN(value)
 }
 
 var (

@@ -14,30 +14,30 @@ func (t *reader) bind(p *Passage) {
 	}
 	for _, f := range p.claims {
 		if f.match == nil {
-			p.forgive(f)
+			p.acceptComparedRow(f)
 		}
 	}
 	for _, f := range p.claims {
-		if f.cited == nil && f.role <= given && t.searched <= maxFigures && (f.match == nil || f.match.byChance(f)) {
+		if f.cited == nil && f.role <= fromQuestionOrSQL && t.searched <= maxFigures && (f.match == nil || f.match.byChance(f)) {
 			t.derive(p, f)
 		}
 	}
 	for _, f := range p.claims {
-		if f.match != nil && f.cited == nil && f.role == given && !f.match.plainlyMeant() {
+		if f.match != nil && f.cited == nil && f.role == fromQuestionOrSQL && !f.match.plainlyMeant() {
 			f.match, f.alike = nil, nil
 		}
 		if f.match != nil && f.cited == nil && p.isFarFetched(f) {
-			f.match, f.alike, f.role, f.unchecked = nil, nil, max(f.role, told), true
+			f.match, f.alike, f.role, f.unchecked = nil, nil, max(f.role, fromTool), true
 		}
 		if f.match != nil && t.savedAsUntraced(f) {
 			f.match = nil
 		}
 		if f.match == nil {
-			t.explain(p, f)
+			t.doubtUnbound(p, f)
 			continue
 		}
 		t.checkColumn(p, f)
-		if f.match != nil && f.match.form == nil && f.match.row >= 0 {
+		if f.match != nil && f.match.calc == nil && f.match.row >= 0 {
 			t.bound = append(t.bound, f.match.cell)
 		}
 	}
@@ -47,7 +47,7 @@ func (t *reader) bind(p *Passage) {
 func (p *Passage) favourSharedRows() {
 	sure := map[*claim]*candidate{}
 	for _, f := range p.claims {
-		top := f.leader()
+		top := f.bestCandidate()
 		if top != nil && top.row >= 0 && f.digitCount() > 1 &&
 			!slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c != top && c.sound() && c.score > top.score-tie }) {
 			sure[f] = top
@@ -74,11 +74,11 @@ func (p *Passage) favourSharedRows() {
 }
 
 func (p *Passage) choose(f *claim) {
-	if f.match = f.leader(); f.match == nil {
+	if f.match = f.bestCandidate(); f.match == nil {
 		return
 	}
-	if f.match.overview && !f.match.described && f.digitCount() < 3 {
-		f.match, f.role = nil, max(f.role, told)
+	if f.match.overview && !f.match.columnNamed && f.digitCount() < 3 {
+		f.match, f.role = nil, max(f.role, fromTool)
 		return
 	}
 	for _, c := range f.candidates {
@@ -98,38 +98,38 @@ func (c *candidate) sameFact(other *candidate) bool {
 		return c.column == other.column && len(c.numbers) > 2 &&
 			!slices.ContainsFunc(c.numbers, func(row []float64) bool { return row[c.column] != c.value })
 	}
-	return c.kind().Name == other.kind().Name && (c.SQL == other.SQL || c.Key != nil && slices.Equal(c.KeyOf(c.row), other.KeyOf(other.row)) ||
-		c.named && len(c.by) > 0 && slices.Equal(c.by, other.by))
+	return c.columnInfo().Name == other.columnInfo().Name && (c.SQL == other.SQL || c.Key != nil && slices.Equal(c.KeyOf(c.row), other.KeyOf(other.row)) ||
+		c.rowNamed && len(c.by) > 0 && slices.Equal(c.by, other.by))
 }
 
 // byChance reports whether nothing but its value speaks for a cell.
 func (c *candidate) byChance(f *claim) bool {
-	surely := c.exact && (f.digitCount() >= 3 || c.described && len(c.by) > 0)
-	return !surely && c.score < tableColumn+sameRow+perWord && (!c.named || len(c.by) == 0 && !c.described || c.loose && !c.described)
+	surely := c.exact && (f.digitCount() >= 3 || c.columnNamed && len(c.by) > 0)
+	return !surely && c.score < tableColumn+sameRow+perWord && (!c.rowNamed || len(c.by) == 0 && !c.columnNamed || c.loose && !c.columnNamed)
 }
 
 // isFarFetched reports whether a figure is one digit of a cell whose row its own sentence does not name.
 func (p *Passage) isFarFetched(f *claim) bool {
 	c := f.match
-	if c.form != nil || c.exact || f.digitCount() > 1 || len(c.by) == 0 || p.Layout == TableRow || p.interestIn(c.cell) > 3 {
+	if c.calc != nil || c.exact || f.digitCount() > 1 || len(c.by) == 0 || p.Layout == TableRow || p.rowRelevance(c.cell) > 3 {
 		return false
 	}
-	return !c.named || slices.ContainsFunc(c.by, func(n *name) bool { return n.start < p.Start }) && !pronouns.has(p.word(0))
+	return !c.rowNamed || slices.ContainsFunc(c.by, func(n *name) bool { return n.start < p.Start }) && !pronouns.has(p.word(0))
 }
 
 func (c *candidate) plainlyMeant() bool {
-	return c.form == nil && c.named && (c.described || len(c.by) > 0 && !c.loose) || c.score >= tableColumn && c.described
+	return c.calc == nil && c.rowNamed && (c.columnNamed || len(c.by) > 0 && !c.loose) || c.score >= tableColumn && c.columnNamed
 }
 
-// forgive takes a cell of another row than the one named, if the named row's own cell is stated as well:
+// acceptComparedRow takes a cell of another row than the one named, if the named row's own cell is stated as well:
 // "North rose to 500 after 300" compares two rows and names one.
-func (p *Passage) forgive(f *claim) {
+func (p *Passage) acceptComparedRow(f *claim) {
 	for _, c := range f.candidates {
 		stated := slices.ContainsFunc(p.claims, func(g *claim) bool {
-			return g.match != nil && g.match.Result == c.Result && g.match.column == c.column && slices.Contains(g.match.by, c.against)
+			return g.match != nil && g.match.Result == c.Result && g.match.column == c.column && slices.Contains(g.match.by, c.otherRow)
 		})
-		if c.misfit == "" && (stated && p.Layout != TableRow || f.baseline && c.against.start < f.start && !c.against.baseline) {
-			c.against, f.match = nil, c
+		if c.unitMismatch == "" && (stated && p.Layout != TableRow || f.baseline && c.otherRow.start < f.start && !c.otherRow.baseline) {
+			c.otherRow, f.match = nil, c
 			return
 		}
 	}

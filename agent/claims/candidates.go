@@ -24,7 +24,7 @@ func (t *reader) findCandidates(p *Passage) {
 	for _, f := range p.claims {
 		for _, c := range f.candidates {
 			if c.expr.IsRef() || c.expr.Op == formula.Abs && c.expr.Args[0].IsRef() {
-				c.standing = t.stand(p, f, c.cell)
+				c.agreement = t.agreementOf(p, f, c.cell)
 			}
 			if c.exact {
 				c.score++
@@ -48,13 +48,13 @@ func (t *reader) search(p *Passage, f *claim, r *Result) {
 			}
 		}
 	}
-	if f.role == tag || !f.bare() || !r.Table.Exact || !r.countable || f.amount() != float64(r.Rows) || r.overview {
+	if f.role == rankOrID || !f.bare() || !r.Table.Exact || !r.countable || f.amount() != float64(r.Rows) || r.overview {
 		return
 	}
 	c := &candidate{expr: formula.Call(formula.Count, formula.Expr{Ref: formula.Ref{Name: r.ID}}), cell: cell{r, -1, 0}, value: f.amount(), exact: true}
 	c.format = formula.ReadableFormat(f.digits)
-	if c.described = r.isCountedBy(p, f); c.described {
-		c.score, c.named = inSubject, true
+	if c.columnNamed = r.isCountedBy(p, f); c.columnNamed {
+		c.score, c.rowNamed = inSubject, true
 	} else if r.Rows == 1 {
 		return
 	}
@@ -73,18 +73,18 @@ func (r *Result) isCountedBy(p *Passage, f *claim) bool {
 }
 
 func (f *claim) inCell(at cell) (*candidate, bool) {
-	column := at.kind()
+	column := at.columnInfo()
 	if column.Label || !column.Numeric() {
 		// A label, or a number that the query has formatted, is quoted as it is.
-		same := at.text() == f.text && at.fromData(at.column, f.text) && (f.role != tag || column.Label)
+		same := at.text() == f.text && at.fromData(at.column, f.text) && (f.role != rankOrID || column.Label)
 		if same || column.Label || !at.valid() {
 			return &candidate{expr: at.expr(), cell: at, value: at.number(), exact: true}, same
 		}
 	}
-	if f.role == tag || !at.valid() {
+	if f.role == rankOrID || !at.valid() {
 		return nil, false
 	}
-	var misfit *candidate
+	var unitMismatch *candidate
 	shifts := f.shifts()
 	if f.outOf > 0 {
 		if shifts = []int{0, 2}; !column.isShare() {
@@ -97,14 +97,14 @@ func (f *claim) inCell(at cell) (*candidate, bool) {
 			continue
 		}
 		c.expr, c.cell = at.expr(), at
-		if c.misfit = column.misfit(f, shift); c.misfit == "" {
+		if c.unitMismatch = column.unitMismatch(f, shift); c.unitMismatch == "" {
 			return &c, true
 		}
-		if misfit == nil && !c.loose {
-			misfit = &c
+		if unitMismatch == nil && !c.loose {
+			unitMismatch = &c
 		}
 	}
-	return misfit, misfit != nil
+	return unitMismatch, unitMismatch != nil
 }
 
 // takeCitation makes the cited cell a figure's one candidate, so that its sentence is checked like any other.
@@ -126,18 +126,18 @@ func (t *reader) takeCitation(f *claim) {
 		if ratio := f.amount() / math.Pow10(powers[f.unit]) / math.Abs(c.value); ratio > 0 && !math.IsInf(ratio, 0) {
 			shift = int(math.Round(math.Log10(ratio)))
 		}
-		c.misfit = c.kind().misfit(f, shift)
+		c.unitMismatch = c.columnInfo().unitMismatch(f, shift)
 	} else {
-		c.form, c.named = t.formOf(inner), true
-		c.misfit = c.form.misfit(f)
+		c.calc, c.rowNamed = t.calcOf(inner), true
+		c.unitMismatch = c.calc.unitMismatch(f)
 	}
 	f.candidates = []*candidate{c}
 }
 
-func (c *candidate) sound() bool { return c.misfit == "" && c.against == nil }
+func (c *candidate) sound() bool { return c.unitMismatch == "" && c.otherRow == nil }
 
-// leader returns the sound candidate with the highest score. Of equals, it is the one from the latest query.
-func (f *claim) leader() *candidate {
+// bestCandidate returns the sound candidate with the highest score. Of equals, it is the one from the latest query.
+func (f *claim) bestCandidate() *candidate {
 	var top *candidate
 	for _, c := range f.candidates {
 		if c.sound() && (top == nil || c.score > top.score) {
@@ -156,7 +156,7 @@ func (t *reader) voteInTables() {
 	columns := map[place][]*claim{}
 	for _, p := range t.passages {
 		for _, f := range p.claims {
-			if p.Layout == TableRow && f.role <= given {
+			if p.Layout == TableRow && f.role <= fromQuestionOrSQL {
 				at := place{p.header, p.CellAt(t.wording, f.start)}
 				columns[at] = append(columns[at], f)
 			}
@@ -167,7 +167,7 @@ func (t *reader) voteInTables() {
 		for _, f := range figures {
 			for _, c := range f.candidates {
 				if votes > 1 && c.cell.in(0) == column {
-					c.score, c.described = c.score+tableColumn, true
+					c.score, c.columnNamed = c.score+tableColumn, true
 				}
 			}
 			if votes > 2 && votes == len(figures)-1 {
@@ -182,7 +182,7 @@ func commonestColumn(figures []*claim) (column cell, most int) {
 	for _, f := range figures {
 		voted := map[cell]bool{}
 		for _, c := range f.candidates {
-			if at := c.cell.in(0); c.row >= 0 && c.form == nil && c.misfit == "" && !voted[at] {
+			if at := c.cell.in(0); c.row >= 0 && c.calc == nil && c.unitMismatch == "" && !voted[at] {
 				voted[at], votes[at], scores[at] = true, votes[at]+1, scores[at]+c.score
 				if votes[at] > most || votes[at] == most && scores[at] > scores[column] {
 					column, most = at, votes[at]

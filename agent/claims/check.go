@@ -18,7 +18,7 @@ func (e *Evidence) Check(ctx context.Context, markdown string) answer.Prose {
 
 func (e *Evidence) check(markdown string, all results) answer.Prose {
 	filled := fillIn(markdown, all, e.formatOf)
-	t := &reader{results: all, citations: filled.citations, conditions: filled.conditions, question: e.question, asked: e.asked, told: e.told}
+	t := &reader{results: all, citations: filled.citations, conditions: filled.conditions, question: e.question, asked: e.asked, toolFigures: e.toolFigures}
 	prose := t.read(filled.out.String()).Prose()
 	prose.Conditions = filled.conditions
 	return prose

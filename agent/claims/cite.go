@@ -137,7 +137,7 @@ func (c *citer) value(p *formula.Placeholder, rest string) error {
 	}
 	at := c.cellOf(expr)
 	cited := &citation{Mention: c.mention(expr, v), expr: expr}
-	cited.isName = formula.IsChoice(p.Format) || formula.ReadableFormat(v.Text) == "" || at.Result != nil && at.kind().Label
+	cited.isName = formula.IsChoice(p.Format) || formula.ReadableFormat(v.Text) == "" || at.Result != nil && at.columnInfo().Label
 	cited.Formula, cited.Format = p.Expr.String(), p.Format
 	if p.Format == "" {
 		cited.Format = c.defaultFormat(cited, v)

@@ -49,9 +49,9 @@ type claim struct {
 	// unchecked is set for a figure that is neither borne out nor contradicted.
 	untraced, unchecked bool
 	// change is a difference that may be what an unchecked figure states. It can move far while its cells hardly do.
-	change *form
-	// pinned is set if the words suggest which arithmetic it is, and spelledOut if they leave no other.
-	pinned, spelledOut bool
+	change *calc
+	// calcSuggested is set if the words suggest which arithmetic it is, and calcCertain if they leave no other.
+	calcSuggested, calcCertain bool
 }
 
 // candidate is a cell, or arithmetic on cells, that gives a figure.
@@ -65,11 +65,11 @@ type candidate struct {
 	exact, loose bool
 	// plausible is set if it fits, but may well do so by chance.
 	plausible bool
-	// misfit says why the figure's unit is not the cell's.
-	misfit string
-	standing
-	// form is set for arithmetic.
-	form *form
+	// unitMismatch says why the figure's unit is not the cell's.
+	unitMismatch string
+	agreement
+	// calc is set for arithmetic.
+	calc *calc
 }
 
 var (
@@ -127,7 +127,7 @@ func (t *reader) joinRanges(claims []*claim) []*claim {
 // takeHeader gives a figure in a table what the heading of its column says.
 func (t *reader) takeHeader(p *Passage, f *claim) {
 	if p.Layout == TableHeader && f.role == quantity {
-		f.role = given
+		f.role = fromQuestionOrSQL
 	}
 	if p.Layout != TableRow {
 		return

@@ -15,8 +15,8 @@ import (
 // checkComparisons holds "North sold more than South" and "81% is above the 77% average" against their cells.
 func (t *reader) checkComparisons(p *Passage) {
 	for i, w := range p.words {
-		if way := p.wayOf(i); !w.used && way != 0 && !rises.has(w.text) && !falls.has(w.text) {
-			t.checkComparison(p, i, way)
+		if direction := p.directionOf(i); !w.used && direction != 0 && !rises.has(w.text) && !falls.has(w.text) {
+			t.checkComparison(p, i, direction)
 		}
 	}
 }
@@ -35,7 +35,7 @@ func (p *Passage) comparedWith(at int) (offset, link int) {
 	return 0, at
 }
 
-func (t *reader) checkComparison(p *Passage, at, way int) {
+func (t *reader) checkComparison(p *Passage, at, direction int) {
 	offset, link := p.comparedWith(at)
 	if offset == 0 || p.boundsFigure(offset) {
 		return
@@ -46,15 +46,15 @@ func (t *reader) checkComparison(p *Passage, at, way int) {
 	var against *Result
 	var facts string
 	for _, pair := range pairs {
-		actual := oriented(way, pair[0].kind())
+		actual := upOrDown(direction, pair[0].columnInfo())
 		// One can be ahead in complaints, too.
-		if actual == 0 || actual != way/2 && wordSet("ahead behind").has(p.word(at)) {
+		if actual == 0 || actual != direction/2 && wordSet("ahead behind").has(p.word(at)) {
 			actual = cmp.Compare(pair[0].number(), pair[1].number())
 		}
 		condition := compared(actual, pair[0].expr(), pair[1].expr())
 		found := t.contradiction(condition)
 		if found == "" {
-			if p.state(condition); sure && !denied {
+			if p.confirm(condition); sure && !denied {
 				p.words[at].used, p.words[link].used = true, true
 				p.useNamesOf(pair[:]...)
 			}
@@ -72,7 +72,7 @@ func (p *Passage) boundsFigure(offset int) bool {
 	const amounts wordSet = "twice double doubled triple tripled half a one two three four five six ten"
 	next := p.wordAt(offset)
 	return amounts.has(p.word(next)) && p.word(next+1) != "year" || slices.ContainsFunc(p.claims, func(f *claim) bool {
-		return f.start >= offset && p.wordAt(f.start) == next && (f.match == nil || f.match.loose || f.match.form != nil)
+		return f.start >= offset && p.wordAt(f.start) == next && (f.match == nil || f.match.loose || f.match.calc != nil)
 	})
 }
 
@@ -84,7 +84,7 @@ func (t *reader) comparedCells(p *Passage, at, offset int) (pairs [][2]cell, sur
 		return nil, false
 	}
 	sure = true
-	for _, r := range t.rankedFirst(p) {
+	for _, r := range t.quotedFirst(p) {
 		rows := p.subjectRows(clause, r)
 		if second < 0 || len(rows) != 1 {
 			continue
@@ -115,7 +115,7 @@ func (p *Passage) comparedFigures(at, offset int) (pairs [][2]cell, sure bool) {
 	start, clause := p.words[at].start, p.words[at].clause
 	var left, right *claim
 	for _, f := range p.claims {
-		if m := f.match; m == nil || m.form != nil || !m.valid() || m.loose {
+		if m := f.match; m == nil || m.calc != nil || !m.valid() || m.loose {
 			continue
 		}
 		if f.end <= start {
@@ -125,10 +125,10 @@ func (p *Passage) comparedFigures(at, offset int) (pairs [][2]cell, sure bool) {
 		}
 	}
 	if left == nil || right == nil || left.percent() != right.percent() || left.money != right.money || left.match.value < 0 || right.match.value < 0 ||
-		left.match.kind().IsFraction() != right.match.kind().IsFraction() {
+		left.match.columnInfo().IsFraction() != right.match.columnInfo().IsFraction() {
 		return nil, false
 	}
-	same := slices.ContainsFunc(left.match.kind().words, func(w string) bool { return slices.Contains(right.match.kind().words, w) })
+	same := slices.ContainsFunc(left.match.columnInfo().words, func(w string) bool { return slices.Contains(right.match.columnInfo().words, w) })
 	return [][2]cell{{left.match.cell, right.match.cell}}, (same || left.match.cell.in(0) == right.match.cell.in(0)) && clause-left.clause <= 1 &&
 		!slices.ContainsFunc(p.names, func(n *name) bool {
 			return left.end <= n.start && n.start < start && n.clause == clause && clause != left.clause
@@ -194,8 +194,8 @@ func (t *reader) checkWordedRatios(p *Passage) {
 				}
 			}
 		}
-		forms := t.ratiosMeant(p, f, noun)
-		holds := slices.ContainsFunc(forms, func(o form) bool {
+		calcs := t.ratiosMeant(p, f, noun)
+		holds := slices.ContainsFunc(calcs, func(o calc) bool {
 			if f.side != 0 {
 				return (o.value-ratio)*float64(f.side) >= -ratio/50
 			}
@@ -203,62 +203,62 @@ func (t *reader) checkWordedRatios(p *Passage) {
 		})
 		if holds {
 			p.checked++
-		} else if len(forms) > 0 && !p.says(f.clause, "not no never t if would could per") &&
-			(noun != "" || slices.ContainsFunc(forms, func(o form) bool { return p.isPlainRatio(f, o.first) })) {
-			value := formula.Brief(table.Cell{Text: fmt.Sprintf("%.3f", forms[0].value)})
-			p.doubt("ratio", forms[0].first.Result, start, end, t.scope.Describe(forms[0].expr)+" is "+value)
+		} else if len(calcs) > 0 && !p.says(f.clause, "not no never t if would could per") &&
+			(noun != "" || slices.ContainsFunc(calcs, func(o calc) bool { return p.isPlainRatio(f, o.first) })) {
+			value := formula.Brief(table.Cell{Text: fmt.Sprintf("%.3f", calcs[0].value)})
+			p.doubt("ratio", calcs[0].first.Result, start, end, t.scope.Describe(calcs[0].expr)+" is "+value)
 		}
 	}
 }
 
 // ratiosMeant lists the quotients of two named rows or, given the noun after "a third of", a named row's shares of that.
-func (t *reader) ratiosMeant(p *Passage, f *claim, noun string) []form {
+func (t *reader) ratiosMeant(p *Passage, f *claim, noun string) []calc {
 	if len(p.names) == 0 {
 		return nil
 	}
-	var forms []form
-	for _, o := range t.formsFor(p, f) {
+	var calcs []calc
+	for _, o := range t.calcsFor(p, f) {
 		switch {
-		case o.tier > named || o.first.Result == nil || o.value <= 0:
-		case noun == "" && o.operation == quotient && len(o.cells) == 2 && o.cells[0].kind().Name == o.cells[1].kind().Name && o.value > 1:
-			forms = append(forms, o)
-		case noun != "" && o.operation == quotient && o.value < 1 && (len(o.cells) != 2 || o.cells[0].in(0) != o.cells[1].in(0) || o.summed) && slices.Contains(o.first.kind().words, noun) && o.first.Complete() && !o.first.kind().isShare():
-			forms = append(forms, o)
+		case o.tier > tierNamed || o.first.Result == nil || o.value <= 0:
+		case noun == "" && o.operation == quotient && len(o.cells) == 2 && o.cells[0].columnInfo().Name == o.cells[1].columnInfo().Name && o.value > 1:
+			calcs = append(calcs, o)
+		case noun != "" && o.operation == quotient && o.value < 1 && (len(o.cells) != 2 || o.cells[0].in(0) != o.cells[1].in(0) || o.summed) && slices.Contains(o.first.columnInfo().words, noun) && o.first.Complete() && !o.first.columnInfo().isShare():
+			calcs = append(calcs, o)
 		}
 	}
 	// A sentence that quotes one of the two values is about that column.
-	quoted := slices.DeleteFunc(slices.Clone(forms), func(o form) bool {
+	quoted := slices.DeleteFunc(slices.Clone(calcs), func(o calc) bool {
 		return !slices.ContainsFunc(p.claims, func(g *claim) bool {
-			return g.match != nil && g.match.form == nil && f.clause-g.clause <= 2 && g.clause <= f.clause+1 && slices.Contains(o.cells, g.match.cell)
+			return g.match != nil && g.match.calc == nil && f.clause-g.clause <= 2 && g.clause <= f.clause+1 && slices.Contains(o.cells, g.match.cell)
 		})
 	})
 	if noun == "" && len(quoted) > 0 && p.isPlainRatio(f, quoted[0].first) {
 		return quoted
 	}
-	if len(forms) == 0 || noun == "" {
-		return forms
+	if len(calcs) == 0 || noun == "" {
+		return calcs
 	}
 	// A share that the query worked out may be of a larger whole than its rows.
 	for _, r := range t.results {
 		for _, row := range p.subjectRows(f.clause, r) {
 			for _, j := range r.measures() {
-				if c := (cell{r, row.row, j}); c.valid() && c.kind().isShare() && (c.kind().named("share") || len(c.kind().words) == 0 || slices.Contains(c.kind().words, noun)) {
-					share := single(c, false).form
-					if !c.kind().IsFraction() {
+				if c := (cell{r, row.row, j}); c.valid() && c.columnInfo().isShare() && (c.columnInfo().nameHas("share") || len(c.columnInfo().words) == 0 || slices.Contains(c.columnInfo().words, noun)) {
+					share := cellOperand(c, false).calc
+					if !c.columnInfo().IsFraction() {
 						share.value /= 100
 					}
-					forms = append(forms, share)
+					calcs = append(calcs, share)
 				}
 			}
 		}
 	}
-	return forms
+	return calcs
 }
 
 // isPlainRatio reports whether the words after "twice" name nothing but a cell's own column.
 func (p *Passage) isPlainRatio(f *claim, c cell) bool {
 	return !slices.ContainsFunc(p.words, func(w word) bool {
-		known := w.used || neutral.has(w.text) && !measures.has(w.text) || wordSet("many much high what figure").has(w.text) || slices.Contains(c.kind().words, stem(w.text))
+		known := w.used || neutral.has(w.text) && !measures.has(w.text) || wordSet("many much high what figure").has(w.text) || slices.Contains(c.columnInfo().words, stem(w.text))
 		return w.start >= f.end && (w.clause == p.clauseAt(f.end) && !known || w.text == "per")
 	})
 }

@@ -10,105 +10,105 @@ import (
 
 const summing wordSet = "total totals totalling totaling together combined overall altogether all average sum"
 
-// credible returns the vaguest tier of arithmetic that may stand for a figure.
-func (t *reader) credible(p *Passage, f *claim, asked bool) int {
+// vaguestTier returns the vaguest tier of arithmetic that may stand for a figure.
+func (t *reader) vaguestTier(p *Passage, f *claim, asked bool) int {
 	digits := f.digitCount()
 	// A figure that is exactly another row's cell is far likelier a slip than a coincidence.
 	misplaced := slices.ContainsFunc(f.candidates, func(c *candidate) bool { return !c.loose && digits >= 2 && (c.exact || digits >= 3) && !c.sound() })
 	vague := f.hedged || f.side != 0 || !t.english
 	switch {
 	case f.match != nil && !asked && len(f.alike) == 0:
-		return stated
+		return tierQuoted
 	case f.match == nil && misplaced && asked:
-		return named
+		return tierNamed
 	case f.match == nil && misplaced:
-		return stated
+		return tierQuoted
 	case f.match == nil && (digits >= 3 || vague || f.percent() || digits == 2 && (asked || f.physical != "")):
-		return implied
+		return tierImplied
 	case digits >= 2 || f.times || f.outOf > 0 || f.percent() || f.points || asked:
-		return named
+		return tierNamed
 	default:
-		return stated
+		return tierQuoted
 	}
 }
 
 // derive binds a figure to arithmetic on the cells that its sentence is about.
 func (t *reader) derive(p *Passage, f *claim) {
-	way, _ := p.direction(f)
+	direction, _ := p.directionNear(f)
 	next := p.word(p.wordAt(f.end))
-	asked := way != 0 || f.times || p.says(-1, summing) || p.leadWord(f) == "of" || p.says(f.clause, "gap difference margin") || f.percent() && strings.HasSuffix(next, "er")
-	weakest, directed := t.credible(p, f, asked), way != 0 && p.isChange(f)
-	forms := t.formsFor(p, f)
-	forms = t.pinToSums(p, f, forms, directed)
-	if directed && p.pinToChange(f, forms) && f.digitCount() < 3 {
-		weakest = min(weakest, named)
+	asked := direction != 0 || f.times || p.says(anyClause, summing) || p.leadWord(f) == "of" || p.says(f.clause, "gap difference margin") || f.percent() && strings.HasSuffix(next, "er")
+	weakest, directed := t.vaguestTier(p, f, asked), direction != 0 && p.isChange(f)
+	calcs := t.calcsFor(p, f)
+	calcs = t.pinToSums(p, f, calcs, directed)
+	if directed && p.pinToChange(f, calcs) && f.digitCount() < 3 {
+		weakest = min(weakest, tierNamed)
 	}
-	changes := asked || f.sign != "" || p.Layout == TableRow || !t.english || p.points() || p.says(-1, "change changed")
+	changes := asked || f.sign != "" || p.Layout == TableRow || !t.english || p.hasDirection() || p.says(anyClause, "change changed")
 	var found *candidate
-	for _, form := range forms {
-		if form.operation == relativeChange && !changes && form.tier > stated {
-			form.tier = implied
+	for _, calc := range calcs {
+		if calc.operation == relativeChange && !changes && calc.tier > tierQuoted {
+			calc.tier = tierImplied
 		}
-		if form.tier > weakest || found != nil && found.rank() <= 2*form.tier {
+		if calc.tier > weakest || found != nil && found.rank() <= 2*calc.tier {
 			continue
 		}
 		// A fall is measured from the higher value, and a rise from the lower.
-		if form.operation == relativeChange && directed && !form.oriented && (way == up || way == down) && form.value*float64(way) < 0 {
-			f.spelledOut = f.spelledOut || form.tier <= named && t.fitForm(p, f, form, directed) != nil
+		if calc.operation == relativeChange && directed && !calc.oriented && (direction == up || direction == down) && calc.value*float64(direction) < 0 {
+			f.calcCertain = f.calcCertain || calc.tier <= tierNamed && t.fitCalc(p, f, calc, directed) != nil
 			continue
 		}
-		if c := t.fitForm(p, f, form, directed); c != nil && (found == nil || c.rank() < found.rank()) {
+		if c := t.fitCalc(p, f, calc, directed); c != nil && (found == nil || c.rank() < found.rank()) {
 			found = c
 		}
 	}
-	t.settle(p, f, found)
+	t.chooseCellOrCalc(p, f, found)
 }
 
 // pinToSums keeps only the arithmetic that "together" or "of total revenue" can mean.
-func (t *reader) pinToSums(p *Passage, f *claim, forms []form, directed bool) []form {
-	if p.addsUp(f) && slices.ContainsFunc(forms, func(o form) bool { return o.summed && len(o.cells) > 1 && o.tier <= named }) {
-		f.pinned, f.spelledOut = true, !p.says(f.clause, "other others rest remaining")
-		return slices.DeleteFunc(forms, func(o form) bool { return !o.summed || len(o.cells) == 1 || o.tier > named })
+func (t *reader) pinToSums(p *Passage, f *claim, calcs []calc, directed bool) []calc {
+	if p.addsUp(f) && slices.ContainsFunc(calcs, func(o calc) bool { return o.summed && len(o.cells) > 1 && o.tier <= tierNamed }) {
+		f.calcSuggested, f.calcCertain = true, !p.says(f.clause, "other others rest remaining")
+		return slices.DeleteFunc(calcs, func(o calc) bool { return !o.summed || len(o.cells) == 1 || o.tier > tierNamed })
 	}
 	if shares := t.sharesMeant(p, f); len(shares) > 0 && !directed {
-		f.pinned, f.spelledOut = true, true
-		return slices.DeleteFunc(forms, func(o form) bool { return o.operation == quotient && !slices.ContainsFunc(shares, o.readsColumnOf) })
+		f.calcSuggested, f.calcCertain = true, true
+		return slices.DeleteFunc(calcs, func(o calc) bool { return o.operation == quotient && !slices.ContainsFunc(shares, o.readsColumnOf) })
 	}
-	return forms
+	return calcs
 }
 
 // pinToChange reports whether a short sentence names the two cells between which a figure is the change.
-func (p *Passage) pinToChange(f *claim, forms []form) bool {
-	if len(p.claims) > 3 || p.says(-1, "would could if might") || !f.percent() && !f.points && len(p.names) == 0 ||
-		!slices.ContainsFunc(forms, func(o form) bool { return o.tier <= named && len(o.cells) == 2 && len(o.shiftsFor(f, true)) > 0 }) {
+func (p *Passage) pinToChange(f *claim, calcs []calc) bool {
+	if len(p.claims) > 3 || p.says(anyClause, "would could if might") || !f.percent() && !f.points && len(p.names) == 0 ||
+		!slices.ContainsFunc(calcs, func(o calc) bool { return o.tier <= tierNamed && len(o.cells) == 2 && len(o.shiftsFor(f, true)) > 0 }) {
 		return false
 	}
-	f.pinned = true
-	f.spelledOut = f.spelledOut || slices.ContainsFunc(forms, func(o form) bool {
-		return o.tier == stated && o.operation == relativeChange && o.oriented && o.cells[0].in(0) == o.cells[1].in(0)
+	f.calcSuggested = true
+	f.calcCertain = f.calcCertain || slices.ContainsFunc(calcs, func(o calc) bool {
+		return o.tier == tierQuoted && o.operation == relativeChange && o.oriented && o.cells[0].in(0) == o.cells[1].in(0)
 	})
 	return true
 }
 
-// settle weighs the arithmetic that was found, if any, against the cell that a figure had.
-func (t *reader) settle(p *Passage, f *claim, found *candidate) {
+// chooseCellOrCalc weighs the arithmetic that was found, if any, against the cell that a figure had.
+func (t *reader) chooseCellOrCalc(p *Passage, f *claim, found *candidate) {
 	// A cell that is merely near the figure is no excuse for a sum that is wrong.
-	if found == nil && f.pinned && f.match != nil && !f.match.exact && len(f.match.by) == 0 {
+	if found == nil && f.calcSuggested && f.match != nil && !f.match.exact && len(f.match.by) == 0 {
 		f.match, f.alike = nil, nil
 	}
 	switch {
 	case found == nil && (f.match != nil || !t.isEstimate(p, f)):
-	case f.match != nil && f.match.named && (found.loose || found.plausible) && found.form.tier > stated:
-	case found == nil, found.plausible && found.misfit == "":
+	case f.match != nil && f.match.rowNamed && (found.loose || found.plausible) && found.calc.tier > tierQuoted:
+	case found == nil, found.plausible && found.unitMismatch == "":
 		if t.quoted() > 0 {
-			f.role, f.unchecked = max(f.role, told), true
+			f.role, f.unchecked = max(f.role, fromTool), true
 		}
-		if found != nil && (found.form.operation == subtraction || found.form.operation == relativeChange) {
-			f.change = found.form
+		if found != nil && (found.calc.operation == subtraction || found.calc.operation == relativeChange) {
+			f.change = found.calc
 		}
-	case found.misfit == "":
+	case found.unitMismatch == "":
 		f.match, f.alike = found, nil
-	case f.match == nil && found.form.tier < implied:
+	case f.match == nil && found.calc.tier < tierImplied:
 		f.candidates = append(f.candidates, found)
 	}
 }
@@ -130,7 +130,7 @@ func (t *reader) sharesMeant(p *Passage, f *claim) (cells []cell) {
 	return cells
 }
 
-func (f form) readsColumnOf(c cell) bool {
+func (f calc) readsColumnOf(c cell) bool {
 	return f.first.Result != c.Result || f.first.column == c.column || slices.ContainsFunc(f.cells, func(own cell) bool { return own.in(0) == c.in(0) })
 }
 
@@ -138,7 +138,7 @@ func (f form) readsColumnOf(c cell) bool {
 func (t *reader) quoted() (count int) {
 	for _, p := range t.passages {
 		for _, f := range p.claims {
-			if f.match != nil || f.leader() != nil {
+			if f.match != nil || f.bestCandidate() != nil {
 				count++
 			}
 		}
@@ -158,7 +158,7 @@ func (t *reader) isEstimate(p *Passage, f *claim) bool {
 	if t.quoted() >= many {
 		digits--
 	}
-	if digits > 1 || !f.hedged && f.side == 0 && (t.quoted() < many || !f.percent()) || f.pinned || slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.exact || c.named }) {
+	if digits > 1 || !f.hedged && f.side == 0 && (t.quoted() < many || !f.percent()) || f.calcSuggested || slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.exact || c.rowNamed }) {
 		return false
 	}
 	allowed := f.percent() || f.points || f.times || f.outOf > 0
@@ -180,34 +180,34 @@ func (p *Passage) addsUp(f *claim) bool {
 
 // rank orders derived candidates, the most credible first.
 func (c *candidate) rank() int {
-	rank := 2 * c.form.tier
-	if c.value < 0 && !c.form.oriented || c.loose {
+	rank := 2 * c.calc.tier
+	if c.value < 0 && !c.calc.oriented || c.loose {
 		rank++
 	}
-	if c.misfit != "" {
+	if c.unitMismatch != "" {
 		rank += 10
 	}
 	return rank
 }
 
-func (t *reader) fitForm(p *Passage, f *claim, form form, directed bool) *candidate {
+func (t *reader) fitCalc(p *Passage, f *claim, calc calc, directed bool) *candidate {
 	text := func() string {
-		v, _ := t.scope.Eval(form.expr) // Its cells are numbers.
+		v, _ := t.scope.Eval(calc.expr) // Its cells are numbers.
 		return v.Text
 	}
-	for _, shift := range form.shiftsFor(f, directed) {
-		c, ok := f.fits(form.value, text, shift)
+	for _, shift := range calc.shiftsFor(f, directed) {
+		c, ok := f.fits(calc.value, text, shift)
 		// Arithmetic on rounded figures may be off in its last digit.
-		if !ok && form.tier == stated && len(f.spellings) > 0 && f.digitCount() >= 2 && f.side == 0 {
+		if !ok && calc.tier == tierQuoted && len(f.spellings) > 0 && f.digitCount() >= 2 && f.side == 0 {
 			s := f.spellings[0]
-			c.loose, ok = true, math.Abs(math.Abs(form.value)*math.Pow10(shift)-s.value) <= 1.01*math.Pow10(-s.format.Places) && s.format.Places > 0
+			c.loose, ok = true, math.Abs(math.Abs(calc.value)*math.Pow10(shift)-s.value) <= 1.01*math.Pow10(-s.format.Places) && s.format.Places > 0
 		}
-		if ok && (form.value > 0 || form.operation == subtraction || form.operation == relativeChange || f.sign != "") {
-			c.expr, c.value, c.cell, c.form, c.misfit = form.expr, form.value, form.first, &form, form.misfit(f)
-			c.named = form.tier == stated || f.digitCount() >= 3 || form.oriented && form.tier == named
+		if ok && (calc.value > 0 || calc.operation == subtraction || calc.operation == relativeChange || f.sign != "") {
+			c.expr, c.value, c.cell, c.calc, c.unitMismatch = calc.expr, calc.value, calc.first, &calc, calc.unitMismatch(f)
+			c.rowNamed = calc.tier == tierQuoted || f.digitCount() >= 3 || calc.oriented && calc.tier == tierNamed
 			// So much arithmetic gives a digit or two that this is only a sign that the figure is plausible.
-			c.plausible = form.tier == implied && f.digitCount() < 3 && (len(form.cells) > 0 || !p.says(-1, summing) && p.leadWord(f) != "of")
-			c.plausible = c.plausible || form.tier > stated && f.digitCount() < 2 && p.says(-1, "would could if might")
+			c.plausible = calc.tier == tierImplied && f.digitCount() < 3 && (len(calc.cells) > 0 || !p.says(anyClause, summing) && p.leadWord(f) != "of")
+			c.plausible = c.plausible || calc.tier > tierQuoted && f.digitCount() < 2 && p.says(anyClause, "would could if might")
 			return &c
 		}
 	}

@@ -9,13 +9,13 @@ import (
 
 // Which way a word points. A judgement, such as "better", points up or down by what the column measures.
 const (
-	up       = 1
-	down     = -1
-	forGood  = 2
-	forWorse = -2
+	up            = 1
+	down          = -1
+	towardsBetter = 2
+	towardsWorse  = -2
 )
 
-func (p *Passage) wayOf(i int) int {
+func (p *Passage) directionOf(i int) int {
 	const particles wordSet = "make makes made making add adds added adding take takes took sum sums break breaks broken drill narrow"
 	w := p.word(i)
 	switch {
@@ -28,17 +28,17 @@ func (p *Passage) wayOf(i int) int {
 	case falls.has(w), below.has(w):
 		return down
 	case better.has(w):
-		return forGood
+		return towardsBetter
 	case worse.has(w):
-		return forWorse
+		return towardsWorse
 	}
 	return 0
 }
 
 func moves(word string) bool { return wordSet("went goes edged moved ticked crept").has(word) }
 
-// direction returns which way the words beside a figure point, and the index of the word that says so.
-func (p *Passage) direction(f *claim) (way, at int) {
+// directionNear returns which way the words beside a figure point, and the index of the word that says so.
+func (p *Passage) directionNear(f *claim) (direction, at int) {
 	const units wordSet = "percentage percent points point pts pp minutes hours days times x"
 	next := p.wordAt(f.end)
 	for units.has(p.word(next)) {
@@ -48,7 +48,7 @@ func (p *Passage) direction(f *claim) (way, at int) {
 		w := p.word(i)
 		trailing := above.has(w) || below.has(w) || better.has(w) || worse.has(w) || i == next && wordSet("increase decrease drop decline rise fall gain jump dip growth").has(w)
 		if trailing && p.words[i].clause == f.clause && !p.figureBetween(f.end, p.words[i].start) && (i == next || !neutral.has(p.word(next))) {
-			return p.wayOf(i), i
+			return p.directionOf(i), i
 		}
 	}
 	const farthest = 5
@@ -59,15 +59,15 @@ func (p *Passage) direction(f *claim) (way, at int) {
 			break
 		}
 		// In "more than 500" the word only bounds the figure.
-		if way := p.wayOf(i); way != 0 && (!above.has(p.word(i)) && !below.has(p.word(i)) || p.word(i+1) == "by") {
-			return way, i
+		if direction := p.directionOf(i); direction != 0 && (!above.has(p.word(i)) && !below.has(p.word(i)) || p.word(i+1) == "by") {
+			return direction, i
 		}
 	}
 	return 0, -1
 }
 
 func (p *Passage) figureBetween(start, end int) bool {
-	return slices.ContainsFunc(p.claims, func(f *claim) bool { return f.role <= given && start <= f.start && f.end <= end })
+	return slices.ContainsFunc(p.claims, func(f *claim) bool { return f.role <= fromQuestionOrSQL && start <= f.start && f.end <= end })
 }
 
 // leadWord returns the word before a figure and any hedge.
@@ -86,16 +86,16 @@ func (p *Passage) leadWord(f *claim) string {
 // isChange tells "fell 5%" from "fell to 5%".
 func (p *Passage) isChange(f *claim) bool { return !wordSet("to at from").has(p.leadWord(f)) }
 
-// oriented turns a judgement into up or down, or into 0 if the column does not say which is better.
-func oriented(way int, c *Column) int {
-	if way == forGood || way == forWorse {
-		return way / 2 * c.polarity()
+// upOrDown turns a judgement into up or down, or into 0 if the column does not say which is better.
+func upOrDown(direction int, c *Column) int {
+	if direction == towardsBetter || direction == towardsWorse {
+		return direction / 2 * c.polarity()
 	}
-	return way
+	return direction
 }
 
-func compared(way int, a, b formula.Expr) formula.Expr {
-	if way < 0 {
+func compared(direction int, a, b formula.Expr) formula.Expr {
+	if direction < 0 {
 		return formula.Call("<", a, b)
 	}
 	return formula.Call(">", a, b)
@@ -110,8 +110,8 @@ func (t *reader) contradiction(condition formula.Expr) string {
 	return facts
 }
 
-// state records a condition that words state, and accounts for those words.
-func (p *Passage) state(condition formula.Expr, words ...int) {
+// confirm records a condition that words state, and accounts for those words.
+func (p *Passage) confirm(condition formula.Expr, words ...int) {
 	p.require(condition)
 	p.checked++
 	for _, i := range words {
@@ -141,7 +141,7 @@ func (t *reader) checkDirections(p *Passage) {
 		}
 	}
 	for i, w := range p.words {
-		if !w.used && (rises.has(w.text) || falls.has(w.text) || w.text == "improved" || w.text == "worsened") && p.wayOf(i) != 0 {
+		if !w.used && (rises.has(w.text) || falls.has(w.text) || w.text == "improved" || w.text == "worsened") && p.directionOf(i) != 0 {
 			t.checkMovement(p, i)
 		}
 	}
@@ -150,9 +150,9 @@ func (t *reader) checkDirections(p *Passage) {
 // checkSign holds "fell 8.8" against the sign of the change.
 func (t *reader) checkSign(p *Passage, f *claim) {
 	c := f.match
-	way, at := p.direction(f)
-	if way == 0 {
-		if c.value < 0 && f.sign == "" && c.form == nil && f.cited == nil && t.english && !c.kind().traits.has(isDifference) && p.onlyNeutral(f.clause, c.kind()) {
+	direction, at := p.directionNear(f)
+	if direction == 0 {
+		if c.value < 0 && f.sign == "" && c.calc == nil && f.cited == nil && t.english && !c.columnInfo().traits.has(isDifference) && p.onlyNeutral(f.clause, c.columnInfo()) {
 			p.doubt("direction", c.Result, f.start, f.end, t.fact(c.expr))
 		}
 		return
@@ -161,28 +161,28 @@ func (t *reader) checkSign(p *Passage, f *claim) {
 	if c.value < 0 {
 		sign = down
 	}
-	knowsSign := c.form == nil && (c.kind().traits.has(isChange) || c.kind().signed && !c.kind().named(fallName) && c.kind().traits.has(isDifference) ||
-		c.value < 0 && !c.kind().traits.has(isDifference)) || c.form != nil && c.form.oriented
+	knowsSign := c.calc == nil && (c.columnInfo().traits.has(isChange) || c.columnInfo().signed && !c.columnInfo().nameHas(fallName) && c.columnInfo().traits.has(isDifference) ||
+		c.value < 0 && !c.columnInfo().traits.has(isDifference)) || c.calc != nil && c.calc.oriented
 	// "3 more than the runner-up" compares two rows, whichever came first.
-	if c.form != nil && c.form.byTime && !rises.has(p.word(at)) && !falls.has(p.word(at)) && p.word(at+1) != "by" {
+	if c.calc != nil && c.calc.byTime && !rises.has(p.word(at)) && !falls.has(p.word(at)) && p.word(at+1) != "by" {
 		knowsSign = false
 	}
 	// In "33% against 23%, 10 points fewer", either may be the subject.
-	if next := p.wordAt(f.end); c.form != nil && !c.form.byTime && at >= next && (at+1 == len(p.words) || p.words[at+1].clause != f.clause) &&
+	if next := p.wordAt(f.end); c.calc != nil && !c.calc.byTime && at >= next && (at+1 == len(p.words) || p.words[at+1].clause != f.clause) &&
 		len(p.namesIn(f.clause)) == 0 && !slices.ContainsFunc(p.claims, func(g *claim) bool { return g.start > f.start }) && len(p.claims) > 2 {
 		knowsSign = false
 	}
-	if way = oriented(way, c.kind()); c.form != nil && c.form.reversed {
-		way = -way
+	if direction = upOrDown(direction, c.columnInfo()); c.calc != nil && c.calc.reversed {
+		direction = -direction
 	}
 	switch {
-	case way == -sign && knowsSign && c.value != 0 && !p.says(f.clause, "not no never t"):
+	case direction == -sign && knowsSign && c.value != 0 && !p.says(f.clause, "not no never t"):
 		p.doubt("direction", c.Result, min(f.start, p.words[at].start), max(f.end, p.words[at].end), t.fact(c.expr))
-	case way == sign && knowsSign:
-		p.state(compared(sign, c.signedExpr(), formula.Number(0)), at)
-	case c.form != nil || c.kind().traits.has(isDifference):
+	case direction == sign && knowsSign:
+		p.confirm(compared(sign, c.signedExpr(), formula.Number(0)), at)
+	case c.calc != nil || c.columnInfo().traits.has(isDifference):
 		p.require(compared(sign, c.signedExpr(), formula.Number(0)))
-		p.words[at].used = c.form != nil && c.value != 0
+		p.words[at].used = c.calc != nil && c.value != 0
 	}
 }
 
@@ -199,43 +199,43 @@ func (t *reader) checkLevel(p *Passage, f *claim) {
 		return
 	}
 	c, i := f.match, slices.Index(p.claims, f)
-	way, at := p.direction(f)
+	direction, at := p.directionNear(f)
 	var starts []formula.Expr
 	for _, j := range []int{i - 1, i + 1} {
 		if j >= 0 && j < len(p.claims) && p.claims[j].match != nil && p.leadWord(p.claims[j]) == "from" && len(starts) == 0 {
-			if starts = append(starts, p.claims[j].match.expr); way == 0 {
-				way, at = p.direction(p.claims[j])
+			if starts = append(starts, p.claims[j].match.expr); direction == 0 {
+				direction, at = p.directionNear(p.claims[j])
 			}
 		}
 	}
 	explicit := len(starts) > 0
-	if !explicit && c.form == nil && c.row >= 0 {
+	if !explicit && c.calc == nil && c.row >= 0 {
 		if before := c.cell.in(c.rowBefore(c.row)); before.valid() {
 			starts = append(starts, before.expr())
-			explicit = i > 0 && p.claims[i-1].match != nil && p.claims[i-1].match.form == nil && p.claims[i-1].match.cell == before
+			explicit = i > 0 && p.claims[i-1].match != nil && p.claims[i-1].match.calc == nil && p.claims[i-1].match.cell == before
 		} else if before = c.yearBefore(); before.valid() {
 			starts = append(starts, before.expr())
 		}
 	}
-	if way = oriented(way, c.kind()); way == 0 || len(starts) == 0 || c.value < 0 {
+	if direction = upOrDown(direction, c.columnInfo()); direction == 0 || len(starts) == 0 || c.value < 0 {
 		return
 	}
-	condition := compared(way, c.expr, starts[0])
+	condition := compared(direction, c.expr, starts[0])
 	facts := t.contradiction(condition)
 	switch {
 	case facts == "":
-		p.state(condition, at)
+		p.confirm(condition, at)
 	case p.says(f.clause, "not no never t"):
-	case explicit || len(p.names) <= len(c.by)+1 && len(c.by) > 0 && !p.says(-1, "by since over from") && len(p.claims) == 1:
+	case explicit || len(p.names) <= len(c.by)+1 && len(c.by) > 0 && !p.says(anyClause, "by since over from") && len(p.claims) == 1:
 		p.doubt("direction", c.Result, p.words[at].start, f.end, facts)
 	}
 }
 
 // yearBefore returns the cell of the nearest earlier year, in a result that has a column for each.
 func (c cell) yearBefore() (before cell) {
-	own := c.kind().Name
+	own := c.columnInfo().Name
 	for j, other := range c.Columns {
-		if yearIn().ReplaceAllString(other.Name, "") == yearIn().ReplaceAllString(own, "") && other.Name < own && (before.Result == nil || other.Name > before.kind().Name) {
+		if yearIn().ReplaceAllString(other.Name, "") == yearIn().ReplaceAllString(own, "") && other.Name < own && (before.Result == nil || other.Name > before.columnInfo().Name) {
 			before = cell{c.Result, c.row, j}
 		}
 	}
@@ -261,7 +261,7 @@ func (t *reader) checkMovement(p *Passage, at int) {
 		columns, plain := p.columnsMeant(r, rows[0].row, w.clause)
 		sure = sure && plain
 		for _, j := range columns {
-			condition, ok := movement(p.wayOf(at), cell{r, rows[0].row, j})
+			condition, ok := movement(p.directionOf(at), cell{r, rows[0].row, j})
 			if found := t.contradiction(condition); ok && found == "" {
 				held, rows[0].by.used = append(held, condition), true
 			} else if ok {
@@ -271,22 +271,22 @@ func (t *reader) checkMovement(p *Passage, at int) {
 	}
 	switch {
 	case len(held) > 0:
-		p.state(held[0])
+		p.confirm(held[0])
 		p.words[at].used = facts == "" && sure
 	case facts != "" && len(p.namesIn(w.clause)) > 0 && p.onlyNeutralBut(w.clause, at, against):
 		p.doubt("direction", against, w.start, p.clauseEnd(w.clause), facts)
 	}
 }
 
-func movement(way int, c cell) (formula.Expr, bool) {
-	if way = oriented(way, c.kind()); !c.valid() || way == 0 {
+func movement(direction int, c cell) (formula.Expr, bool) {
+	if direction = upOrDown(direction, c.columnInfo()); !c.valid() || direction == 0 {
 		return formula.Expr{}, false
 	}
-	if c.kind().traits.has(isChange) {
-		return compared(way, c.expr(), formula.Number(0)), true
+	if c.columnInfo().traits.has(isChange) {
+		return compared(direction, c.expr(), formula.Number(0)), true
 	}
 	before := c.in(c.rowBefore(c.row))
-	return compared(way, c.expr(), before.expr()), before.valid() && !c.kind().traits.has(isDifference)
+	return compared(direction, c.expr(), before.expr()), before.valid() && !c.columnInfo().traits.has(isDifference)
 }
 
 // onlyNeutralBut reports whether a clause speaks of nothing but a result's columns, apart from one word.

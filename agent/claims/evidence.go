@@ -33,8 +33,8 @@ type Evidence struct {
 	parser Parser
 	// formatOf gives the format that the user has set for a column, or "".
 	formatOf func(table.Column) string
-	// studied is shared with forks.
-	studied *atomic.Pointer[studies]
+	// cache is shared with forks.
+	cache *atomic.Pointer[resultCache]
 
 	mu       sync.Mutex
 	question string
@@ -46,13 +46,13 @@ type Evidence struct {
 	// doubts holds, by id, what is suspect about a query.
 	doubts    map[string][]querycheck.Doubt
 	overviews []overview
-	// told holds the figures that other tools gave.
-	told     []figure
-	sources  []answer.Source
-	charts   []answer.Plot
-	findings []answer.Finding
-	reports  []answer.Prose
-	doubted  []string
+	// toolFigures holds the figures that other tools gave.
+	toolFigures []figure
+	sources     []answer.Source
+	charts      []answer.Plot
+	findings    []answer.Finding
+	reports     []answer.Prose
+	doubted     []string
 }
 
 type question struct {
@@ -64,7 +64,7 @@ func newQuestion(text string) question { return question{text, figures(text, tex
 
 // NewEvidence starts the record of a conversation.
 func NewEvidence(parser Parser) *Evidence {
-	return &Evidence{parser: parser, studied: &atomic.Pointer[studies]{}}
+	return &Evidence{parser: parser, cache: &atomic.Pointer[resultCache]{}}
 }
 
 // Begin starts a turn. The question has its variables filled in; variables holds the text of each.
@@ -92,7 +92,7 @@ func (e *Evidence) Begin(text string, variables map[string]string, formats cellf
 func (e *Evidence) Expire() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.queries, e.overviews, e.told = nil, nil, nil
+	e.queries, e.overviews, e.toolFigures = nil, nil, nil
 }
 
 // Empty is true if no query is recorded.
@@ -107,8 +107,8 @@ func (e *Evidence) Fork() *Evidence {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return &Evidence{
-		parser: e.parser, studied: e.studied, question: e.question, asked: e.asked, variables: e.variables, lastID: e.lastID, lastOverview: e.lastOverview,
-		formatOf: e.formatOf, doubts: maps.Clone(e.doubts), overviews: slices.Clone(e.overviews), told: slices.Clip(e.told),
+		parser: e.parser, cache: e.cache, question: e.question, asked: e.asked, variables: e.variables, lastID: e.lastID, lastOverview: e.lastOverview,
+		formatOf: e.formatOf, doubts: maps.Clone(e.doubts), overviews: slices.Clone(e.overviews), toolFigures: slices.Clip(e.toolFigures),
 		queries: slices.Clone(e.queries), sources: slices.Clone(e.sources),
 		charts: slices.Clone(e.charts), findings: slices.Clone(e.findings), reports: slices.Clone(e.reports),
 	}
@@ -201,8 +201,8 @@ func (e *Evidence) AddToolOutput(output, arguments string) {
 	})
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.told = append(e.told, found...)
-	e.told = e.told[max(0, len(e.told)-keptFigures):]
+	e.toolFigures = append(e.toolFigures, found...)
+	e.toolFigures = e.toolFigures[max(0, len(e.toolFigures)-keptFigures):]
 }
 
 // Queries returns this turn's queries in the order that they ran.

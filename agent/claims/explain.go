@@ -11,37 +11,37 @@ import (
 	"scaup/internal/text/lazy"
 )
 
-// explain raises the doubt about a figure that nothing gives, unless it needs no result.
-func (t *reader) explain(p *Passage, f *claim) {
-	if t.saved != nil && slices.Contains(t.saved.Unchecked, f.text) && f.change == nil && t.isReachable(p, f) {
+// doubtUnbound raises the doubt about a figure that nothing gives, unless it needs no result.
+func (t *reader) doubtUnbound(p *Passage, f *claim) {
+	if t.saved != nil && slices.Contains(t.saved.Unchecked, f.text) && f.change == nil && t.isPossible(p, f) {
 		return
 	}
-	if f.cited == nil && !t.savedAsUntraced(f) && (f.role != quantity || t.passes(p, f)) {
+	if f.cited == nil && !t.savedAsUntraced(f) && (f.role != quantity || t.isExcused(p, f)) {
 		return
 	}
 	slices.SortStableFunc(f.candidates, func(a, b *candidate) int { return cmp.Compare(b.score, a.score) })
 	f.untraced = true
 	// A figure that is plainly another cell's is a slip, whatever arithmetic may give it too.
-	slip := f.spelledOut || slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.exact && f.digitCount() > 1 || c.named || c.form != nil })
-	if f.cited == nil && t.saved == nil && !slip && t.isReachable(p, f) {
+	slip := f.calcCertain || slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.exact && f.digitCount() > 1 || c.rowNamed || c.calc != nil })
+	if f.cited == nil && t.saved == nil && !slip && t.isPossible(p, f) {
 		f.untraced, f.unchecked = false, true
 		return
 	}
 	for _, c := range f.candidates {
 		switch {
-		case c.against == nil && (c.named || c.form != nil):
-			p.doubt("unit", c.Result, f.start, f.end, fmt.Sprintf("%s: %s", t.fact(c.expr), c.misfit))
+		case c.otherRow == nil && (c.rowNamed || c.calc != nil):
+			p.doubt("unit", c.Result, f.start, f.end, fmt.Sprintf("%s: %s", t.fact(c.expr), c.unitMismatch))
 			return
-		case c.against != nil && c.misfit == "" && (len(f.digits) > 1 || f.cited != nil || c.described):
-			p.doubt("row", c.Result, f.start, f.end, t.otherRow(c))
+		case c.otherRow != nil && c.unitMismatch == "" && (len(f.digits) > 1 || f.cited != nil || c.columnNamed):
+			p.doubt("row", c.Result, f.start, f.end, t.otherRowFacts(c))
 			return
 		}
 	}
 	p.doubt(answer.Untraced, nil, f.start, f.end, "No query result contains "+f.text)
 }
 
-// passes reports whether a figure that no cell gives raises no alarm all the same.
-func (t *reader) passes(p *Passage, f *claim) bool {
+// isExcused reports whether a figure that no cell gives raises no alarm all the same.
+func (t *reader) isExcused(p *Passage, f *claim) bool {
 	if t.saved != nil {
 		return true
 	}
@@ -86,7 +86,7 @@ func (t *reader) boundsSomeCell(p *Passage, f *claim, r *Result) bool {
 			c := cell{r, i, j}
 			for _, shift := range f.shifts() {
 				ratio := math.Pow(math.Abs(c.number())*math.Pow10(shift)/f.spellings[0].value, float64(f.side))
-				if ratio >= 1 && ratio <= farthest && c.kind().misfit(f, shift) == "" && t.stand(p, f, c).against == nil {
+				if ratio >= 1 && ratio <= farthest && c.columnInfo().unitMismatch(f, shift) == "" && t.agreementOf(p, f, c).otherRow == nil {
 					return true
 				}
 			}
@@ -107,10 +107,10 @@ func (t *reader) fact(e formula.Expr) string {
 	return t.scope.Describe(e) + " is " + formula.Brief(v.Cell)
 }
 
-func (t *reader) otherRow(c *candidate) string {
+func (t *reader) otherRowFacts(c *candidate) string {
 	text := t.fact(c.expr)
-	for _, p := range c.against.in(c.Result) {
-		if len(p.rows) == 1 && c.binding(p.column) {
+	for _, p := range c.otherRow.in(c.Result) {
+		if len(p.rows) == 1 && c.identifiesRows(p.column) {
 			return t.fact(c.cell.in(p.rows[0]).expr()) + "; " + text
 		}
 	}

@@ -123,12 +123,12 @@ func read(parts []string, point string) (spelling, bool) {
 	return r, err == nil && len(whole+fraction) <= maxDigits
 }
 
-// reach is how much text around a number can say what it is.
-const reach = 40
+// contextBytes is how much text around a number can say what it is.
+const contextBytes = 40
 
-func before(text string, at int) string { return text[max(0, at-reach):at] }
+func before(text string, at int) string { return text[max(0, at-contextBytes):at] }
 
-func after(text string, at int) string { return text[at:min(len(text), at+reach)] }
+func after(text string, at int) string { return text[at:min(len(text), at+contextBytes)] }
 
 // amount is the figure's magnitude with its thousands or millions, or NaN if its digits are no number.
 func (f figure) amount() float64 {

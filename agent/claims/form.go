@@ -16,15 +16,18 @@ const (
 	otherOperation
 )
 
-// How plainly the words name a form's operands. The vaguer they are, the more digits must agree.
+// How plainly the words name a calculation's operands. The vaguer they are, the more digits must agree.
 const (
-	stated = iota
-	named
-	implied
+	// tierQuoted operands are figures of the same passage, or of the table above.
+	tierQuoted = iota
+	// tierNamed operands are in rows that the passage names.
+	tierNamed
+	// tierImplied operands are any others.
+	tierImplied
 )
 
-// form is arithmetic on cells.
-type form struct {
+// calc is a calculation on cells.
+type calc struct {
 	operation
 	expr  formula.Expr
 	value float64
@@ -43,7 +46,7 @@ type form struct {
 }
 
 // apply returns f with the formula and the value of f op g, where op is one of + - * /.
-func (f form) apply(op string, g form) form {
+func (f calc) apply(op string, g calc) calc {
 	f.expr = formula.Call(op, f.expr, g.expr)
 	switch op {
 	case "+":
@@ -59,25 +62,25 @@ func (f form) apply(op string, g form) form {
 }
 
 // changeFrom is the relative change from a baseline to f.
-func (f form) changeFrom(baseline form) form { return f.apply("/", baseline).apply("-", constant(1)) }
+func (f calc) changeFrom(baseline calc) calc { return f.apply("/", baseline).apply("-", constant(1)) }
 
-func constant(value float64) form { return form{expr: formula.Number(value), value: value} }
+func constant(value float64) calc { return calc{expr: formula.Number(value), value: value} }
 
 // operand is a cell, or a sum of cells, with what the sentence says of it.
 type operand struct {
-	form
+	calc
 	baseline bool
 	// earlier is set if it is the baseline only for being the earlier period.
 	earlier bool
 }
 
-func single(c cell, baseline bool) operand {
-	return operand{form{expr: c.expr(), value: c.number(), first: c, cells: []cell{c}, ofShares: c.kind().isShare()}, baseline, false}
+func cellOperand(c cell, baseline bool) operand {
+	return operand{calc{expr: c.expr(), value: c.number(), first: c, cells: []cell{c}, ofShares: c.columnInfo().isShare()}, baseline, false}
 }
 
-// formOf describes arithmetic that the model cited.
-func (t *reader) formOf(e formula.Expr) *form {
-	f := &form{operation: otherOperation, expr: e, tier: stated}
+// calcOf describes arithmetic that the model cited.
+func (t *reader) calcOf(e formula.Expr) *calc {
+	f := &calc{operation: otherOperation, expr: e, tier: tierQuoted}
 	for _, ref := range e.Refs() {
 		if c := t.results.cellOf(formula.Expr{Ref: ref}); c.Result != nil {
 			f.cells = append(f.cells, c)
@@ -85,7 +88,7 @@ func (t *reader) formOf(e formula.Expr) *form {
 	}
 	switch {
 	case e.Op == "-" && len(f.cells) == 2 && e.Args[0].IsRef() && e.Args[1].IsRef():
-		f.operation, f.ofShares = subtraction, f.cells[0].kind().isShare() && f.cells[1].kind().isShare()
+		f.operation, f.ofShares = subtraction, f.cells[0].columnInfo().isShare() && f.cells[1].columnInfo().isShare()
 		if a, b := f.cells[0], f.cells[1]; a.in(0) == b.in(0) && a.timeColumn >= 0 {
 			periods := a.Columns[a.timeColumn].periods
 			f.oriented, f.byTime, f.reversed = true, true, periods[a.row].before(periods[b.row])
@@ -96,7 +99,7 @@ func (t *reader) formOf(e formula.Expr) *form {
 	return f
 }
 
-func (f *form) misfit(c *claim) string {
+func (f *calc) unitMismatch(c *claim) string {
 	if f.operation == subtraction && f.ofShares && c.percent() && !c.points {
 		return "a difference of two percentages is in points, not percent"
 	}
@@ -106,33 +109,33 @@ func (f *form) misfit(c *claim) string {
 	return ""
 }
 
-// shiftsFor lists the powers of ten by which a form may be the figure. There are none if the words ask for other arithmetic.
-func (f *form) shiftsFor(c *claim, directed bool) []int {
+// shiftsFor lists the powers of ten by which a calculation may be the figure. There are none if the words ask for other arithmetic.
+func (f *calc) shiftsFor(c *claim, directed bool) []int {
 	shares := []int{0}
-	if f.first.Result != nil && f.first.kind().IsFraction() {
+	if f.first.Result != nil && f.first.columnInfo().IsFraction() {
 		shares = []int{2}
 	}
 	switch {
 	case c.times:
-		return only(f.operation == quotient, 0)
+		return shiftsIf(f.operation == quotient, 0)
 	case c.outOf > 0:
-		return only(f.operation == quotient, 2)
+		return shiftsIf(f.operation == quotient, 2)
 	case c.points:
-		return append(only(f.operation == subtraction, shares...), only(f.operation == quotient && len(f.cells) == 1, 2)...)
+		return append(shiftsIf(f.operation == subtraction, shares...), shiftsIf(f.operation == quotient && len(f.cells) == 1, 2)...)
 	case c.percent() && f.ofShares:
-		return only(f.operation == total && !directed || f.operation == subtraction, shares...)
+		return shiftsIf(f.operation == total && !directed || f.operation == subtraction, shares...)
 	case c.percent():
-		return only(f.operation == relativeChange || f.operation == quotient && !directed, 2)
+		return shiftsIf(f.operation == relativeChange || f.operation == quotient && !directed, 2)
 	case c.physical != "" && c.unit == "":
-		return only(f.operation != relativeChange, c.shifts()...)
+		return shiftsIf(f.operation != relativeChange, c.shifts()...)
 	case c.unitInCaption:
-		return only(f.operation != relativeChange, c.shifts()...)
+		return shiftsIf(f.operation != relativeChange, c.shifts()...)
 	default:
-		return only(f.operation == subtraction || f.operation != relativeChange && !directed, -powers[c.unit])
+		return shiftsIf(f.operation == subtraction || f.operation != relativeChange && !directed, -powers[c.unit])
 	}
 }
 
-func only(holds bool, shifts ...int) []int {
+func shiftsIf(holds bool, shifts ...int) []int {
 	if holds {
 		return shifts
 	}

@@ -71,8 +71,8 @@ func (p *Passage) useNames(c *candidate) {
 	for _, n := range c.by {
 		n.used = true
 	}
-	if c.form != nil {
-		p.useNamesOf(c.form.cells...)
+	if c.calc != nil {
+		p.useNamesOf(c.calc.cells...)
 	}
 }
 
@@ -112,7 +112,7 @@ func (t *reader) nameValue(p *Passage, n *name) (Value, bool) {
 	for _, k := range n.picks {
 		for _, row := range k.rows {
 			c := cell{k.Result, row, k.column}
-			if score := p.interestIn(c); score >= top && (len(k.rows) == 1 || c.kind().periods == nil && c.text() == c.in(k.rows[0]).text()) {
+			if score := p.rowRelevance(c); score >= top && (len(k.rows) == 1 || c.columnInfo().periods == nil && c.text() == c.in(k.rows[0]).text()) {
 				at, top = c, score
 			}
 		}
@@ -125,14 +125,14 @@ func (t *reader) nameValue(p *Passage, n *name) (Value, bool) {
 	v.Start = n.start
 	v.Format, v.Live = FormatOf(at.text(), t.text[n.start:n.end])
 	// A part of a date, such as its year, says less than the cell does.
-	if periods := at.kind().periods; periods != nil && periods[at.row].day > 0 && (n.period.day == 0 || n.period.year == 0) && !slices.Contains(at.Key, at.column) {
+	if periods := at.columnInfo().periods; periods != nil && periods[at.row].day > 0 && (n.period.day == 0 || n.period.year == 0) && !slices.Contains(at.Key, at.column) {
 		return Value{}, false
 	}
 	return v, true
 }
 
-// interestIn scores how much of a passage is about a cell's row.
-func (p *Passage) interestIn(c cell) (score int) {
+// rowRelevance scores how much of a passage is about a cell's row.
+func (p *Passage) rowRelevance(c cell) (score int) {
 	for _, f := range p.claims {
 		if f.match != nil && f.match.Result == c.Result && f.match.row == c.row {
 			score += 2
@@ -143,7 +143,7 @@ func (p *Passage) interestIn(c cell) (score int) {
 			score += 4
 		}
 	}
-	if c.binding(c.column) {
+	if c.identifiesRows(c.column) {
 		score++
 	}
 	return score
@@ -160,8 +160,8 @@ var (
 const signposts wordSet = "summary findings key notes note caveats caveat takeaways details detail overview results result breakdown " +
 	"recommendation recommendations method what how why drove drives means stands next steps below full see chart shown list bottom line"
 
-// judge decides whether the values and conditions of a passage are all that it says about data.
-func (t *reader) judge(p *Passage) {
+// decideUnderstood decides whether the values and conditions of a passage are all that it says about data.
+func (t *reader) decideUnderstood(p *Passage) {
 	// A condition that is false already would mark a report on the very data that it was written for.
 	count := len(p.Conditions)
 	p.Conditions = slices.DeleteFunc(p.Conditions, func(c formula.Expr) bool { return t.contradiction(c) != "" })
@@ -169,29 +169,29 @@ func (t *reader) judge(p *Passage) {
 	text := t.wording[p.Start:p.End]
 	unknown := t.unknownClauses(p)
 	quotes := len(p.Values) > 0 || len(p.Conditions) > 0 || slices.ContainsFunc(p.names, func(n *name) bool { return !n.constant && len(n.picks) > 0 })
-	quantifies := slices.ContainsFunc(p.claims, func(f *claim) bool { return f.role < given || f.match != nil })
+	quantifies := slices.ContainsFunc(p.claims, func(f *claim) bool { return f.role < fromQuestionOrSQL || f.match != nil })
 	switch {
 	case p.Layout == TableHeader:
 		p.Understood = true
 	case p.Layout == Code:
 		p.Understood = !quotes
-	case !quantifies && !p.unresolved && aboutMethod().MatchString(text) && !judgement().MatchString(text) && !p.points() && len(p.Conditions) == 0 &&
+	case !quantifies && !p.unresolved && aboutMethod().MatchString(text) && !judgement().MatchString(text) && !p.hasDirection() && len(p.Conditions) == 0 &&
 		!slices.ContainsFunc(p.names, func(n *name) bool {
 			return n.period == period{} && !n.constant || p.says(n.clause, "covers runs spans through")
 		}):
 		p.Understood = true
 	case !quotes && !p.unresolved && !quantifies:
-		leadsIn := p.Layout == Heading || strings.HasSuffix(strings.TrimSpace(text), ":") || len(p.words) == 0 || p.says(-1, "chart below")
+		leadsIn := p.Layout == Heading || strings.HasSuffix(strings.TrimSpace(text), ":") || len(p.words) == 0 || p.says(anyClause, "chart below")
 		p.Understood = leadsIn && len(unknown) == 0
 	default:
 		p.Understood = len(unknown) == 0 && !p.unresolved && len(p.Doubts) == 0 && t.accountsForAll(p)
 	}
 }
 
-// points reports whether a passage has a word of direction that is more than part of a threshold.
-func (p *Passage) points() bool {
+// hasDirection reports whether a passage has a word of direction that is more than part of a threshold.
+func (p *Passage) hasDirection() bool {
 	for i := range p.words {
-		if p.wayOf(i) != 0 && p.word(i+1) != "than" && p.word(i-1) != "or" && p.word(i) != "above" && p.word(i) != "below" {
+		if p.directionOf(i) != 0 && p.word(i+1) != "than" && p.word(i-1) != "or" && p.word(i) != "above" && p.word(i) != "below" {
 			return true
 		}
 	}
@@ -209,7 +209,7 @@ func (t *reader) unknownClauses(p *Passage) []int {
 	for i, w := range p.words {
 		_, ranks := p.superlativeAt(i)
 		known := neutral.has(w.text) || w.text == "all" && wordSet("across of for in").has(p.word(i-1)) ||
-			signposts.has(w.text) && len(p.Values) == 0 || !ranks && p.wayOf(i) == 0 && !presentTime.has(w.text) && !qualifiers.has(w.text) &&
+			signposts.has(w.text) && len(p.Values) == 0 || !ranks && p.directionOf(i) == 0 && !presentTime.has(w.text) && !qualifiers.has(w.text) &&
 			(slices.Contains(asked, stem(w.text)) || slices.ContainsFunc(t.results, func(r *Result) bool { return r.speaksOf(w.text) }))
 		if !w.used && !known && !slices.Contains(clauses, w.clause) {
 			clauses = append(clauses, w.clause)
@@ -232,7 +232,7 @@ func (p *Passage) useUnits(wording string) {
 		}
 	}
 	for _, f := range p.claims {
-		if at := p.wordAt(f.end); at < len(p.words) && strings.TrimSpace(wording[f.end:p.words[at].start]) == "" && p.wayOf(at) == 0 &&
+		if at := p.wordAt(f.end); at < len(p.words) && strings.TrimSpace(wording[f.end:p.words[at].start]) == "" && p.directionOf(at) == 0 &&
 			(strings.HasSuffix(p.word(at), "s") || f.times || f.amount() == 1) {
 			p.words[at].used = true
 		}
@@ -249,12 +249,12 @@ func (t *reader) accountsForAll(p *Passage) bool {
 	for _, f := range p.claims {
 		c := f.match
 		switch {
-		case c == nil && f.role != ignored && (f.role != tag || p.Layout != TableRow):
+		case c == nil && f.role != ignored && (f.role != rankOrID || p.Layout != TableRow):
 			return false
 		case c == nil:
-		case len(f.alike) > 0 || !c.named && !p.isRanked(c.cell) || f.side != 0 && !c.loose:
+		case len(f.alike) > 0 || !c.rowNamed && !p.isRanked(c.cell) || f.side != 0 && !c.loose:
 			return false
-		case len(c.by) == 0 && !c.described && f.digitCount() < 2 && f.cited == nil && c.form == nil && len(t.results) > 1:
+		case len(c.by) == 0 && !c.columnNamed && f.digitCount() < 2 && f.cited == nil && c.calc == nil && len(t.results) > 1:
 			return false
 		case slices.ContainsFunc(c.by, func(n *name) bool { return n.start < p.Start && p.Layout != TableRow }) && !p.says(0, pronouns):
 			return false
@@ -263,18 +263,18 @@ func (t *reader) accountsForAll(p *Passage) bool {
 	return !slices.ContainsFunc(p.names, func(n *name) bool {
 		quoted := slices.ContainsFunc(p.Values, func(v Value) bool {
 			c := t.results.cellOf(v.Expr)
-			return v.Start == n.start && v.Live && (v.Cited || c.Result != nil && (len(c.Table.Cells) == 1 || !c.binding(c.column) && p.interestIn(c) > 0))
+			return v.Start == n.start && v.Live && (v.Cited || c.Result != nil && (len(c.Table.Cells) == 1 || !c.identifiesRows(c.column) && p.rowRelevance(c) > 0))
 		})
 		return !n.used && !n.constant && !quoted || n.used && n.period != (period{}) && p.spansRows(n)
 	})
 }
 
-func (p *Passage) isRanked(c cell) bool { return c.row >= 0 && p.interestIn(c) >= 6 }
+func (p *Passage) isRanked(c cell) bool { return c.row >= 0 && p.rowRelevance(c) >= 6 }
 
 // spansRows is true of a period, such as Q1, that a sum of several rows was matched to. Fresh data may add a row to it.
 func (p *Passage) spansRows(n *name) bool {
 	return slices.ContainsFunc(p.claims, func(f *claim) bool {
-		return f.match != nil && f.match.form != nil && len(narrowed(n, f.match.Result, p.names)) > 1
+		return f.match != nil && f.match.calc != nil && len(rowsMeant(n, f.match.Result, p.names)) > 1
 	})
 }
 
@@ -305,7 +305,7 @@ func (t *reader) restsOn(i int) []*Result {
 			add(neighbour)
 		}
 	}
-	if len(all) == 0 || p.says(-1, presentTime) || !t.english && len(t.unknownClauses(p)) > len(p.Values) {
+	if len(all) == 0 || p.says(anyClause, presentTime) || !t.english && len(t.unknownClauses(p)) > len(p.Values) {
 		return nil
 	}
 	quoted := slices.Clone(all)
@@ -331,8 +331,8 @@ func (r *Result) mentions(word string) bool {
 func (t *Text) AsTitle() *Text {
 	for _, p := range t.Passages {
 		names := slices.ContainsFunc(p.names, func(n *name) bool { return !n.constant })
-		states := p.says(-1, "is are was were has have remains stays") || slices.ContainsFunc(p.claims, func(f *claim) bool { return f.role < ignored })
-		if !names && !states && !p.unresolved && !p.points() && (p.says(-1, "by per over vs versus monthly weekly daily yearly annual quarterly of") || len(p.words) <= 2) {
+		states := p.says(anyClause, "is are was were has have remains stays") || slices.ContainsFunc(p.claims, func(f *claim) bool { return f.role < ignored })
+		if !names && !states && !p.unresolved && !p.hasDirection() && (p.says(anyClause, "by per over vs versus monthly weekly daily yearly annual quarterly of") || len(p.words) <= 2) {
 			p.Understood = true
 		}
 	}

@@ -200,7 +200,7 @@ func (f nameFinder) cite(c *citation) {
 	if n.cited = c; at.Result == nil {
 		return
 	}
-	if len(n.in(at.Result)) == 0 || at.kind().periods != nil {
+	if len(n.in(at.Result)) == 0 || at.columnInfo().periods != nil {
 		n.picks = slices.DeleteFunc(n.picks, func(p pick) bool { return p.Result == at.Result })
 		for i, row := range at.Table.Cells {
 			if row[at.column].Text == at.text() {

@@ -152,7 +152,7 @@ func endsSentence(text, wording string, start, stop, next int) bool {
 	// A passage must hold its own emphasis whole, and a full stop inside code is no end.
 	balanced := strings.Count(sentence, "**")%2 == 0 && strings.Count(sentence, "*")%2 == 0 && strings.Count(sentence, "`")%2 == 0 &&
 		len(underscoreEdge().FindAllString(sentence, -1))%2 == 0 && strings.Count(sentence, "(") <= strings.Count(sentence, ")") && strings.Count(sentence, "[") <= strings.Count(sentence, "]")
-	isDay := dayOrdinal().MatchString(lead) && dayBeforeMonth().MatchString(text[stop:min(len(text), stop+reach)])
+	isDay := dayOrdinal().MatchString(lead) && dayBeforeMonth().MatchString(text[stop:min(len(text), stop+contextBytes)])
 	return balanced && wording[stop] != ' ' && !unicode.IsLower(first) && !isDay && !blockStart().MatchString(after(text, next)) &&
 		(text[stop] != '.' || !abbreviation().MatchString(lead) || neutral.has(strings.ToLower(words().FindString(after(text, next)))))
 }
@@ -226,7 +226,10 @@ func (p *Passage) word(i int) string {
 	return p.words[i].text
 }
 
-// says reports whether a clause, or with -1 the whole passage, has a word of the set outside its names.
+// anyClause stands for the whole passage where a clause is asked for.
+const anyClause = -1
+
+// says reports whether a clause, or the whole passage, has a word of the set outside its names.
 func (p *Passage) says(clause int, set wordSet) bool {
 	return slices.ContainsFunc(p.words, func(w word) bool {
 		return (clause < 0 || w.clause == clause) && set.has(w.text) && !p.inName(w.start)
@@ -237,7 +240,7 @@ func (p *Passage) inName(offset int) bool {
 	return slices.ContainsFunc(p.names, func(n *name) bool { return n.start <= offset && offset < n.end })
 }
 
-// stems returns those of a clause's words, or with -1 of all.
+// stems returns those of a clause's words, or of all.
 func (p *Passage) stems(clause int) []string {
 	var stems []string
 	for _, w := range p.words {

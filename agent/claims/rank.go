@@ -12,9 +12,9 @@ import (
 type superlative struct {
 	// first and last are the indexes of its words.
 	first, last int
-	// way is up for the highest and down for the lowest, a judgement, or 0 if either may be meant.
-	way   int
-	place int
+	// direction is up for the highest and down for the lowest, a judgement, or 0 if either may be meant.
+	direction int
+	place     int
 	// inTime is set for the latest and the earliest.
 	inTime bool
 }
@@ -29,19 +29,19 @@ func (p *Passage) superlativeAt(i int) (s superlative, found bool) {
 	case p.words[i].used || lead == "at" && (w == "most" || w == "least" || w == "best") || w == "most" && (next == "of" || i == 0):
 		return s, false
 	case w == "latest" || w == "most" && next == "recent":
-		s.inTime, s.way = true, up
+		s.inTime, s.direction = true, up
 	case w == "earliest":
-		s.inTime, s.way = true, down
+		s.inTime, s.direction = true, down
 	case highest.has(w):
-		s.way = up
+		s.direction = up
 	case lowest.has(w):
-		s.way = down
+		s.direction = down
 	case best.has(w):
-		s.way = forGood
+		s.direction = towardsBetter
 	case worst.has(w):
-		s.way = forWorse
+		s.direction = towardsWorse
 	case slices.Contains(ordinals, w) && (wordSet("ranks ranked rank comes came is").has(lead) || next == "place") && !highest.has(next) && !lowest.has(next) && !strings.HasSuffix(next, "st"):
-		s.way, s.place = forGood, 1+slices.Index(ordinals, w)
+		s.direction, s.place = towardsBetter, 1+slices.Index(ordinals, w)
 		return s, lead != "is" || next == "" || p.words[i+1].clause != p.words[i].clause || wordSet("with at in place").has(next)
 	case !strings.HasSuffix(w, "est") || others.has(w) || len(w) < 6:
 		return s, false
@@ -79,7 +79,7 @@ func (t *reader) checkRank(p *Passage, s superlative) bool {
 	clause := p.words[s.last].clause
 	var against *Result
 	var facts string
-	for _, r := range t.rankedFirst(p) {
+	for _, r := range t.quotedFirst(p) {
 		if len(r.Table.Cells) == 1 && t.ranksItself(p, s, r) {
 			return true
 		}
@@ -99,12 +99,12 @@ func (t *reader) checkRank(p *Passage, s superlative) bool {
 			}
 			// Of days_2022 and days_2024, "saved the most days" ranks neither.
 			several := len(columns) > 1 && yearIn().MatchString(r.Columns[j].Name) && !p.onlyNeutralBut(clause, s.last, r)
-			if facts == "" && sure && !several && (!p.says(clause, "per rate share") || r.Columns[j].isShare() || r.Columns[j].named("per rate share avg average")) {
+			if facts == "" && sure && !several && (!p.says(clause, "per rate share") || r.Columns[j].isShare() || r.Columns[j].nameHas("per rate share avg average")) {
 				against, facts = r, found
 			}
 		}
 		// "Best" beside one figure may be about a column that the sentence does not quote.
-		if s.way != up && s.way != down && !p.namesAnyColumn(r, clause) && r.SortedBy >= 0 && !s.inTime {
+		if s.direction != up && s.direction != down && !p.namesAnyColumn(r, clause) && r.SortedBy >= 0 && !s.inTime {
 			if _, found := t.places(p, s, rows, cell{r, 0, r.SortedBy}); found == "" {
 				return false
 			}
@@ -116,8 +116,8 @@ func (t *reader) checkRank(p *Passage, s superlative) bool {
 	return false
 }
 
-// rankedFirst orders the results so that those which the passage quotes come first.
-func (t *reader) rankedFirst(p *Passage) []*Result {
+// quotedFirst orders the results so that those which the passage quotes come first.
+func (t *reader) quotedFirst(p *Passage) []*Result {
 	var quoted, others []*Result
 	for _, r := range slices.Backward(t.results) {
 		if slices.ContainsFunc(p.claims, func(f *claim) bool { return f.match != nil && f.match.Result == r }) {
@@ -133,7 +133,7 @@ func (t *reader) rankedFirst(p *Passage) []*Result {
 func (t *reader) ranksItself(p *Passage, s superlative, r *Result) bool {
 	clause := p.words[s.last].clause
 	quoted := slices.ContainsFunc(p.claims, func(f *claim) bool {
-		return f.match != nil && f.match.form == nil && f.match.Result == r && (r.Excerpt.Limited && r.Excerpt.Ordered || f.clause == clause && f.match.kind().traits.has(isExtreme))
+		return f.match != nil && f.match.calc == nil && f.match.Result == r && (r.Excerpt.Limited && r.Excerpt.Ordered || f.clause == clause && f.match.columnInfo().traits.has(isExtreme))
 	})
 	name := slices.IndexFunc(p.names, func(n *name) bool {
 		return slices.ContainsFunc(n.in(r), func(k pick) bool {
@@ -158,7 +158,7 @@ func (p *Passage) rankedRows(s superlative, r *Result) []subject {
 			return rowsNamed(next, r, p.names)
 		}
 		for _, f := range p.claims {
-			if m := f.match; m != nil && (f.clause == clause || f.clause == clause+1 && len(p.names) == 0 && p.quotesAt(f.clause, r)) && m.form == nil && m.Result == r && m.row >= 0 {
+			if m := f.match; m != nil && (f.clause == clause || f.clause == clause+1 && len(p.names) == 0 && p.quotesAt(f.clause, r)) && m.calc == nil && m.Result == r && m.row >= 0 {
 				return []subject{{m.row, cmp.Or(slices.Concat(m.by, []*name{{}})...)}}
 			}
 		}
@@ -173,16 +173,16 @@ func (p *Passage) rankedRows(s superlative, r *Result) []subject {
 
 // places returns the conditions under which rows hold the places that a superlative gives them, or the facts against it.
 func (t *reader) places(p *Passage, s superlative, rows []subject, column cell) (conditions []formula.Expr, facts string) {
-	ways := []int{oriented(s.way, column.kind())}
+	directions := []int{upOrDown(s.direction, column.columnInfo())}
 	if s.inTime {
-		ways = []int{s.way}
+		directions = []int{s.direction}
 	}
 	// "The biggest drop" is the lowest change, and "leads" is whatever the query sorted by.
-	follows := p.wayOf(s.last+1) != 0 || p.wayOf(s.last+2) != 0 || p.wayOf(s.first-1) != 0 || p.wayOf(s.first-2) != 0
-	if ways[0] == 0 || follows || p.isAdverb(s) && !column.hasWord(p.word(s.last+1)) || column.kind().signed && s.way == up || s.way == forGood && !wordSet("best strongest").has(p.word(s.last)) && column.SortedBy == column.column {
-		ways = []int{up, down}
+	follows := p.directionOf(s.last+1) != 0 || p.directionOf(s.last+2) != 0 || p.directionOf(s.first-1) != 0 || p.directionOf(s.first-2) != 0
+	if directions[0] == 0 || follows || p.isAdverb(s) && !column.hasWord(p.word(s.last+1)) || column.columnInfo().signed && s.direction == up || s.direction == towardsBetter && !wordSet("best strongest").has(p.word(s.last)) && column.SortedBy == column.column {
+		directions = []int{up, down}
 		if column.SortedBy == column.column && !column.Descending {
-			ways = []int{down, up}
+			directions = []int{down, up}
 		}
 	}
 	groups := [][]formula.Expr{nil}
@@ -191,9 +191,9 @@ func (t *reader) places(p *Passage, s superlative, rows []subject, column cell) 
 			groups = append(groups, []formula.Expr{formula.Text(column.Columns[j].Name)})
 		}
 	}
-	for _, way := range ways {
+	for _, direction := range directions {
 		for _, group := range groups {
-			conditions, found := t.placed(rows, column, placeOp(way, s.inTime), s.place, group)
+			conditions, found := t.placed(rows, column, placeOp(direction, s.inTime), s.place, group)
 			if found == "" {
 				return conditions, ""
 			}
@@ -203,11 +203,11 @@ func (t *reader) places(p *Passage, s superlative, rows []subject, column cell) 
 	return nil, facts
 }
 
-func placeOp(way int, inTime bool) string {
+func placeOp(direction int, inTime bool) string {
 	if inTime {
-		return map[int]string{up: formula.Latest, down: formula.Earliest}[way]
+		return map[int]string{up: formula.Latest, down: formula.Earliest}[direction]
 	}
-	return map[int]string{up: formula.Highest, down: formula.Lowest}[way]
+	return map[int]string{up: formula.Highest, down: formula.Lowest}[direction]
 }
 
 func placeOf(op string, c cell, place int, group ...formula.Expr) formula.Expr {
@@ -223,7 +223,7 @@ func placeOf(op string, c cell, place int, group ...formula.Expr) formula.Expr {
 func (t *reader) placed(rows []subject, column cell, op string, first int, group []formula.Expr) (conditions []formula.Expr, facts string) {
 	for _, row := range rows {
 		own := column.in(row.row)
-		if column.kind().periods != nil && !column.kind().Numeric() && !dateLike().MatchString(own.text()) {
+		if column.columnInfo().periods != nil && !column.columnInfo().Numeric() && !dateLike().MatchString(own.text()) {
 			return t.placedInTime(own, op)
 		}
 		for place := first; place < first+len(rows); place++ {
@@ -247,7 +247,7 @@ func (t *reader) placedInTime(c cell, op string) ([]formula.Expr, string) {
 	if end.Row = 1; op == formula.Latest {
 		end.Row = -1
 	}
-	end.Column, end.Position = c.kind().Name, 0
+	end.Column, end.Position = c.columnInfo().Name, 0
 	condition := formula.Call("=", end, formula.Text(c.text()))
 	return []formula.Expr{condition}, t.contradiction(condition)
 }
@@ -255,7 +255,7 @@ func (t *reader) placedInTime(c cell, op string) ([]formula.Expr, string) {
 func (t *reader) acceptRank(p *Passage, s superlative, rows []subject, conditions []formula.Expr, column cell) {
 	clause := p.words[s.last].clause
 	for _, condition := range conditions {
-		p.state(condition)
+		p.confirm(condition)
 	}
 	for i := s.first; i <= s.last; i++ {
 		p.words[i].used = true
@@ -268,7 +268,7 @@ func (t *reader) acceptRank(p *Passage, s superlative, rows []subject, condition
 	cut := !column.Complete() && !fromTop && (column.SortedBy >= 0 || !column.Excerpt.Whole) && (column.SortedBy == column.column || !column.Excerpt.Whole || t.isFirstClaim(p))
 	// One claim from the sorted end shows that the writer knows what the rows are.
 	t.knowsRanking = t.knowsRanking || fromTop
-	if cut && (column.SortedBy == column.column || !t.knowsRanking) && !s.inTime && !p.says(-1, qualifiers) && !p.says(-1, "top shown listed list here group them") &&
+	if cut && (column.SortedBy == column.column || !t.knowsRanking) && !s.inTime && !p.says(anyClause, qualifiers) && !p.says(anyClause, "top shown listed list here group them") &&
 		!topCount().MatchString(fold(t.question+" "+t.wording)) && !strings.ContainsAny(t.question, "0123456789") {
 		p.doubt("cut_result", column.Result, p.words[s.first].start, p.clauseEnd(clause), column.ID+" leaves rows out, so this may be true only of those shown")
 	}
@@ -291,19 +291,19 @@ func (t *reader) checkRunnersUp(p *Passage, op string, column cell, taken, from 
 		return
 	}
 	for _, n := range p.names {
-		rows := narrowed(n, column.Result, []*name{n})
+		rows := rowsMeant(n, column.Result, []*name{n})
 		if n.start < p.words[at].start || len(rows) != 1 {
 			continue
 		}
 		taken++
 		condition := placeOf(op, column.in(rows[0]), taken)
 		if facts := t.contradiction(condition); facts != "" {
-			if p.word(at) == "followed" && !p.says(-1, "while whereas but") && n.clause <= p.words[at].clause+2 {
+			if p.word(at) == "followed" && !p.says(anyClause, "while whereas but") && n.clause <= p.words[at].clause+2 {
 				p.doubt("rank", column.Result, n.start, n.end, facts)
 			}
 			return
 		}
-		p.state(condition, at)
+		p.confirm(condition, at)
 		n.used = true
 	}
 }
@@ -317,7 +317,7 @@ func (p *Passage) isAdverb(s superlative) bool {
 // quotesAt reports whether a clause is ", at 350" with a figure of the result.
 func (p *Passage) quotesAt(clause int, r *Result) bool {
 	return slices.ContainsFunc(p.claims, func(f *claim) bool {
-		return f.clause == clause && f.match != nil && f.match.form == nil && f.match.Result == r && p.leadWord(f) == "at"
+		return f.clause == clause && f.match != nil && f.match.calc == nil && f.match.Result == r && p.leadWord(f) == "at"
 	})
 }
 
@@ -330,7 +330,7 @@ func (p *Passage) namesAnyColumn(r *Result, clause int) bool {
 // isPlainRank reports whether a superlative is surely about all the rows of a result, and about something that it measures.
 func (t *reader) isPlainRank(p *Passage, s superlative, r *Result) bool {
 	clause := p.words[s.last].clause
-	if p.says(clause, qualifiers) || p.comparesWith(p.words[s.first].start) || s.way == 0 && !p.namesAnyColumn(r, clause) && !p.quotesAt(clause+1, r) {
+	if p.says(clause, qualifiers) || p.comparesWith(p.words[s.first].start) || s.direction == 0 && !p.namesAnyColumn(r, clause) && !p.quotesAt(clause+1, r) {
 		return false
 	}
 	// "The morning peak" is one of several.
@@ -354,7 +354,7 @@ func (t *reader) isPlainRank(p *Passage, s superlative, r *Result) bool {
 	}
 	// "The best month of 2024" ranks only some rows.
 	return !slices.ContainsFunc(p.namesIn(clause), func(n *name) bool {
-		meant := narrowed(n, r, []*name{n})
+		meant := rowsMeant(n, r, []*name{n})
 		return len(meant) > 1 && len(meant) < len(r.Table.Cells) && len(r.Key) < 2
 	})
 }
@@ -367,7 +367,7 @@ func (t *reader) implyRanks(p *Passage) {
 	if !asksRank || !t.isFirstClaim(p) || p.Layout == TableRow || slices.ContainsFunc(p.Conditions, IsPlace) {
 		return
 	}
-	for _, r := range t.rankedFirst(p) {
+	for _, r := range t.quotedFirst(p) {
 		rows := p.subjectRows(0, r)
 		if len(rows) != 1 || strings.Contains(fold(t.question), fold(t.wording[rows[0].by.start:rows[0].by.end])) {
 			continue

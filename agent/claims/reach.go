@@ -9,13 +9,13 @@ import (
 	"scaup/internal/data/report/formula"
 )
 
-// mostReachedRows bounds the rows that are compared pair by pair.
-const mostReachedRows = 40
+// mostPairedRows bounds the rows that are compared pair by pair.
+const mostPairedRows = 40
 
-// isReachable reports whether ordinary arithmetic on some result gives a figure whose words do not say which.
+// isPossible reports whether ordinary arithmetic on some result gives a figure whose words do not say which.
 // That is too weak to bind it, so the figure is left unchecked: neither traced nor doubted. This search is wider and
 // rounds more freely than the deriver, whose arithmetic a frozen report must be able to rerun.
-func (t *reader) isReachable(p *Passage, f *claim) bool {
+func (t *reader) isPossible(p *Passage, f *claim) bool {
 	if t.quoted() == 0 && f.digitCount() < 3 || f.outOf > 0 || len(f.digits) < 2 && f.bare() && !f.hedged && !f.times && !f.points {
 		return false
 	}
@@ -36,7 +36,7 @@ func (t *reader) isReachable(p *Passage, f *claim) bool {
 		} else if len(about) > 0 || r.overview || len(r.numbers) == 0 {
 			continue
 		}
-		if r.reaches(f, subject) {
+		if r.canGive(f, subject) {
 			return true
 		}
 	}
@@ -59,19 +59,19 @@ func (t *reader) followsFromFigures(p *Passage, f *claim) bool {
 	return false
 }
 
-// portion is the sum of a column over some rows.
-type portion struct {
+// groupSum is the sum of a column over some rows.
+type groupSum struct {
 	column cell
 	rows   []int
 	value  float64
 }
 
-func (r *Result) portions() [][]portion {
-	var all [][]portion
+func (r *Result) groupSums() [][]groupSum {
+	var all [][]groupSum
 	for _, rows := range r.groups() {
-		var across []portion
+		var across []groupSum
 		for _, j := range r.measures() {
-			sum := portion{column: cell{r, 0, j}, rows: rows}
+			sum := groupSum{column: cell{r, 0, j}, rows: rows}
 			for _, row := range rows {
 				sum.value += sum.column.in(row).number()
 			}
@@ -82,9 +82,9 @@ func (r *Result) portions() [][]portion {
 	return all
 }
 
-func (s portion) form() form { return form{expr: s.expr(), value: s.value} }
+func (s groupSum) calc() calc { return calc{expr: s.expr(), value: s.value} }
 
-func (s portion) expr() formula.Expr {
+func (s groupSum) expr() formula.Expr {
 	if len(s.rows) > 1 && len(s.rows) == len(s.column.numbers) {
 		return formula.Call(formula.Sum, formula.Expr{Ref: formula.Ref{Name: s.column.ID, Position: s.column.column + 1}})
 	}
@@ -95,15 +95,15 @@ func (s portion) expr() formula.Expr {
 	return e
 }
 
-// reaches compares the sums of a result's groups of rows, down a column and across columns.
-func (r *Result) reaches(f *claim, subject int) bool {
-	all := r.portions()
+// canGive compares the sums of a result's groups of rows, down a column and across columns.
+func (r *Result) canGive(f *claim, subject int) bool {
+	all := r.groupSums()
 	for g, across := range all {
 		for m, a := range across {
 			if subject >= 0 && !slices.Equal(a.rows, []int{subject}) {
 				break
 			}
-			if f.isSumOrMean(a) || slices.ContainsFunc(across, func(b portion) bool { return b.column != a.column && f.compares(a, b) }) {
+			if f.isSumOrMean(a) || slices.ContainsFunc(across, func(b groupSum) bool { return b.column != a.column && f.compares(a, b) }) {
 				return true
 			}
 			for h, others := range all {
@@ -116,8 +116,8 @@ func (r *Result) reaches(f *claim, subject int) bool {
 	return false
 }
 
-func (f *claim) isSumOrMean(s portion) bool {
-	return len(s.rows) > 1 && s.column.kind().isShare() == f.percent() && (f.isNear(s.value) || f.isNear(s.value/float64(len(s.rows))))
+func (f *claim) isSumOrMean(s groupSum) bool {
+	return len(s.rows) > 1 && s.column.columnInfo().isShare() == f.percent() && (f.isNear(s.value) || f.isNear(s.value/float64(len(s.rows))))
 }
 
 // groups lists all rows together, each row, all but each row, and the rows of each label and of each year.
@@ -125,7 +125,7 @@ func (r *Result) groups() [][]int {
 	groups := [][]int{nil}
 	shared := map[string][]int{}
 	for i, row := range r.Table.Cells {
-		if groups[0] = append(groups[0], i); len(r.Table.Cells) <= mostReachedRows {
+		if groups[0] = append(groups[0], i); len(r.Table.Cells) <= mostPairedRows {
 			groups = append(groups, []int{i})
 		}
 		for j, c := range r.Columns {
@@ -143,7 +143,7 @@ func (r *Result) groups() [][]int {
 		groups = append(groups, slices.Delete(slices.Clone(groups[0]), i, i+1))
 	}
 	for _, key := range slices.Sorted(maps.Keys(shared)) {
-		if len(shared[key]) > 1 && len(groups) < 2*mostReachedRows {
+		if len(shared[key]) > 1 && len(groups) < 2*mostPairedRows {
 			groups = append(groups, shared[key])
 		}
 	}
@@ -151,18 +151,18 @@ func (r *Result) groups() [][]int {
 }
 
 // compares reports whether a figure is the difference, the ratio or the relative change of two sums.
-func (f *claim) compares(a, b portion) bool {
-	shares, gap, ratio := a.column.kind().isShare(), a.value-b.value, a.value/b.value
+func (f *claim) compares(a, b groupSum) bool {
+	shares, gap, ratio := a.column.columnInfo().isShare(), a.value-b.value, a.value/b.value
 	switch {
-	case shares != b.column.kind().isShare():
+	case shares != b.column.columnInfo().isShare():
 		return false
 	case f.percent() && !f.points && f.isNear(100*(ratio-1)):
-		f.change = new(a.form().changeFrom(b.form()))
+		f.change = new(a.calc().changeFrom(b.calc()))
 		return true
 	case f.percent() && !f.points:
 		return !shares && f.isNear(100*ratio)
 	case !f.times && shares == f.points && math.Abs(gap) < 1000*min(math.Abs(a.value), math.Abs(b.value)) && f.isNear(gap):
-		f.change = new(a.form().apply("-", b.form()))
+		f.change = new(a.calc().apply("-", b.calc()))
 		return true
 	default:
 		return !f.points && f.isNear(ratio)
@@ -170,8 +170,8 @@ func (f *claim) compares(a, b portion) bool {
 }
 
 // addsUp reports whether a figure is the sum of two rows, or that sum's share of the whole.
-func (f *claim) addsUp(a, b, whole portion) bool {
-	shares, sum := a.column.kind().isShare(), a.value+b.value
+func (f *claim) addsUp(a, b, whole groupSum) bool {
+	shares, sum := a.column.columnInfo().isShare(), a.value+b.value
 	if len(a.rows)+len(b.rows) > 2 {
 		return false
 	}

@@ -33,8 +33,8 @@ type reader struct {
 	conditions    []answer.Condition
 	question      string
 	asked         []question
-	// told holds the figures that other tools gave.
-	told []figure
+	// toolFigures holds the figures that other tools gave.
+	toolFigures []figure
 	// saved is the prose as it was checked before, when a saved answer is read again.
 	saved *answer.Prose
 
@@ -51,11 +51,11 @@ type reader struct {
 }
 
 func (t *reader) read(markdown string) *Text {
-	t.text = defused(markdown, t.citations)
+	t.text = withoutCitedMarkup(markdown, t.citations)
 	t.wording, t.scope, t.aggregates = display.Wording(t.text), t.results.scope(), map[string]float64{}
 	t.english = isEnglish(t.wording)
 	t.passages = passages(t.text, t.wording)
-	t.told = append(slices.Clip(t.told), t.results.figuresInTexts()...)
+	t.toolFigures = append(slices.Clip(t.toolFigures), t.results.figuresInTexts()...)
 	names := t.findNames()
 	t.distribute(names, t.findClaims(names))
 	for _, p := range t.passages {
@@ -70,7 +70,7 @@ func (t *reader) read(markdown string) *Text {
 		t.checkWordedRatios(p)
 		t.checkConditions(p)
 		t.collectValues(p, markdown)
-		t.judge(p)
+		t.decideUnderstood(p)
 	}
 	for i, p := range t.passages {
 		if !p.Understood {
@@ -80,8 +80,8 @@ func (t *reader) read(markdown string) *Text {
 	return &Text{Markdown: markdown, Passages: t.passages, Results: t.results}
 }
 
-// defused blanks whatever would be markup in a cited value, and keeps the offsets.
-func defused(markdown string, citations []*citation) string {
+// withoutCitedMarkup blanks whatever would be markup in a cited value, and keeps the offsets.
+func withoutCitedMarkup(markdown string, citations []*citation) string {
 	text := []byte(markdown)
 	for _, c := range citations {
 		for i := c.Start; i < c.End(); i++ {

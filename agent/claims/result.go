@@ -245,10 +245,10 @@ type cell struct {
 	row, column int
 }
 
-func (c cell) number() float64 { return c.numbers[c.row][c.column] }
-func (c cell) text() string    { return c.Table.Cells[c.row][c.column].Text }
-func (c cell) kind() *Column   { return &c.Columns[c.column] }
-func (c cell) valid() bool     { return c.Result != nil && c.row >= 0 && !math.IsNaN(c.number()) }
+func (c cell) number() float64     { return c.numbers[c.row][c.column] }
+func (c cell) text() string        { return c.Table.Cells[c.row][c.column].Text }
+func (c cell) columnInfo() *Column { return &c.Columns[c.column] }
+func (c cell) valid() bool         { return c.Result != nil && c.row >= 0 && !math.IsNaN(c.number()) }
 
 func (c cell) in(row int) cell { return cell{c.Result, row, c.column} }
 
@@ -275,7 +275,7 @@ func (all results) cellOf(e formula.Expr) cell {
 }
 
 func isFigure(text string) bool {
-	if len(text) > reach || !strings.ContainsAny(text, "0123456789") {
+	if len(text) > contextBytes || !strings.ContainsAny(text, "0123456789") {
 		return false
 	}
 	found := figures(text, text)

@@ -15,12 +15,12 @@ type role int
 const (
 	// quantity must come from a result.
 	quantity role = iota
-	// told repeats a number that a tool gave. It is bound like a quantity, but passes if it cannot be.
-	told
-	// given repeats a number of the question or of a query. It is bound if a cell is plainly meant, and passes if not.
-	given
-	// tag is a rank or an id. It passes too, and is only bound to a label that holds the very same text.
-	tag
+	// fromTool repeats a number that a tool gave. It is bound like a quantity, but passes if it cannot be.
+	fromTool
+	// fromQuestionOrSQL repeats a number of the question or of a query. It is bound if a cell is plainly meant, and passes if not.
+	fromQuestionOrSQL
+	// rankOrID is a rank or an id. It passes too, and is only bound to a label that holds the very same text.
+	rankOrID
 	// ignored is a threshold, or part of a date, a name or the layout.
 	ignored
 )
@@ -73,21 +73,21 @@ func (t *reader) assignRoles(all []*claim) {
 		switch {
 		case f.cited != nil:
 		case (f.digits == "1" || f.digits == strconv.Itoa(rank+1)) && opensRow(lead, tail):
-			f.role = tag
+			f.role = rankOrID
 			rank, _ = strconv.Atoi(f.digits)
 		case slices.ContainsFunc(masked, inside), inName(f.figure, lead, tail), numbersLayout(f.figure, lead, tail),
 			f.percent() && levelAfter().MatchString(tail), f.bare() && ratingScale().MatchString(lead+f.digits):
 			f.role = ignored
-		case isTag(f.figure, lead, tail):
-			f.role = tag
+		case isRankOrID(f.figure, lead, tail):
+			f.role = rankOrID
 		default:
 			f.role = max(t.roleInQuestion(f), roleAsConstant(f, constants, lead, tail), t.roleInTools(f))
 		}
 	}
 	// A query that says score >= 9 gives both ends of "9–10".
 	for i := 1; i < len(all); i++ {
-		if a, b := all[i-1], all[i]; a.bare() && b.bare() && dash().MatchString(t.wording[min(a.end, b.start):b.start]) && max(a.role, b.role) >= given {
-			a.role, b.role = max(a.role, given), max(b.role, given)
+		if a, b := all[i-1], all[i]; a.bare() && b.bare() && dash().MatchString(t.wording[min(a.end, b.start):b.start]) && max(a.role, b.role) >= fromQuestionOrSQL {
+			a.role, b.role = max(a.role, fromQuestionOrSQL), max(b.role, fromQuestionOrSQL)
 		}
 	}
 }
@@ -115,7 +115,7 @@ func numbersLayout(f figure, lead, tail string) bool {
 		short && bracketBefore().MatchString(lead) && strings.HasPrefix(tail, ") ")
 }
 
-func isTag(f figure, lead, tail string) bool {
+func isRankOrID(f figure, lead, tail string) bool {
 	if !f.bare() || strings.Trim(f.digits, "0123456789") != "" {
 		return false
 	}
@@ -131,7 +131,7 @@ func (t *reader) roleInQuestion(f *claim) role {
 			if !sameAmount(a, f.figure) {
 				continue
 			}
-			found = given
+			found = fromQuestionOrSQL
 			ours, theirs := neighbours(t.wording, f.figure), neighbours(q.text, a)
 			for side, word := range ours {
 				if len(word) > 2 && word == theirs[side] && word != "was" && word != "were" && word != "are" && word != "the" {
@@ -146,10 +146,10 @@ func (t *reader) roleInQuestion(f *claim) role {
 // roleInTools passes a number that another tool gave, or that stands in a list or a longer text of a result.
 func (t *reader) roleInTools(f *claim) role {
 	if f.percent() && f.amount() == 100 {
-		return told
+		return fromTool
 	}
-	if slices.ContainsFunc(t.told, func(a figure) bool { return sameAmount(a, f.figure) || roundsTo(a, f) }) {
-		return told
+	if slices.ContainsFunc(t.toolFigures, func(a figure) bool { return sameAmount(a, f.figure) || roundsTo(a, f) }) {
+		return fromTool
 	}
 	return quantity
 }
@@ -197,7 +197,7 @@ func roleAsConstant(f *claim, constants []float64, lead, tail string) role {
 	case amountBefore().MatchString(lead) || statedBefore().MatchString(lead) && !periodAfter().MatchString(tail) && f.time == 0:
 		return quantity
 	default:
-		return given
+		return fromQuestionOrSQL
 	}
 }
 

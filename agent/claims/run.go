@@ -16,7 +16,7 @@ func (t *reader) checkRun(p *Passage, at int) bool {
 	if !everyPeriod().MatchString(t.wording[p.clauses[w.clause]:p.clauseEnd(w.clause)]) {
 		return false
 	}
-	if p.says(-1, qualifiers) || p.says(-1, "but about average by same earlier compared") || p.figureBetween(w.end, p.clauseEnd(w.clause)) {
+	if p.says(anyClause, qualifiers) || p.says(anyClause, "but about average by same earlier compared") || p.figureBetween(w.end, p.clauseEnd(w.clause)) {
 		return true
 	}
 	var against *Result
@@ -30,7 +30,7 @@ func (t *reader) checkRun(p *Passage, at int) bool {
 		for _, j := range columns {
 			var found string
 			for _, row := range rows {
-				if condition, ok := movement(p.wayOf(at), cell{r, row, j}); ok {
+				if condition, ok := movement(p.directionOf(at), cell{r, row, j}); ok {
 					found = cmp.Or(found, t.contradiction(condition))
 				}
 			}
@@ -56,7 +56,7 @@ func (p *Passage) runRows(r *Result) []int {
 	periods := r.Columns[r.timeColumn].periods
 	var ends, rows []int
 	for _, n := range p.names {
-		ends = append(ends, narrowed(n, r, p.names)...)
+		ends = append(ends, rowsMeant(n, r, p.names)...)
 	}
 	if len(p.names) > 0 && len(ends) < 2 {
 		return nil

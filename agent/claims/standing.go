@@ -6,17 +6,17 @@ import (
 	"strings"
 )
 
-// standing is how well a cell's row and column agree with the words around a figure.
-type standing struct {
+// agreement is how well a cell's row and column agree with the words around a figure.
+type agreement struct {
 	score float64
-	// by holds the names that mean the cell's row, and named is set if they leave no other row.
-	by    []*name
-	named bool
-	// against is a name that means another row. inherited is set if it stands in an earlier clause.
-	against   *name
+	// by holds the names that mean the cell's row, and rowNamed is set if they leave no other row.
+	by       []*name
+	rowNamed bool
+	// otherRow is a name that means another row. inherited is set if it stands in an earlier clause.
+	otherRow  *name
 	inherited bool
-	// described is set if the clause has a word of the column's name.
-	described bool
+	// columnNamed is set if the clause has a word of the column's name.
+	columnNamed bool
 }
 
 // What each kind of agreement counts for.
@@ -57,8 +57,8 @@ func dimensions(r *Result, groups ...[]*name) []dimension {
 	return all
 }
 
-// binding reports whether a name on this column can rule a row out. A date beside the key, or in the only row, is just a value.
-func (r *Result) binding(column int) bool {
+// identifiesRows reports whether a name on this column can rule a row out. A date beside the key, or in the only row, is just a value.
+func (r *Result) identifiesRows(column int) bool {
 	return slices.Contains(r.Key, column) || r.Columns[column].unique || r.Key == nil && (len(r.Table.Cells) > 1 || r.Columns[column].periods == nil)
 }
 
@@ -95,24 +95,24 @@ func (t *reader) rowNames(p *Passage, f *claim) []*name {
 	names := slices.Clone(f.headerNames)
 	for _, n := range p.names {
 		at := p.CellAt(t.wording, n.start)
-		if at < p.CellAt(t.wording, f.start) && !slices.ContainsFunc(p.claims, func(g *claim) bool { return g.role <= told && p.CellAt(t.wording, g.start) == at }) {
+		if at < p.CellAt(t.wording, f.start) && !slices.ContainsFunc(p.claims, func(g *claim) bool { return g.role <= fromTool && p.CellAt(t.wording, g.start) == at }) {
 			names = append(names, n)
 		}
 	}
 	return names
 }
 
-func (t *reader) stand(p *Passage, f *claim, c cell) standing {
-	var s standing
+func (t *reader) agreementOf(p *Passage, f *claim, c cell) agreement {
+	var s agreement
 	left := len(c.Table.Cells)
 	rows := make([]bool, left)
 	context := p.context()
 	for _, d := range dimensions(c.Result, p.names, f.headerNames, context) {
-		n, points := t.standOn(p, f, c, d, &s, context)
+		n, points := t.agreementOn(p, f, c, d, &s, context)
 		if n == nil {
 			continue
 		}
-		if !c.binding(d.column) {
+		if !c.identifiesRows(d.column) {
 			points = min(points, inContext)
 		}
 		s.score, s.by = s.score+points, append(s.by, n)
@@ -123,15 +123,15 @@ func (t *reader) stand(p *Passage, f *claim, c cell) standing {
 			}
 		}
 	}
-	if s.named = left == 1; len(rows) == 1 && !c.overview {
+	if s.rowNamed = left == 1; len(rows) == 1 && !c.overview {
 		s.score = max(s.score, onlyRow)
 	}
 	t.weighWords(p, f, c, &s)
 	return s
 }
 
-// standOn returns the name on one dimension that means the cell's row, if any does, and notes one that means another.
-func (t *reader) standOn(p *Passage, f *claim, c cell, d dimension, s *standing, context []*name) (*name, float64) {
+// agreementOn returns the name on one dimension that means the cell's row, if any does, and notes one that means another.
+func (t *reader) agreementOn(p *Passage, f *claim, c cell, d dimension, s *agreement, context []*name) (*name, float64) {
 	on := func(n *name) bool { _, found := n.means(c.Result, d); return found }
 	agrees := func(n *name) bool { rows, _ := n.means(c.Result, d); return slices.Contains(rows, c.row) }
 	own, earlier := t.subjects(p, f.clause, c.Result, d)
@@ -143,7 +143,7 @@ func (t *reader) standOn(p *Passage, f *claim, c cell, d dimension, s *standing,
 		nearest = earlier
 	}
 	if paired := p.pairedName(f, c, nearest); paired != nil && !agrees(paired) && slices.ContainsFunc(nearest, agrees) {
-		s.against = paired
+		s.otherRow = paired
 		return nil, 0
 	}
 	if i := slices.IndexFunc(own, agrees); i >= 0 {
@@ -159,16 +159,16 @@ func (t *reader) standOn(p *Passage, f *claim, c cell, d dimension, s *standing,
 		}
 		return (!n.baseline || n.start < f.start && !f.changes(c)) && (len(rows) > 0 || !slices.ContainsFunc(p.names, agrees))
 	})
-	if stated >= 0 && c.binding(d.column) {
-		s.against = own[stated]
+	if stated >= 0 && c.identifiesRows(d.column) {
+		s.otherRow = own[stated]
 		return nil, 0
 	}
 	for tier, names := range [][]*name{earlier, p.names, context} {
 		if i := slices.IndexFunc(names, agrees); i >= 0 {
 			return names[i], []float64{inSubject, inSentence, inContext}[tier]
 		}
-		if tier == 1 && len(earlier) > 0 && !earlier[0].baseline && c.binding(d.column) && s.against == nil && t.continuesSubject(p, f) {
-			s.against, s.inherited = earlier[0], true
+		if tier == 1 && len(earlier) > 0 && !earlier[0].baseline && c.identifiesRows(d.column) && s.otherRow == nil && t.continuesSubject(p, f) {
+			s.otherRow, s.inherited = earlier[0], true
 			return nil, 0
 		}
 	}
@@ -176,7 +176,7 @@ func (t *reader) standOn(p *Passage, f *claim, c cell, d dimension, s *standing,
 }
 
 // changes reports whether a figure is a change, so that a period named with "from" or "since" is only where it started.
-func (f *claim) changes(c cell) bool { return c.kind().traits.has(isDifference) }
+func (f *claim) changes(c cell) bool { return c.columnInfo().traits.has(isDifference) }
 
 // pairedName returns the name that has a figure's place in "North and South sold 500 and 300".
 func (p *Passage) pairedName(f *claim, c cell, names []*name) *name {
@@ -206,8 +206,8 @@ func (t *reader) continuesSubject(p *Passage, f *claim) bool {
 }
 
 // weighWords adds what the clause says of the cell's column, of a label that is a phrase, and of the query's filter.
-func (t *reader) weighWords(p *Passage, f *claim, c cell, s *standing) {
-	near, all := slices.Concat(p.stems(f.clause), f.header), p.stems(-1)
+func (t *reader) weighWords(p *Passage, f *claim, c cell, s *agreement) {
+	near, all := slices.Concat(p.stems(f.clause), f.header), p.stems(anyClause)
 	count := func(words, among []string) (n float64) {
 		for _, w := range words {
 			if slices.Contains(among, w) {
@@ -216,9 +216,9 @@ func (t *reader) weighWords(p *Passage, f *claim, c cell, s *standing) {
 		}
 		return n
 	}
-	own := c.kind().words
+	own := c.columnInfo().words
 	matched := count(own, near)
-	s.described = matched > 0
+	s.columnNamed = matched > 0
 	s.score += perWord*min(matched, 2) + min(count(own, all), 2)/2
 	if len(own) > 0 && int(matched) == len(own) {
 		s.score++
@@ -230,8 +230,8 @@ func (t *reader) weighWords(p *Passage, f *claim, c cell, s *standing) {
 	}
 	for _, n := range slices.Concat(p.names, f.headerNames) {
 		mine := n.clause == f.clause || slices.Contains(f.headerNames, n)
-		if n.period.year > 0 && mine && strings.Contains(c.kind().Name, strconv.Itoa(n.period.year)) {
-			s.score, s.described = s.score+2*perWord, true
+		if n.period.year > 0 && mine && strings.Contains(c.columnInfo().Name, strconv.Itoa(n.period.year)) {
+			s.score, s.columnNamed = s.score+2*perWord, true
 		} else if n.period == (period{}) && slices.Contains(c.Excerpt.Constants, t.wording[n.start:n.end]) && len(n.in(c.Result)) == 0 {
 			s.score += perWord
 		}

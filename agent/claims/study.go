@@ -14,10 +14,10 @@ import (
 	"scaup/internal/text/lazy"
 )
 
-// studies holds the results of the latest check, so that a turn pays only for its own queries.
-type studies map[studyKey]*Result
+// resultCache holds the results of the latest check, so that a turn pays only for its own queries.
+type resultCache map[cacheKey]*Result
 
-type studyKey struct {
+type cacheKey struct {
 	sql     string
 	rows    *table.Table
 	sources int
@@ -30,15 +30,15 @@ func (e *Evidence) results(ctx context.Context) results {
 	for _, o := range e.overviews {
 		all = append(all, o.result)
 	}
-	before, now := e.studied.Load(), studies{}
+	before, now := e.cache.Load(), resultCache{}
 	for _, q := range e.queries {
-		key := studyKey{q.SQL, q.Result, len(e.sources)}
+		key := cacheKey{q.SQL, q.Result, len(e.sources)}
 		var r *Result
 		if before != nil {
 			r = (*before)[key]
 		}
 		if r == nil && q.Result != nil {
-			r = e.study(ctx, tracer(), q)
+			r = e.analyze(ctx, tracer(), q)
 		}
 		if r != nil {
 			now[key] = r
@@ -47,7 +47,7 @@ func (e *Evidence) results(ctx context.Context) results {
 			all = append(all, &own)
 		}
 	}
-	e.studied.Store(&now)
+	e.cache.Store(&now)
 	return all
 }
 
@@ -65,8 +65,8 @@ func (e *Evidence) tracer(ctx context.Context) *lineage.Tracer {
 	return &tracer
 }
 
-// study reads a query's tree. One in a dialect that DuckDB cannot parse is taken at its word, if it reads a table.
-func (e *Evidence) study(ctx context.Context, tracer *lineage.Tracer, q answer.Query) *Result {
+// analyze reads a query's tree. One in a dialect that DuckDB cannot parse is taken at its word, if it reads a table.
+func (e *Evidence) analyze(ctx context.Context, tracer *lineage.Tracer, q answer.Query) *Result {
 	q.Excerpt = excerpt(q.Result)
 	tree, err := e.parser.ParseTree(ctx, parsable(q))
 	if err != nil {

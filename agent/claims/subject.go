@@ -57,9 +57,9 @@ func (p *Passage) subjectRows(clause int, r *Result) []subject {
 func rowsNamed(names []*name, r *Result, all []*name) []subject {
 	var rows []subject
 	for _, n := range names {
-		meant := narrowed(n, r, names)
+		meant := rowsMeant(n, r, names)
 		if len(meant) > 1 {
-			meant = narrowed(n, r, all)
+			meant = rowsMeant(n, r, all)
 		}
 		if len(meant) != 1 {
 			return nil
@@ -92,7 +92,7 @@ func (p *Passage) columnsMeant(r *Result, row, clause int) (columns []int, sure 
 	}
 	var quoted []int
 	for _, f := range p.claims {
-		if m := f.match; m != nil && m.form == nil && m.Result == r && m.row == row && !m.kind().Label && !slices.Contains(quoted, m.column) {
+		if m := f.match; m != nil && m.calc == nil && m.Result == r && m.row == row && !m.columnInfo().Label && !slices.Contains(quoted, m.column) {
 			quoted = append(quoted, m.column)
 		}
 	}

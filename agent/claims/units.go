@@ -60,16 +60,16 @@ func (c *Column) addTraitsOfName() {
 		named &^= anyTime
 	}
 	c.traits |= named
-	if c.named(fallName) {
+	if c.nameHas(fallName) {
 		c.traits &^= isChange
 	}
 	if c.whole() && !c.traits.has(isPercent|isRatio|isDifference|anyTime) &&
-		(c.named(countName) || c.traits == 0 && strings.HasSuffix(c.Name, "s") && !c.named(goodName)) {
+		(c.nameHas(countName) || c.traits == 0 && strings.HasSuffix(c.Name, "s") && !c.nameHas(goodName)) {
 		c.traits |= isCount
 	}
 }
 
-func (c *Column) named(set wordSet) bool {
+func (c *Column) nameHas(set wordSet) bool {
 	return slices.ContainsFunc(words().FindAllString(strings.ToLower(c.Name), -1), func(w string) bool { return set.has(w) || set.has(strings.TrimSuffix(w, "s")) })
 }
 
@@ -85,7 +85,7 @@ func (c *Column) isShare() bool { return c.traits.has(isPercent) || c.IsFraction
 
 // polarity is 1 if more is better, -1 if less is, and 0 if the name does not say.
 func (c *Column) polarity() int {
-	bad, good := c.named(badName), c.named(goodName) || strings.Contains(strings.ToLower(c.Name), "on_time")
+	bad, good := c.nameHas(badName), c.nameHas(goodName) || strings.Contains(strings.ToLower(c.Name), "on_time")
 	switch {
 	case bad == good || c.traits.has(isDifference):
 		return 0
@@ -96,15 +96,15 @@ func (c *Column) polarity() int {
 	}
 }
 
-// misfit says why a figure cannot be a column's value times 10^shift, or returns "".
-func (c *Column) misfit(f *claim, shift int) string {
+// unitMismatch says why a figure cannot be a column's value times 10^shift, or returns "".
+func (c *Column) unitMismatch(f *claim, shift int) string {
 	t := c.traits
 	switch {
 	case f.unitInCaption && shift == 0:
 	case f.percent():
-		return c.percentMisfit(f, shift)
+		return c.percentMismatch(f, shift)
 	case f.physical != "" && f.unit == "":
-		return c.prefixMisfit(f.physical, shift)
+		return c.prefixMismatch(f.physical, shift)
 	case shift != -powers[f.unit] && shift == 0 && !t.has(isScaled) && !f.mayBeMetres():
 		return fmt.Sprintf("%s is not in %ss", c.Name, scaleName(powers[f.unit]))
 	case f.money && t.has(isCount) && !t.has(isDifference) && c.namedForRows():
@@ -117,8 +117,8 @@ func (c *Column) misfit(f *claim, shift int) string {
 	return ""
 }
 
-// prefixMisfit holds GWh against a column named mwh.
-func (c *Column) prefixMisfit(unit string, shift int) string {
+// prefixMismatch holds GWh against a column named mwh.
+func (c *Column) prefixMismatch(unit string, shift int) string {
 	const prefixes = " kmgt"
 	unit = strings.ToLower(unit)
 	for _, w := range words().FindAllString(strings.ToLower(c.Name), -1) {
@@ -131,9 +131,9 @@ func (c *Column) prefixMisfit(unit string, shift int) string {
 }
 
 // namedForRows is false for a whole number that is only taken for a count since its name is a plural, such as fees.
-func (c *Column) namedForRows() bool { return c.named(countName) || c.counted }
+func (c *Column) namedForRows() bool { return c.nameHas(countName) || c.counted }
 
-func (c *Column) percentMisfit(f *claim, shift int) string {
+func (c *Column) percentMismatch(f *claim, shift int) string {
 	t := c.traits
 	switch {
 	case t.has(isCount|isAmount|anyTime) && !t.has(isPercent|isRatio):
@@ -144,7 +144,7 @@ func (c *Column) percentMisfit(f *claim, shift int) string {
 		return c.Name + " is a fraction, not a percentage"
 	case !f.points && t.has(isPoints):
 		return c.Name + " is in percentage points, not percent"
-	case f.points && !t.has(isPoints) && c.named(growthName) && t.has(isRatio):
+	case f.points && !t.has(isPoints) && c.nameHas(growthName) && t.has(isRatio):
 		return c.Name + " is a change in percent, not in points"
 	}
 	return ""
