@@ -221,26 +221,6 @@ func (d *deriver) rowsOf(r *Result, own []operand) (rows []operand, groups [][]i
 	return rows, groups
 }
 
-// rowsMeant returns the rows that a name means, less those that the only name on another dimension rules out.
-func rowsMeant(n *name, r *Result, names []*name) []int {
-	picks := slices.DeleteFunc(n.in(r), func(p pick) bool { return !r.identifiesRows(p.column) })
-	if len(picks) == 0 {
-		return nil
-	}
-	rows := slices.Clone(picks[0].rows)
-	for _, dim := range dimensions(r, names) {
-		var allowed []int
-		for _, other := range names {
-			meant, _ := other.means(r, dim)
-			allowed = append(allowed, meant...)
-		}
-		if dim != (dimension{picks[0].column, picks[0].grain}) && r.identifiesRows(dim.column) && len(allowed) > 0 {
-			rows = slices.DeleteFunc(rows, func(row int) bool { return !slices.Contains(allowed, row) })
-		}
-	}
-	return rows
-}
-
 func (d *deriver) within(r *Result, own []operand) {
 	const mostColumns = 16
 	rows, groups := d.rowsOf(r, own)

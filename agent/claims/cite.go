@@ -287,3 +287,22 @@ func (c *citer) columnFormat(r *Result, column int) string {
 	}
 	return slices.Max(formats)
 }
+
+// checkConditions tests the conditions that the model attached to a passage.
+func (t *reader) checkConditions(p *Passage) {
+	for _, c := range t.conditions {
+		placeholder, _, err := formula.Parse("while " + c.Formula + "}}")
+		if c.At <= p.Start || c.At > p.End || err != nil || placeholder.While[0].Op == formula.Unchanged {
+			continue
+		}
+		t.scope.Lenient = true
+		condition, err := t.results.resolve(placeholder.While[0], t.scope)
+		if t.scope.Lenient = false; err != nil {
+			p.doubt("condition", nil, p.Start, p.End, err.Error())
+		} else if facts := t.contradiction(condition); facts != "" {
+			p.doubt("condition", nil, p.Start, p.End, facts)
+		} else {
+			p.require(condition)
+		}
+	}
+}

@@ -109,3 +109,23 @@ func (p *Passage) columnsMeant(r *Result, row, clause int) (columns []int, sure 
 	}
 	return all, len(all) == 1 || r.SortedBy >= 0
 }
+
+// rowsMeant returns the rows that a name means, less those that the only name on another dimension rules out.
+func rowsMeant(n *name, r *Result, names []*name) []int {
+	picks := slices.DeleteFunc(n.in(r), func(p pick) bool { return !r.identifiesRows(p.column) })
+	if len(picks) == 0 {
+		return nil
+	}
+	rows := slices.Clone(picks[0].rows)
+	for _, dim := range dimensions(r, names) {
+		var allowed []int
+		for _, other := range names {
+			meant, _ := other.means(r, dim)
+			allowed = append(allowed, meant...)
+		}
+		if dim != (dimension{picks[0].column, picks[0].grain}) && r.identifiesRows(dim.column) && len(allowed) > 0 {
+			rows = slices.DeleteFunc(rows, func(row int) bool { return !slices.Contains(allowed, row) })
+		}
+	}
+	return rows
+}
