@@ -70,7 +70,7 @@ func parseURL(text string) (a Address, err error) {
 		rest, options, _ = strings.Cut(rest, "?")
 	} else {
 		if at := strings.IndexAny(rest, "?;"); at >= 0 {
-			rest, options = rest[:at], strings.ReplaceAll(rest[at+1:], ";", "&")
+			rest, options = rest[:at], asQuery(rest[at:])
 		}
 		if at := strings.LastIndex(rest, "@"); at >= 0 {
 			credentials, rest, a.target = rest[:at], rest[at+1:], a.target[at+1:]
@@ -95,6 +95,14 @@ func parseURL(text string) (a Address, err error) {
 	a.secretOptions = secretsAmong(a.Options)
 	a.secretInURL = a.Password != "" || a.Token != "" || len(a.secretOptions) > 0
 	return a, nil
+}
+
+// asQuery spells options, which start with ? or ;, as a query. In Spark's, after ;, a plus sign is no space.
+func asQuery(options string) string {
+	if options[0] == ';' {
+		options = strings.NewReplacer("+", "%2B", "?", "&").Replace(options)
+	}
+	return strings.ReplaceAll(options[1:], ";", "&")
 }
 
 // FullScheme is the scheme with all that follows its plus signs.

@@ -48,12 +48,14 @@ type rpcClient struct {
 }
 
 // newRPCClient sends header with every call. It speaks plain HTTP/2 if security is nil.
-func newRPCClient(host string, security *tls.Config, header http.Header) *rpcClient {
+// All calls share one connection, so one that has been silent for patience is pinged, and dropped after as long again.
+// An idle one is closed before that, since a gRPC server takes offence at pings between calls.
+func newRPCClient(host string, security *tls.Config, header http.Header, patience time.Duration) *rpcClient {
 	c := &rpcClient{header: header.Clone(), transport: &http.Transport{
 		DialContext:     (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSClientConfig: security, TLSHandshakeTimeout: connectTimeout,
-		Protocols: new(http.Protocols), HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: windowBytes},
-		DisableCompression: true,
+		HTTP2:     &http.HTTP2Config{MaxReceiveBufferPerStream: windowBytes, SendPingTimeout: patience, PingTimeout: patience},
+		Protocols: new(http.Protocols), DisableCompression: true, IdleConnTimeout: patience / 2,
 	}}
 	c.header.Set("Content-Type", "application/grpc")
 	c.header.Set("TE", "trailers")
@@ -99,6 +101,8 @@ func (c *rpcClient) start(ctx context.Context, method string, request message) (
 		_ = resp.Body.Close()
 		err := fmt.Errorf("the server answered %s, and not as Spark Connect does", resp.Status)
 		switch resp.StatusCode {
+		case http.StatusUnauthorized, http.StatusForbidden:
+			err = fmt.Errorf("the server answered %s. Check the token, and whether it has expired", resp.Status)
 		case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 			err = unavailableError{error: err}
 		}

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestEachWayForACallToEndIsToldApart(t *testing.T) {
@@ -30,7 +31,7 @@ func TestEachWayForACallToEndIsToldApart(t *testing.T) {
 		{200, kind, "\x00\xff\xff\xff\xff", "0", "", "the limit is 256 MiB", false},
 		{200, kind, "\x01\x00\x00\x00\x00", "0", "", "compressed", false},
 		{200, "text/html", "<p>Log in", "", "", "not as Spark Connect", false},
-		{403, "text/plain", "", "", "", "403 Forbidden", false},
+		{403, "text/plain", "", "", "", "403 Forbidden. Check the token", false},
 		{503, "text/plain", "", "", "", "503", true},
 	} {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -44,7 +45,7 @@ func TestEachWayForACallToEndIsToldApart(t *testing.T) {
 		server.StartTLS()
 		roots := x509.NewCertPool()
 		roots.AddCert(server.Certificate())
-		client := newRPCClient(server.Listener.Addr().String(), &tls.Config{RootCAs: roots}, http.Header{})
+		client := newRPCClient(server.Listener.Addr().String(), &tls.Config{RootCAs: roots}, http.Header{}, time.Minute)
 		err := client.call(t.Context(), "AnalyzePlan", nil)
 		_, unavailable := errors.AsType[unavailableError](err)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) || unavailable != c.unavailable {

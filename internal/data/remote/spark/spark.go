@@ -22,9 +22,12 @@ import (
 var Driver = remote.Driver{Schemes: []string{"sc"}, Example: "sc://HOST:PORT", Open: open}
 
 const (
-	defaultPort = "15002"
+	defaultPort    = "15002"
+	databricksPort = "443"
 	// maxRetryDelay is the longest pause between attempts to reach the server.
 	maxRetryDelay = 2 * time.Second
+	// patiencesPerRetryTime leaves time to resume on a new connection, after a dead one has taken two to find.
+	patiencesPerRetryTime = 4
 )
 
 type engine struct {
@@ -35,7 +38,9 @@ type engine struct {
 	session, serverSession string
 	// used is set once the server may hold the session, and lost once it has said that it does not.
 	used, lost bool
-	releases   sync.WaitGroup
+	// named is set if the URL chose the session, which a later connection may then ask for again.
+	named    bool
+	releases sync.WaitGroup
 }
 
 func open(a remote.Address) (remote.Engine, error) {
@@ -46,23 +51,38 @@ func open(a remote.Address) (remote.Engine, error) {
 		user: cmp.Or(a.User, a.Getenv("USER"), "scaup"), userAgent: cmp.Or(a.TakeOption("user_agent"), "scaup"),
 		retryTime: a.RetryTime, session: uuid.NewString(),
 	}
-	header := http.Header{"User-Agent": {e.userAgent}}
+	header, port := http.Header{"User-Agent": {e.userAgent}}, defaultPort
 	for option := range a.Options {
-		if strings.HasPrefix(strings.ToLower(option), "x-") {
+		switch name := strings.ToLower(option); {
+		case strings.HasPrefix(name, "x-databricks-"):
+			port = databricksPort
+			fallthrough
+		case strings.HasPrefix(name, "x-"):
 			header.Set(option, a.TakeOption(option))
+		case strings.HasPrefix(name, "grpc_"): // These tune the library of Spark's own clients.
+			a.TakeOption(option)
 		}
+	}
+	// Databricks' own client gives a serverless session the same name in the header and in each request.
+	if session := header.Get("X-Databricks-Session-Id"); session != "" {
+		e.session, e.named = session, true
+	}
+	// As in Spark's own clients, a token turns TLS on.
+	if a.Token != "" && !a.Options.Has("tls") && !a.Options.Has("use_ssl") {
+		a.Options.Set("tls", "true")
 	}
 	if a.Token != "" {
 		header.Set("Authorization", "Bearer "+a.Token)
+	}
+	var err error
+	if a.Host, err = a.HostPort(port); err != nil {
+		return nil, err
 	}
 	tls, err := a.TakeTLS()
 	if err = cmp.Or(err, a.RefuseOtherOptions("use_ssl, user_id, user_agent, and headers such as x-databricks-cluster-id")); err != nil {
 		return nil, err
 	}
-	if e.host, err = a.HostPort(defaultPort); err != nil {
-		return nil, err
-	}
-	e.rpc = newRPCClient(e.host, tls, header)
+	e.host, e.rpc = a.Host, newRPCClient(a.Host, tls, header, max(a.RetryTime/patiencesPerRetryTime, maxRetryDelay))
 	return e, nil
 }
 
@@ -106,7 +126,7 @@ func (e *engine) Alive() bool { return !e.lost }
 
 func (e *engine) Close() (err error) {
 	e.releases.Wait()
-	if e.used {
+	if e.used && !e.named {
 		err = e.callBriefly("ReleaseSession", e.request())
 	}
 	e.rpc.close()

@@ -9,8 +9,8 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -22,6 +22,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"scaup/internal/data/remote"
 	"scaup/internal/data/remote/internal/remotetest"
 )
 
@@ -50,18 +51,33 @@ type server struct {
 	operations map[string][]message
 	commands   int
 	headers    metadata.MD
-	sockets    []net.Conn
+	session    string
+	sockets    []*socket
 	net.Listener
 }
 
 func (s *server) Accept() (net.Conn, error) {
 	conn, err := s.Listener.Accept()
-	if err == nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.sockets = append(s.sockets, conn)
+	if err != nil {
+		return nil, err
 	}
-	return conn, err
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sockets = append(s.sockets, &socket{Conn: conn})
+	return s.sockets[len(s.sockets)-1], nil
+}
+
+// socket, once mute, loses what the server writes, as a router does that has forgotten the connection.
+type socket struct {
+	net.Conn
+	mute atomic.Bool
+}
+
+func (s *socket) Write(data []byte) (int, error) {
+	if s.mute.Load() {
+		return len(data), nil
+	}
+	return s.Conn.Write(data)
 }
 
 func (s *server) handle(_ any, stream grpc.ServerStream) error {
@@ -72,6 +88,7 @@ func (s *server) handle(_ any, stream grpc.ServerStream) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.headers, _ = metadata.FromIncomingContext(stream.Context())
+	s.session = string(request.get(1))
 	switch method, _ := grpc.MethodFromServerStream(stream); path.Base(method) {
 	case "ExecutePlan":
 		if err := s.fault(s); err != nil {
@@ -163,6 +180,19 @@ func TestAStreamCutAnywhereLosesAndRepeatsNothing(t *testing.T) {
 	}
 }
 
+func TestASilentConnectionIsReplaced(t *testing.T) {
+	calls := 0
+	_, n := connect(t, "", "12s", func(s *server) error {
+		if calls++; calls == 6 {
+			s.sockets[len(s.sockets)-1].mute.Store(true)
+		}
+		return nil
+	})
+	if got, err := n.Pull(t, "SELECT n", "SELECT list(n) FROM pulled"); got != "[0, 1, 2]" {
+		t.Error(got, err)
+	}
+}
+
 func TestWhatCannotBeResumedFails(t *testing.T) {
 	for want, fault := range map[string]error{
 		"could not be resumed": status.Error(codes.Unavailable, "upstream reset"),
@@ -184,10 +214,33 @@ func TestWhatCannotBeResumedFails(t *testing.T) {
 }
 
 func TestDatabricksOptionsBecomeHeaders(t *testing.T) {
-	s, _ := connect(t, "/;user_id=ana@example.com;user_agent=team;x-databricks-cluster-id=0123-abc", "1m", nil)
+	s, _ := connect(t, "/;user_id=ana@example.com;user_agent=a+b;grpc_keepalive_enabled=false;x-databricks-session-id=0123-abc?tls=false", "1m", nil)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if got := fmt.Sprint(s.headers["x-databricks-cluster-id"], s.headers["user-agent"]); !strings.HasPrefix(got, "[0123-abc] [team") {
+	if got := fmt.Sprint(s.headers["x-databricks-session-id"], s.headers["user-agent"], s.session); got != "[0123-abc] [a+b]0123-abc" {
 		t.Error(got)
+	}
+}
+
+func TestATokenTurnsTLSOnAndDatabricksHasItsOwnPort(t *testing.T) {
+	for url, want := range map[string]string{
+		"sc://h/":                             "http://h:15002",
+		"sc://h/;token=s3cret":                "https://h:15002",
+		"sc://h/;x-databricks-cluster-id=1":   "https://h:443",
+		"sc://h:1/;x-databricks-cluster-id=1": "http://h:1",
+		"sc://h/;token=s3cret;use_ssl=false":  "only sent over TLS",
+	} {
+		// Nothing is contacted: the engine's address comes back as the error.
+		driver := remote.Driver{Schemes: Driver.Schemes, Open: func(a remote.Address) (remote.Engine, error) {
+			e, err := open(a)
+			if err != nil {
+				return nil, err
+			}
+			return nil, errors.New(e.(*engine).rpc.base)
+		}}
+		_, _, err := remote.New([]remote.Driver{driver}, t.TempDir(), remotetest.Getenv("URL="+url)).Connect(t.Context(), "lake", "$URL")
+		if !remotetest.Says(err, want) {
+			t.Errorf("%s gave %v, want %s", url, err, want)
+		}
 	}
 }
