@@ -61,7 +61,13 @@ const (
 func takeMode(a remote.Address, caFile, usual string) string {
 	flag := func(spellings ...string) string {
 		value := strings.ToLower(a.TakeOption(spellings...))
-		return cmp.Or(map[string]string{"1": "true", "0": "false"}[value], value)
+		switch value {
+		case "1", "yes", "on", "y", "t": // SQLAlchemy takes all of these.
+			return "true"
+		case "0", "no", "off", "n", "f":
+			return "false"
+		}
+		return value
 	}
 	if caFile != "" {
 		usual = verifyCA

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,9 @@ const readBufferBytes = 256 << 10
 func configure(a remote.Address) (*pgconn.Config, error) {
 	settings, err := settingsOf(a)
 	if err != nil {
+		return nil, err
+	}
+	if err := standInForLibpq(settings, a.Getenv); err != nil {
 		return nil, err
 	}
 	config, err := parse(settings)
@@ -56,9 +60,9 @@ func settingsOf(a remote.Address) (map[string]string, error) {
 		u := url.URL{Host: host}
 		hosts, ports = append(hosts, u.Hostname()), append(ports, u.Port())
 	}
-	// SQLAlchemy repeats the option, as host=a:5432&host=b:5433.
-	if repeated := a.Options["host"]; len(repeated) > 1 {
-		a.Host = strings.Join(repeated, ",")
+	// SQLAlchemy puts the port in the option, and repeats that, as host=a:5432&host=b:5433.
+	if given := a.Options["host"]; len(given) > 1 || regexp.MustCompile(`^[\w.-]+:\d+$`).MatchString(a.Options.Get("host")) {
+		a.Host = strings.Join(given, ",")
 		a.Options.Del("host")
 		return settingsOf(a)
 	}
@@ -73,16 +77,43 @@ func settingsOf(a remote.Address) (map[string]string, error) {
 		ssl = "require"
 	}
 	settings["sslmode"] = cmp.Or(modes[tls], tls, modes[ssl], ssl)
-	// The driver would send these to the server, which does not know them.
-	a.TakeOption("keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout", "fallback_application_name", "pgbouncer")
-	if a.TakeOption("gssencmode") == "require" {
-		return nil, errors.New("GSSAPI encryption is not built in. Use sslmode")
-	}
 	for option := range a.Options {
 		settings[option] = a.Options.Get(option)
 	}
+	if ports := a.Options["port"]; len(ports) > 1 {
+		settings["port"] = strings.Join(ports, ",")
+	}
 	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
 	return settings, nil
+}
+
+// standInForLibpq takes out the settings that the driver lacks, and would send to the server as parameters.
+func standInForLibpq(settings map[string]string, getenv func(string) string) error {
+	if settings["gssencmode"] == "require" {
+		return errors.New("GSSAPI encryption is not built in. Use sslmode")
+	}
+	if settings["ssl_min_protocol_version"] == "TLSv1.3" {
+		return errors.New("the least version of TLS is always 1.2 here. Leave out ssl_min_protocol_version")
+	}
+	for _, check := range []string{"sslcrl", "sslcrldir", "requirepeer"} {
+		if settings[check] != "" {
+			return fmt.Errorf("the check that %s asks for is not built in. Leave it out to connect without it", check)
+		}
+	}
+	switch host, address := cmp.Or(settings["host"], getenv("PGHOST")), cmp.Or(settings["hostaddr"], getenv("PGHOSTADDR")); {
+	case address == "" || address == host:
+	case host == "":
+		settings["host"] = address
+	default:
+		return errors.New("hostaddr and PGHOSTADDR cannot stand beside a host here. Give only one of the two")
+	}
+	// The others tune the connection, and do not change where it leads.
+	for keyword := range strings.FieldsSeq(`hostaddr keepalives keepalives_idle keepalives_interval keepalives_count tcp_user_timeout
+		fallback_application_name pgbouncer gssencmode gsslib gssdelegation sslcompression load_balance_hosts
+		ssl_min_protocol_version ssl_max_protocol_version`) {
+		delete(settings, keyword)
+	}
+	return nil
 }
 
 func parse(settings map[string]string) (*pgconn.Config, error) {
@@ -106,6 +137,10 @@ func keepPasswordsApart(config *pgconn.Config, settings map[string]string, pgHos
 	passwordFor := func(host string, port uint16) (string, error) {
 		one := maps.Clone(settings)
 		one["host"], one["port"] = host, strconv.Itoa(int(port))
+		// The driver would look in .pgpass for a database with no name.
+		if config.Database == "" {
+			one["dbname"] = config.User
+		}
 		isOwn := func(own string) bool { return remote.SameHost(own, host) }
 		if pgHost != "" && !slices.ContainsFunc(strings.Split(pgHost, ","), isOwn) && config.Password == os.Getenv("PGPASSWORD") {
 			one["password"] = ""

@@ -134,7 +134,7 @@ func scalarDecoder(oid uint32) (d batch.Decoder, known bool) {
 	case pgtype.TimestampOID, pgtype.TimestamptzOID:
 		d = batch.Parsed(batch.TimestampType(oid == pgtype.TimestamptzOID), timestamp)
 	case pgtype.IntervalOID:
-		d = fixed(arrow.FixedWidthTypes.MonthDayNanoInterval, 16, interval)
+		d = batch.Parsed(arrow.FixedWidthTypes.MonthDayNanoInterval, interval)
 	}
 	return d, d.Type != nil
 }
@@ -178,11 +178,18 @@ func timestamp(v []byte) (arrow.Timestamp, error) {
 	}
 }
 
-func interval(v []byte) arrow.MonthDayNanoInterval {
-	micros, days := int64At(v), int32At(v[8:])
+func interval(v []byte) (none arrow.MonthDayNanoInterval, _ error) {
+	if len(v) != 16 {
+		return none, errMalformed
+	}
+	micros, days := int64At(v), int64(int32At(v[8:]))
 	// Arrow's nanoseconds hold 292 years of hours.
 	if micros > math.MaxInt64/1000 || micros < math.MinInt64/1000 {
-		micros, days = micros%microsPerDay, days+int32(micros/microsPerDay)
+		micros, days = micros%microsPerDay, days+micros/microsPerDay
 	}
-	return arrow.MonthDayNanoInterval{Months: int32At(v[12:]), Days: days, Nanoseconds: micros * 1000}
+	// Since version 17, the largest and the smallest interval stand for the infinities.
+	if days != int64(int32(days)) {
+		return none, errors.New("an interval is infinite, or longer than DuckDB's longest. Cast the column to text")
+	}
+	return arrow.MonthDayNanoInterval{Months: int32At(v[12:]), Days: int32(days), Nanoseconds: micros * 1000}, nil
 }
