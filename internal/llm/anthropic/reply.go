@@ -87,7 +87,7 @@ func (p *provider) readReply(resp *http.Response, prefix string, emit func(strin
 		return llm.Reply{}, cmp.Or(err, client.ErrSevered)
 	case "refusal":
 		return llm.Reply{}, client.Withheld(s.StopReason)
-	case "pause_turn":
+	case "pause_turn", "schema_enforcement_failed":
 		return llm.Reply{}, client.Unfinished(s.StopReason)
 	}
 	reply, kept := s.reply()

@@ -107,7 +107,8 @@ func hostedURL(cfg llm.Config) string {
 	switch {
 	case cfg.Provider == llm.Gemini:
 		return "https://generativelanguage.googleapis.com/"
-	case cfg.Location == "" || cfg.Location == "global":
+	// A key with no project is Vertex's express mode, which Google's own clients send to the global address.
+	case cfg.Project == "" || cfg.Location == "" || cfg.Location == "global":
 		return "https://aiplatform.googleapis.com/"
 	case cfg.Location == "us" || cfg.Location == "eu":
 		return "https://aiplatform." + cfg.Location + ".rep.googleapis.com/"

@@ -24,3 +24,19 @@ func TestAModelIsNamedAsInGooglesClients(t *testing.T) {
 		}
 	}
 }
+
+func TestARegionNeedsAProject(t *testing.T) {
+	for project, want := range map[string]string{"": "https://aiplatform.googleapis.com/", "p": "https://l-aiplatform.googleapis.com/"} {
+		if got := hostedURL(llm.Config{Provider: llm.Vertex, Project: project, Location: "l"}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestOnlyAReasonBlocksAPrompt(t *testing.T) {
+	for reason, blocked := range map[string]bool{"SAFETY": true, "BLOCKED_REASON_UNSPECIFIED": false, "BLOCK_REASON_UNSPECIFIED": false} {
+		if err := new(stream).add([]byte(`{"promptFeedback": {"blockReason": "` + reason + `"}}`)); (err != nil) != blocked {
+			t.Errorf("%s gave %v", reason, err)
+		}
+	}
+}

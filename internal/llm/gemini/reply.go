@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"scaup/internal/llm"
 	"scaup/internal/llm/client"
@@ -27,7 +28,7 @@ func (s *stream) add(data []byte) error {
 	if c.Error != nil {
 		return client.ParseError(0, data)
 	}
-	if reason := c.PromptFeedback.BlockReason; reason != "" {
+	if reason := c.PromptFeedback.BlockReason; reason != "" && !strings.HasSuffix(reason, "_UNSPECIFIED") {
 		return client.Withheld(reason)
 	}
 	if u := c.UsageMetadata; u != nil {

@@ -27,7 +27,7 @@ func TestEachFinishReason(t *testing.T) {
 		llm.Ollama: {"stop": whole, "length": cut},
 		llm.Anthropic: {
 			"end_turn": whole, "stop_sequence": whole, "max_tokens": cut, "model_context_window_exceeded": cut,
-			"refusal": withheld, "pause_turn": brokenOff,
+			"refusal": withheld, "pause_turn": brokenOff, "schema_enforcement_failed": brokenOff,
 		},
 		llm.Gemini: google, llm.Vertex: google,
 	}
