@@ -174,3 +174,14 @@ func TestWorkbookRoundsDoublesToExcelsDigits(t *testing.T) {
 	reload(t, db, "out.xlsx")
 	same(t, db, "FROM out", "SELECT unnest([36630, 0.3, -1e-9])::DOUBLE AS n")
 }
+
+func TestASheetCountsDaysAsItsWorkbookDoes(t *testing.T) {
+	db := open(t)
+	book := excelize.NewFile()
+	must(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)}))
+	must(t, book.SaveAs("old.xlsx"))
+	const query = "SELECT DATE '2025-01-31' AS d, TIMESTAMP '2025-01-31 12:00' AS t"
+	export(t, db, query, "old.xlsx", Options{Sheet: "Sheet1"})
+	reload(t, db, "old.xlsx")
+	same(t, db, `FROM "old"`, query)
+}

@@ -37,6 +37,8 @@ type workbookWriter struct {
 	// The columns in which some value had to be written as text, or lost a character.
 	asText, mangled []string
 	begun           bool
+	// date1904 is set for a workbook that counts its days from 1904, as Excel for Mac once did.
+	date1904 bool
 }
 
 func (e *exporter) writeWorkbook(ctx context.Context) error {
@@ -72,7 +74,11 @@ func (e *exporter) writeWorkbook(ctx context.Context) error {
 }
 
 func newWorkbookWriter(e *exporter, book *excelize.File, sheet string) (w *workbookWriter, err error) {
-	w = &workbookWriter{exporter: e, styles: map[string]int{}}
+	properties, err := book.GetWorkbookProps()
+	if err != nil {
+		return nil, err
+	}
+	w = &workbookWriter{exporter: e, styles: map[string]int{}, date1904: properties.Date1904 != nil && *properties.Date1904}
 	if w.styles["header"], err = book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}}); err != nil {
 		return nil, err
 	}
@@ -145,7 +151,7 @@ func (w *workbookWriter) value(i int, c table.Cell) any {
 	if c.Null {
 		return nil
 	}
-	native, style, typed := nativeValue(column, c.Text)
+	native, style, typed := w.nativeValue(column, c.Text)
 	if native != nil {
 		return excelize.Cell{StyleID: cmp.Or(w.formats[i], w.styles[style]), Value: native}
 	}
@@ -161,14 +167,14 @@ func (w *workbookWriter) value(i int, c table.Cell) any {
 func isForbiddenInXML(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }
 
 // nativeValue returns the value as Excel stores its type, or nil if Excel has no such type or would change the value.
-func nativeValue(column table.Column, text string) (value any, style string, typed bool) {
+func (w *workbookWriter) nativeValue(column table.Column, text string) (value any, style string, typed bool) {
 	switch column.Type {
 	case "BOOLEAN":
 		return text == "true", "", true
 	case "DATE":
-		return serialDays(time.DateOnly, text), "DATE", true
+		return w.serialDays(time.DateOnly, text), "DATE", true
 	case "TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS":
-		return serialDays(time.DateTime, text), "TIMESTAMP", true
+		return w.serialDays(time.DateTime, text), "TIMESTAMP", true
 	case "TIME":
 		if t, err := time.Parse(time.DateTime, "1970-01-01 "+text); err == nil && t.Nanosecond()%1e6 == 0 {
 			return float64(t.UnixMilli()) / millisecondsPerDay, "TIME", true
@@ -196,8 +202,11 @@ func nativeValue(column table.Column, text string) (value any, style string, typ
 	return number, "", true
 }
 
-func serialDays(layout, text string) any {
-	const unixEpochDay, firstSafeDay = 25569, 61
+func (w *workbookWriter) serialDays(layout, text string) any {
+	unixEpochDay, firstSafeDay := int64(25569), 61.0
+	if w.date1904 {
+		unixEpochDay, firstSafeDay = 24107, 1
+	}
 	t, err := time.Parse(layout, text)
 	days := float64(t.UnixMilli()+unixEpochDay*millisecondsPerDay) / millisecondsPerDay
 	if err != nil || days < firstSafeDay {

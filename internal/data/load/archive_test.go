@@ -74,8 +74,12 @@ func TestLinks(t *testing.T) {
 		case "/Sales 2025.csv":
 			_, _ = io.WriteString(w, "n\n1\n")
 		case "/moved":
+			http.SetCookie(w, &http.Cookie{Name: "guest", Value: "1"})
 			http.Redirect(w, r, "/export", http.StatusFound)
 		case "/export":
+			if _, err := r.Cookie("guest"); err != nil {
+				w.WriteHeader(http.StatusForbidden)
+			}
 			w.Header().Set("Content-Disposition", `attachment; filename="a.zip"`)
 			_, _ = io.WriteString(w, zipped(t, "a.csv", "n\n2\n"))
 		case "/api":

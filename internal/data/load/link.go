@@ -8,6 +8,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"path"
 	"strings"
@@ -59,7 +60,9 @@ func (l *loader) download(parent context.Context, link string) (file, error) {
 	if err != nil {
 		return file{}, failed(err)
 	}
-	response, err := http.DefaultClient.Do(request)
+	// A shared link of SharePoint or OneDrive sets a cookie, and redirects to an address that needs it.
+	cookies, _ := cookiejar.New(nil) // It has no failure.
+	response, err := (&http.Client{Jar: cookies}).Do(request)
 	if err != nil {
 		return file{}, failed(err)
 	}

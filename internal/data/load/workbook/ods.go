@@ -5,9 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
-	"time"
+	"sync"
 )
 
 const (
@@ -44,7 +45,9 @@ type odsSheet struct {
 	rows, columns, repeated int
 	shown                   []byte // the cell's paragraphs
 	paragraphs              int
-	inParagraph, inComment  bool
+	inCell, inParagraph     bool
+	// aside is how deep the reader is in a comment or a drawing, whose text is not the cell's.
+	aside int
 }
 
 func count(t *tag, attribute string) int {
@@ -53,6 +56,9 @@ func count(t *tag, attribute string) int {
 }
 
 func (s *odsSheet) visit(t *tag) bool {
+	if s.passesOver(t) {
+		return true
+	}
 	if t.starts("table") {
 		s.before--
 	}
@@ -65,20 +71,33 @@ func (s *odsSheet) visit(t *tag) bool {
 	case "table-row":
 		s.visitRow(t)
 	case "table-cell", "covered-table-cell":
-		if t.opens {
+		if s.inCell = !t.closes; t.opens {
 			s.startCell(t)
 		}
 		if t.closes {
 			s.finishCell()
 		}
-	case "annotation", "frame", "custom-shape":
-		s.inComment = !t.closes
 	default:
-		if !s.inComment {
-			s.visitText(t)
-		}
+		s.visitText(t)
 	}
 	return s.out.err == nil
+}
+
+// passesOver is true of the tags of anything in a cell but its text. There are too many kinds of drawing to list.
+func (s *odsSheet) passesOver(t *tag) bool {
+	if s.aside == 0 {
+		switch name := string(t.name); {
+		case !s.inCell || t.closes, name == "p", name == "list", name == "list-item", s.inParagraph && name != "annotation":
+			return false
+		}
+	}
+	if t.opens {
+		s.aside++
+	}
+	if t.closes {
+		s.aside--
+	}
+	return true
 }
 
 func (s *odsSheet) visitRow(t *tag) {
@@ -132,9 +151,12 @@ func (s *odsSheet) startCell(t *tag) {
 		c.Kind, c.Text = (&styles{}).number(t.attribute("value"), 0)
 	case "date":
 		c.Text = strings.TrimSuffix(t.attribute("date-value"), "T00:00:00")
-	case "time": // PT13H05M00S
-		span, _ := time.ParseDuration(strings.ToLower(strings.Replace(t.attribute("time-value"), "PT", "", 1)))
-		c.Kind, c.Text = numberStyle{clock: true, elapsed: span < 0 || span >= 24*time.Hour}.format(span.Hours()/24, false)
+	case "time":
+		if days, ok := daysIn(t.attribute("time-value")); ok {
+			c.Kind, c.Text = numberStyle{clock: true, elapsed: days < 0 || days >= 1}.format(days, false)
+		}
+	case "string":
+		c.Text = t.attribute("string-value")
 	case "boolean":
 		c.Text = t.attribute("boolean-value")
 	case "error":
@@ -144,6 +166,23 @@ func (s *odsSheet) startCell(t *tag) {
 			s.out.Unsaved = append(s.out.Unsaved, c.Row)
 		}
 	}
+}
+
+var isoDuration = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(-?)P(?:0+Y)?(?:0+M)?(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$`)
+})
+
+// daysIn reads a duration such as PT13H05M00S or P1DT2H. One with months has no length in days.
+func daysIn(duration string) (days float64, ok bool) {
+	parts := isoDuration().FindStringSubmatch(duration)
+	if parts == nil {
+		return 0, false
+	}
+	for i, perDay := range []float64{1, 24, 24 * 60, 24 * 60 * 60} {
+		n, _ := strconv.ParseFloat(parts[1]+parts[2+i], 64) // A part that is left out counts as 0.
+		days += n / perDay
+	}
+	return days, true
 }
 
 func (s *odsSheet) finishCell() {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 
 	"github.com/richardlehane/mscfb"
@@ -138,10 +139,12 @@ func openXLS(r io.ReaderAt, size int64) (sheets []Sheet, err error) {
 	}
 	b := &xlsBook{}
 	for _, entry := range container.File {
-		switch {
-		case entry.Name == "EncryptedPackage":
+		// Names in a compound file have no case. What lies in its folders is embedded, and may be another workbook.
+		switch name := strings.ToLower(entry.Name); {
+		case len(entry.Path) > 0:
+		case name == "encryptedpackage":
 			return nil, ErrPassword
-		case entry.Name == "Workbook", entry.Name == "Book" && b.stream == nil:
+		case name == "workbook", name == "book" && b.stream == nil:
 			if b.stream, err = io.ReadAll(io.LimitReader(entry, size)); err != nil {
 				return nil, err
 			}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf16"
 )
 
 type xlsxBook struct {
@@ -110,16 +111,21 @@ func (r *richText) visit(t *tag) {
 	}
 }
 
-var escapedCharacter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`) })
+// escapedUnits matches a whole run, since a character such as an emoji takes two units of UTF-16.
+var escapedUnits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:_x[0-9A-Fa-f]{4}_)+`) })
 
 func (r *richText) String() string {
 	text := unescape(r.raw)
 	if !strings.Contains(text, "_x") {
 		return text
 	}
-	return escapedCharacter().ReplaceAllStringFunc(text, func(escape string) string {
-		code, _ := strconv.ParseUint(escape[2:6], 16, 16)
-		return string(rune(code))
+	return escapedUnits().ReplaceAllStringFunc(text, func(run string) string {
+		var units []uint16
+		for ; run != ""; run = run[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(run[2:6], 16, 16)
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
 	})
 }
 
