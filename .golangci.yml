@@ -80,9 +80,15 @@ linters:
         duck:
           list-mode: lax
           files: ["${base-path}/internal/duck/**"]
-          allow: [scaup/internal/duck, scaup/internal/table, scaup/internal/sql, scaup/internal/text, scaup/internal/sys]
+          allow: [scaup/internal/duck, scaup/internal/stale, scaup/internal/table, scaup/internal/sql, scaup/internal/text, scaup/internal/sys]
           deny:
             - { pkg: scaup/, desc: the database knows nothing of what is done with its results }
+        stale:
+          list-mode: lax
+          files: ["${base-path}/internal/stale/**"]
+          allow: [scaup/internal/sql, scaup/internal/sys]
+          deny:
+            - { pkg: scaup/, desc: it is told what was read and written and runs no SQL }
         guard-and-catalog:
           list-mode: lax
           files: ["${base-path}/internal/duck/guard/**", "${base-path}/internal/duck/catalog/**", "!$test"]

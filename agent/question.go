@@ -69,6 +69,7 @@ func (t *Turn) message(ctx context.Context, q Question, room int, schemaIsWhole 
 			add("The user has just run this SQL:", t.statements(ctx, q.Statements, min(room/5, maxStatementTokens)))
 		}
 	}
+	add("These are out of date. If you use one, say so in the answer:", clip(t.outdated(), room/16))
 	if t.continues(q) && t.agent.stale() {
 		parts = append(parts, "The data may have changed since the results above. Query again before you quote one.")
 	}
@@ -157,6 +158,14 @@ func (t *Turn) variables(ctx context.Context) string {
 			v.Text = sqltext.Literal(v.Text)
 		}
 		lines = append(lines, fmt.Sprintf("$%s = %s", name, clip(v.Text, valueTokens)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (t *Turn) outdated() string {
+	var lines []string
+	for _, outdated := range t.DB.Lineage().Outdated() {
+		lines = append(lines, outdated.String())
 	}
 	return strings.Join(lines, "\n")
 }

@@ -25,6 +25,9 @@ type CommHandler interface {
 type CommMessage struct {
 	Data    json.RawMessage
 	Buffers [][]byte
+	// Comm and Push are set on a client's message. Push sends a further one on that comm, at any later time.
+	Comm string
+	Push func(data json.RawMessage)
 }
 
 type commContent struct {
@@ -58,8 +61,9 @@ func (k *Kernel) commMessage(ctx context.Context, r *request) (object, error) {
 		}
 		return nil, nil
 	}
+	push := func(data json.RawMessage) { k.publishOwn(r, "comm_msg", object{"comm_id": content.ID, "data": data}) }
 	failure := Attempt(func() error {
-		answer, err := k.handler.(CommHandler).AnswerComm(ctx, target, CommMessage{content.Data, r.Buffers})
+		answer, err := k.handler.(CommHandler).AnswerComm(ctx, target, CommMessage{content.Data, r.Buffers, content.ID, push})
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"scaup/agent"
 	"scaup/agent/shell"
+	"scaup/internal/duck"
 )
 
 var (
@@ -52,8 +53,15 @@ func runAgent(ctx context.Context, c *Call) error {
 	if c.Has("shell") {
 		return shell.Run(ctx, a, q, c.Out)
 	}
-	if _, err := a.Answer(ctx, q, c.Out); err != nil {
+	// The answer rests on its queries, and not on every table that was described to the model.
+	answer, err := a.Answer(duck.WithoutReads(ctx), q, c.Out)
+	if err != nil {
 		return c.orFrozenAnswer(ctx, q.Typed, err)
+	}
+	for _, query := range answer.Queries {
+		if query.Engine == "" {
+			c.DB().NoteQuery(ctx, query.SQL)
+		}
 	}
 	c.history = nil // The conversation holds it now.
 	return nil
@@ -81,6 +89,7 @@ func (c *Call) question(ctx context.Context) (q agent.Question, err error) {
 	}
 	q.Statements = slices.Clone(c.history)
 	for _, path := range c.Flags("attach") {
+		c.DB().NoteFiles(c.userPath(path))
 		object, err := c.Session.Attach(c.userPath(path))
 		if err != nil {
 			return q, err

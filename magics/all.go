@@ -14,6 +14,7 @@ func allMagics() []*Magic {
 		&chartMagic,
 		&reportMagic,
 		&checkMagic,
+		&staleMagic,
 		&runMagic,
 
 		&agentMagic,

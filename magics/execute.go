@@ -16,6 +16,7 @@ func (in *Interpreter) Execute(ctx context.Context, cell string, out display.Sin
 	in.progress = newProgressSink(out, in.DB(), in.engines)
 	defer in.progress.finish()
 	defer in.noteLLMCalls(in.progress)
+	defer in.finishTracking(in.progress)
 	return present(in.runText(ctx, cell, lineLabel{}, in.progress, true))
 }
 
@@ -59,6 +60,7 @@ func (in *Interpreter) run(ctx context.Context, s step, out display.Sink, last b
 		return nil
 	}
 	c := &Call{Interpreter: in, Out: out, Body: s.body, magic: s.magic, flags: map[string][]string{}, first: s.first, last: last}
+	defer in.trackStep(out)()
 	defer c.noteRecomputed()
 	if s.magic == nil {
 		return c.runStatement(ctx, s.body)

@@ -36,6 +36,7 @@ func runExport(ctx context.Context, c *Call) error {
 		return err
 	}
 	target := c.Args[1]
+	c.DB().NoteExport(target)
 	if c.Has("sheet") {
 		target = "the sheet " + c.Flag("sheet") + " of " + target
 	}

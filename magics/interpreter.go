@@ -54,7 +54,8 @@ type Interpreter struct {
 	// parameters are the variables that were set before a durable session was opened. Each later one starts with them.
 	parameters duck.Variables
 	// history holds the latest SQL statements, oldest first, so that the agent can fix or chart one.
-	history []agent.Statement
+	history  []agent.Statement
+	tracking tracking
 	// progress is the running cell's sink, and running the files that %run is in, outermost first.
 	progress *progressSink
 	running  []runningFile

@@ -49,6 +49,7 @@ func runFile(ctx context.Context, c *Call) error {
 	if err := c.refuseCycle(file); err != nil {
 		return err
 	}
+	c.DB().NoteFiles(file.path)
 	cells, err := readCells(file.path)
 	if err != nil {
 		return err

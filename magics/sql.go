@@ -55,6 +55,8 @@ func runSQL(ctx context.Context, c *Call) error {
 			if err != nil {
 				return err
 			}
+			// A {{name}} may become a name or a part of a string, of which the SQL shows no trace. Bind reports any error.
+			_, _, _ = c.expand(ctx, sql)
 			if sql, err = jupysql.Bind(sql, variables); err != nil {
 				return err
 			}
@@ -99,7 +101,7 @@ func (c *Call) runStatement(ctx context.Context, sql string) (err error) {
 			return err
 		}
 	}
-	table, err := c.show(ctx, sql, began)
+	table, err := c.show(ctx, c.DB().Repeatable(ctx, sql), began)
 	if table != nil {
 		past.Columns = table.Columns
 	}

@@ -84,7 +84,7 @@ func sizeOf(ctx context.Context, db *duck.DB, r listedRelation) (kind, count str
 	case r.Rows < 0:
 		return "table", "", nil
 	}
-	counted, err := db.Query(ctx, "SELECT count(*) FROM "+r.SQL)
+	counted, err := db.Query(duck.WithoutReads(ctx), "SELECT count(*) FROM "+r.SQL)
 	if err != nil {
 		return "", "", err
 	}

@@ -14,6 +14,7 @@ func (in *Interpreter) expand(ctx context.Context, text string) (expanded string
 		if err != nil {
 			return "", err
 		}
+		in.DB().NoteVariables(name)
 		v, err := variables.Lookup(name)
 		used[name] = v.Text
 		return v.Text, err

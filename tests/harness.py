@@ -125,6 +125,15 @@ class Kernel:
         assert not check or run.reply["status"] == "ok", run.error
         return run
 
+    def run_as(self, cell_id, code, deleted=()):
+        """Run a cell as a client that names its cells does. It must succeed."""
+        metadata = {"cellId": cell_id, "deletedCells": list(deleted)}
+        request = self.client.session.msg("execute_request", {"code": code, "allow_stdin": False}, metadata=metadata)
+        self.client.shell_channel.send(request)
+        run = self.finish(request["header"]["msg_id"])
+        assert run.reply["status"] == "ok", run.error
+        return run
+
     def fail(self, code, **options):
         """Run a cell that must fail, and return its message."""
         run = self.run(code, check=False, **options)

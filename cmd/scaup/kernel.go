@@ -16,6 +16,7 @@ import (
 	"scaup/internal/data/remote/trino"
 	"scaup/internal/duck"
 	"scaup/internal/llm/providers"
+	"scaup/internal/stale"
 	"scaup/kernel"
 	"scaup/magics"
 )
@@ -45,7 +46,7 @@ func (c kernelCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	k.Serve(ctx, kernelInfo(), &gridHandler{handler: handler{interpreter}})
+	k.Serve(ctx, kernelInfo(), &commHandler{handler: handler{interpreter}})
 	time.AfterFunc(closeTimeout, func() { os.Exit(1) })
 	return interpreter.Close()
 }
@@ -75,7 +76,8 @@ func duckVersion() string { return strings.TrimPrefix(duck.Version(), "v") }
 type handler struct{ *magics.Interpreter }
 
 func (h handler) Execute(ctx context.Context, code string, cell *kernel.Cell) error {
-	return h.Interpreter.Execute(ctx, code, sink{cell})
+	who := cell.Identity()
+	return h.ExecuteCell(ctx, stale.Run{ID: who.ID, Source: code, Count: who.Count}, who.Deleted, sink{cell})
 }
 
 func (h handler) Complete(ctx context.Context, code string, cursor int) kernel.Completion {

@@ -1,6 +1,8 @@
 package duck
 
 import (
+	"context"
+
 	capi "github.com/duckdb/duckdb-go-bindings"
 
 	"scaup/internal/sql"
@@ -25,25 +27,26 @@ type executed struct {
 }
 
 // note keeps what DuckDB's C API does not tell: whether a transaction is open, and what is out of date.
-func (db *DB) note(e executed) {
+func (db *DB) note(ctx context.Context, e executed) {
 	switch {
 	case db.aside.writing:
 	case e.Begins("BEGIN", "START"):
 		if !e.failed {
 			db.inTransaction, db.changesAtBegin = true, db.Changes()
+			db.lineage.Begin()
 		}
 	case e.Begins("COMMIT", "END", "ROLLBACK", "ABORT"):
 		if db.inTransaction && db.Changes() != db.changesAtBegin {
 			db.noteChange(e.Statement)
 		}
 		db.inTransaction = false
-		db.writes.endTransaction(e.Begins("COMMIT", "END") && !e.failed)
+		db.lineage.End(e.Begins("COMMIT", "END") && !e.failed)
 	case (e.kind == capi.StatementTypeSelect || e.IsQuery()) && !e.HasSideEffects():
 		// A PIVOT makes a temporary type of its values, which changes nothing that a query reads.
 	default:
 		db.noteChange(e.Statement)
-		if !e.failed && !e.noRows {
-			db.writes.note(e.Statement, db.inTransaction)
+		if !e.failed {
+			db.noteWrites(context.WithoutCancel(ctx), e)
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"scaup/internal/duck/catalog"
 	"scaup/internal/sql"
+	"scaup/internal/stale"
 	"scaup/internal/sys/folder"
 )
 
@@ -46,8 +47,10 @@ type DB struct {
 	catalog catalog.Catalog
 	// variables is nil until they are listed, and again after a change.
 	variables Variables
-	writes    writeLog
 	aside     aside
+
+	lineage *stale.Tracker
+	noting
 
 	lazy      lazySchema
 	untrusted func(View) bool
@@ -64,7 +67,7 @@ type activity struct {
 
 // Open opens an empty database in memory. Mount puts a file in its place.
 func Open(options ...Option) (*DB, error) {
-	db := &DB{feeds: map[string]*feed{}}
+	db := &DB{feeds: map[string]*feed{}, lineage: stale.New()}
 	db.catalog = catalog.New(db.query)
 	for _, option := range options {
 		option(db)

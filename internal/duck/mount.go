@@ -8,6 +8,7 @@ import (
 
 	"scaup/internal/duck/catalog"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/stale"
 )
 
 // OwnDatabase names the database that a DB opened in memory starts with. Mount keeps the name, so
@@ -55,7 +56,7 @@ func (db *DB) onSideConnection(ctx context.Context, fn func(side *DB) error) err
 		return err
 	}
 	defer db.mu.Unlock()
-	side := &DB{database: db.database}
+	side := &DB{database: db.database, lineage: stale.New()}
 	if capi.Connect(db.database, &side.conn) == capi.StateError {
 		return errors.New("DuckDB refused a connection")
 	}

@@ -29,9 +29,10 @@ type lazySchema struct {
 
 type preparingKey struct{}
 
-// enter takes the connection for the SQL in text. Unless it fails, the caller unlocks db.mu.
+// enter takes the connection for the SQL in text, and records what that reads. Unless it fails, the caller unlocks db.mu.
 func (db *DB) enter(ctx context.Context, text string) error {
-	if db.lazy.prepare != nil && ctx.Value(preparingKey{}) == nil && sql.Analyze(text).Qualifies(db.lazy.name) {
+	statement := sql.Analyze(text)
+	if db.lazy.prepare != nil && ctx.Value(preparingKey{}) == nil && statement.Qualifies(db.lazy.name) {
 		if err := db.lazy.prepare(context.WithValue(ctx, preparingKey{}, true)); err != nil {
 			return err
 		}
@@ -40,6 +41,9 @@ func (db *DB) enter(ctx context.Context, text string) error {
 	if db.conn.Ptr == nil {
 		db.mu.Unlock()
 		return errors.New("the database is closed")
+	}
+	if text != "" {
+		db.noteReads(ctx, statement)
 	}
 	return nil
 }

@@ -108,6 +108,7 @@ func (db *DB) page(ctx context.Context, statement *sql.Statement, options pageOp
 		table.ID = db.results.newID(statement.Text, table)
 		db.results.remember(&shownResult{id: table.ID, held: r.held, sql: db.results.standalone(statement.Text, usesLast),
 			repeatable: !traits.Volatile, changes: db.Changes(), preview: previewOf(table, time.Since(began)), origin: origin})
+		db.results.last.fingerprint = db.noteShown(ctx, statement, db.results.last.sql)
 	}
 	return &Result{Table: table, Changed: -1, ReadLast: usesLast}, nil
 }

@@ -3,6 +3,7 @@ package duck
 import (
 	"context"
 
+	"scaup/internal/stale"
 	"scaup/internal/table"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -17,7 +18,10 @@ func (db *DB) PageArrow(ctx context.Context, r array.RecordReader, limit int) (*
 
 // ShowArrow is PageArrow for a result that becomes _.
 func (db *DB) ShowArrow(ctx context.Context, r array.RecordReader, limit int) (*table.Table, error) {
-	return db.pageArrow(ctx, r, limit, db.results.remember)
+	return db.pageArrow(ctx, r, limit, func(shown *shownResult) {
+		db.results.remember(shown)
+		db.lineage.Write(stale.Write{Object: stale.LastResult, Opaque: true})
+	})
 }
 
 func (db *DB) pageArrow(ctx context.Context, r array.RecordReader, limit int, keep func(*shownResult)) (table *table.Table, err error) {

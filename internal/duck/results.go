@@ -31,8 +31,10 @@ type shownResult struct {
 	sql        string
 	repeatable bool
 	changes    int64
-	preview    preview
-	origin     origin
+	// fingerprint stands for what sql read.
+	fingerprint uint64
+	preview     preview
+	origin      origin
 }
 
 func (r *shownResult) holdsRows() bool { return r != nil && r.held != nil }

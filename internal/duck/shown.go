@@ -13,15 +13,14 @@ import (
 // maxFirstBytes bounds the text that is remembered of each result's first rows.
 const maxFirstBytes = 128 << 10
 
-// preview is the start of a result as it was shown, when that was, and how long its statement took.
+// preview is the start of a result as it was shown, and how long its statement took.
 type preview struct {
 	table table.Table
-	at    time.Time
 	cost  time.Duration
 }
 
 func previewOf(table *table.Table, cost time.Duration) preview {
-	p := preview{table: *table, at: time.Now(), cost: cost}
+	p := preview{table: *table, cost: cost}
 	p.table.Arrow, p.table.Cells = nil, nil
 	bytes := 0
 	for _, row := range table.Cells {
@@ -80,8 +79,8 @@ type Shown struct {
 	Unordered bool
 	// Cost is how long the statement took, whatever time First shows.
 	Cost time.Duration
-	// Changed is when something that the statement read was last written, or zero if not since it ran.
-	Changed time.Time
+	// Changed is 0 if all that the statement read is as it was. Otherwise it differs with each further change.
+	Changed uint64
 }
 
 // Shown finds a shown result by its ID. It fails as Source does.
@@ -100,7 +99,8 @@ func (db *DB) Shown(ctx context.Context, id string) (Shown, error) {
 	}
 	shown := Shown{Source: source, First: r.preview.table, Names: distinctNames(r.preview.table.Columns),
 		SQL: r.origin.sql, Unordered: r.origin.unordered, Cost: r.preview.cost}
-	reads, err := db.reads(ctx, sql.Analyze(r.sql))
-	shown.Changed = db.writes.changedSince(reads, r.preview.at)
-	return shown, err
+	if now := db.fingerprint(ctx, r.sql); r.sql != "" && now != r.fingerprint {
+		shown.Changed = now
+	}
+	return shown, nil
 }

@@ -42,5 +42,5 @@ func (db *DB) KeepInPath(ctx context.Context) error {
 		return err
 	}
 	path := strings.TrimPrefix(found.Cells[0][1].Text+","+sqltext.Ident(OwnDatabase)+".main", ",")
-	return db.Exec(ctx, "SET search_path = "+sqltext.Literal(path))
+	return db.Exec(WithoutLineage(ctx), "SET search_path = "+sqltext.Literal(path))
 }

@@ -195,7 +195,7 @@ func (s *stream) noteEffects() {
 		if len(parts) == 1 || len(parts) == s.planned && i == s.begun-1 && !s.unprepared {
 			e.kind, e.failed, e.noRows = s.last.kind, s.last.failed, s.last.noRows
 		}
-		s.db.note(e)
+		s.db.note(s.ctx, e)
 	}
 }
 

@@ -1,154 +1,214 @@
 package duck
 
 import (
-	"maps"
-	"os"
+	"context"
 	"path/filepath"
 	"slices"
-	"time"
+	"strings"
 
+	"scaup/internal/duck/catalog"
 	"scaup/internal/sql"
+	"scaup/internal/sql/sqltext"
+	"scaup/internal/stale"
 )
-
-// maxLogged bounds the log. Past it, everything counts as written.
-const maxLogged = 10_000
 
 // sharedSettings can alter the rows of a query that does not name them.
 var sharedSettings = []string{"timezone", "calendar", "search_path", "default_order", "default_null_order", "default_collation",
 	"integer_division", "ieee_floating_point_ops"}
 
-// object is something that can be written. It goes by its bare name, so the log errs towards reporting a change.
-type object struct{ kind, name string }
-
-var everything = object{kind: "everything"}
-
-func named(kind, name string) object { return object{kind, sql.Fold(name)} }
-
-// writeLog tells when each table, view, macro, variable and setting was last written.
-type writeLog struct {
-	written map[object]time.Time
-	// pending holds the writes of the open transaction, and undone those that were rolled back.
-	pending map[object]period
-	undone  []undoneWrite
-	// triggers is set once a write to one table may change others.
-	triggers bool
-}
-
-type period struct{ first, last time.Time }
-
-// undoneWrite was seen only by the results of its period, which ends at the rollback.
-type undoneWrite struct {
-	object
-	period
-}
-
-func (l *writeLog) note(s *sql.Statement, inTransaction bool) {
+// noteWrites records a statement that has succeeded.
+func (db *DB) noteWrites(ctx context.Context, e executed) {
+	s := db.orPrepared(e.Statement)
 	w := s.Writes()
-	if l.triggers = l.triggers || s.Definition().Kind == "trigger"; w.IfAbsent {
+	db.path.changed = db.path.changed || s.Has("ATTACH", "DETACH", "DATABASE") || slices.Contains(w.Settings, stale.SearchPath.Name)
+	if ctx.Value(noWritesKey{}) != nil {
 		return
 	}
-	var objects []object
-	for kind, paths := range map[string][]sql.Path{"relation": w.Relations, "macro": w.Macros, "schema": w.Schemas} {
-		for _, path := range paths {
-			objects = append(objects, named(kind, path.Name()))
-		}
-	}
-	if w.Unknown || l.triggers && len(w.Relations) > 0 && s.Definition().Kind == "" {
-		objects = append(objects, everything)
-	}
-	now := time.Now()
-	for _, o := range objects {
-		l.add(o, now, inTransaction)
-	}
-	// A rollback restores neither variables nor settings.
-	for _, name := range w.Variables {
-		l.add(named("variable", name), now, false)
-	}
-	for _, name := range w.Settings {
-		l.add(named("setting", name), now, false)
-	}
-}
-
-func (l *writeLog) add(o object, at time.Time, pending bool) {
-	if l.written == nil {
-		l.written, l.pending = map[object]time.Time{}, map[object]period{}
-	}
-	if len(l.written)+len(l.pending)+len(l.undone) > maxLogged {
-		l.written, l.pending, l.undone = map[object]time.Time{everything: at}, map[object]period{everything: {at, at}}, nil
-	}
-	switch earlier, again := l.pending[o]; {
-	case !pending:
-		l.written[o] = at
-	case again:
-		l.pending[o] = period{earlier.first, at}
+	switch d := s.Definition(); {
+	case s.Begins("PREPARE"):
+		db.notePrepared(s)
+	case s.Begins("ATTACH"):
+		db.noteAttached(s)
+	case s.Begins("DETACH"):
+		db.lineage.Write(stale.Write{Object: stale.Object{Kind: stale.Database, Name: w.Schemas[0].Name()}, Effect: stale.Drop})
+	case len(d.Path) > 0:
+		db.noteDefinition(ctx, s, d, w)
+	case len(w.Variables) > 0:
+		db.noteVariable(ctx, s, w.Variables[0])
+	case len(w.Settings) > 0 && slices.Contains(sharedSettings, w.Settings[0]):
+		db.lineage.Write(stale.Write{Object: stale.Object{Kind: stale.Setting, Name: w.Settings[0]}, Effect: stale.Define, Recipe: recipe(s)})
 	default:
-		l.pending[o] = period{at, at}
+		db.noteRows(ctx, s, w, e.noRows)
+	}
+	if w.Unknown {
+		db.lineage.WriteUnknown()
 	}
 }
 
-func (l *writeLog) endTransaction(committed bool) {
-	for o, p := range l.pending {
-		if !committed {
-			l.undone = append(l.undone, undoneWrite{o, period{p.first, time.Now()}})
-		} else if p.last.After(l.written[o]) {
-			l.written[o] = p.last
+// recipe is a statement less what cannot matter to its result: comments, layout and OR REPLACE.
+func recipe(s *sql.Statement) string {
+	var text strings.Builder
+	for i, t := range s.Tokens() {
+		if i > 2 || !t.Is("OR", "REPLACE") || !s.Begins("CREATE") {
+			text.WriteString(t.Text)
+			text.WriteByte(' ')
 		}
 	}
-	clear(l.pending)
+	return text.String()
 }
 
-// changedSince returns when something in reads last changed, or zero if nothing is other than it was at since.
-func (l *writeLog) changedSince(reads sql.Reads, since time.Time) time.Time {
-	objects := l.objectsIn(reads)
-	times := append(fileTimes(reads.Files), since)
-	for o := range objects {
-		times = append(times, l.written[o], l.pending[o].last)
-	}
-	for _, undone := range l.undone {
-		if objects[undone.object] && undone.first.Before(since) {
-			times = append(times, undone.last)
-		}
-	}
-	if latest := slices.MaxFunc(times, time.Time.Compare); latest.After(since) {
-		return latest
-	}
-	return time.Time{}
+func (db *DB) writeOf(ctx context.Context, s *sql.Statement, o stale.Object, effect stale.Effect) stale.Write {
+	in := db.inputsOf(ctx, s)
+	return stale.Write{Object: o, Effect: effect, Recipe: recipe(s), From: in.objects, Volatile: in.volatile, Opaque: in.opaque}
 }
 
-func (l *writeLog) objectsIn(reads sql.Reads) map[object]bool {
-	objects := map[object]bool{everything: true}
-	for _, path := range slices.Concat(reads.Tables, reads.Views) {
-		objects[named("relation", path.Name())] = true
-		for _, schema := range path[:len(path)-1] {
-			objects[named("schema", schema)] = true
-		}
+func (db *DB) noteRows(ctx context.Context, s *sql.Statement, w sql.Writes, noRows bool) {
+	effect := stale.Edit
+	if noRows {
+		effect = stale.NoRows
+	} else if s.Begins("TRUNCATE", "DELETE") && !s.Has("WHERE", "USING") {
+		effect = stale.Empty
 	}
-	// A table can have a name such as "sales.csv".
-	for kind, names := range map[string][]string{"macro": reads.Functions, "variable": reads.Variables, "setting": sharedSettings, "relation": reads.Files} {
-		for _, name := range names {
-			objects[named(kind, name)] = true
-		}
+	for _, name := range w.Relations {
+		db.lineage.Write(db.writeOf(ctx, s, db.existingTable(ctx, name), effect))
 	}
-	// Once there is a search path, a bare name may be in any schema. SQL that is put together as it runs may read any table.
-	_, searches := l.written[named("setting", "search_path")]
-	anyTable := reads.Dynamic && (slices.Contains(reads.Functions, "query") || slices.Contains(reads.Functions, "query_table"))
-	for o := range maps.Keys(l.written) {
-		objects[o] = objects[o] || o.kind == "schema" && searches || o.kind == "relation" && anyTable
+	for _, file := range w.Files {
+		db.NoteExport(file)
 	}
-	maps.DeleteFunc(objects, func(_ object, read bool) bool { return !read })
-	return objects
+	if db.hasTriggers && len(w.Relations) > 0 && !noRows {
+		db.lineage.WriteUnknown()
+	}
 }
 
-// fileTimes tells when the local files that patterns name were written.
-func fileTimes(patterns []string) []time.Time {
-	var times []time.Time
-	for _, pattern := range patterns {
-		paths, _ := filepath.Glob(pattern) // Text that is no pattern names no file.
-		for _, path := range paths {
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.ModTime().Before(time.Now()) {
-				times = append(times, info.ModTime())
-			}
+// NoteExport records that the running cell has written a file.
+func (db *DB) NoteExport(path string) {
+	db.lineage.Write(stale.Write{Object: stale.Object{Kind: stale.File, Name: path}})
+}
+
+func (db *DB) noteDefinition(ctx context.Context, s *sql.Statement, d sql.Definition, w sql.Writes) {
+	db.hasTriggers = db.hasTriggers || d.Kind == "trigger"
+	switch {
+	case len(w.Schemas) > 0 && d.Kind == "schema" && !s.Begins("ALTER"):
+		if prefix := tableIn(db.searchPath(ctx).schema(d.Path), "").Name; prefix != "" {
+			db.lineage.DropAll(prefix)
 		}
+	case len(w.Schemas) > 0:
+		db.lineage.WriteUnknown()
+	case len(w.Relations)+len(w.Macros) == 0:
+	case s.Begins("CREATE"):
+		db.lineage.Write(db.creation(ctx, s, d))
+	case d.Kind == "macro":
+		db.lineage.Write(stale.Write{Object: db.defined(ctx, d), Effect: dropEffect(s)})
+	case s.Begins("DROP"):
+		db.lineage.Write(stale.Write{Object: db.existingTable(ctx, d.Path), Effect: dropEffect(s)})
+	case len(w.Relations) == 2:
+		schema, _ := db.locate(ctx, d.Path)
+		db.lineage.Rename(db.existingTable(ctx, d.Path), tableIn(schema, w.Relations[1].Name()))
+	default:
+		db.lineage.Write(db.writeOf(ctx, s, db.existingTable(ctx, d.Path), stale.Edit))
 	}
-	return times
+}
+
+func dropEffect(s *sql.Statement) stale.Effect {
+	if s.Has("EXISTS") {
+		return stale.DropIfExists
+	}
+	return stale.Drop
+}
+
+func (db *DB) creation(ctx context.Context, s *sql.Statement, d sql.Definition) stale.Write {
+	switch o := db.defined(ctx, d); {
+	case d.IfNotExists && (db.lineage.Exists(o) || db.preexisting == o):
+		return stale.Write{Object: o, Effect: stale.Existed}
+	case d.Kind != "table":
+		return stale.Write{Object: o, Effect: stale.Define, Recipe: recipe(s)}
+	case d.IfNotExists:
+		return db.writeOf(ctx, s, o, stale.Create)
+	default:
+		return db.writeOf(ctx, s, o, stale.Replace)
+	}
+}
+
+// noteExisting is called before a CREATE ... IF NOT EXISTS, since DuckDB does not tell whether it did anything.
+func (db *DB) noteExisting(ctx context.Context, d sql.Definition) {
+	if db.preexisting = (stale.Object{}); len(d.Path) == 0 || d.Kind != "table" && d.Kind != "view" {
+		return
+	}
+	o := db.defined(ctx, d)
+	if db.lineage.Exists(o) {
+		return
+	}
+	relations, _ := db.catalog.Relations(ctx) // If the catalog cannot be read, the statement fails too.
+	if slices.ContainsFunc(relations, func(r catalog.Relation) bool {
+		return sql.SameName(tableIn(append(sql.Path{r.Database}, r.SchemaPath()...), r.Name).Name, o.Name)
+	}) {
+		db.preexisting = o
+	}
+}
+
+func (db *DB) noteVariable(ctx context.Context, s *sql.Statement, name string) {
+	o := stale.Object{Kind: stale.Variable, Name: name}
+	if s.Begins("RESET") {
+		db.lineage.Write(stale.Write{Object: o, Effect: stale.DropIfExists})
+		return
+	}
+	w := db.writeOf(ctx, s, o, stale.Replace)
+	value := "system.main.getvariable(" + sqltext.Literal(name) + ")"
+	// A list quotes its items, which tells NULL from 'NULL'.
+	if found, err := db.query(ctx, "SELECT system.main.typeof("+value+") || ["+value+"]::VARCHAR"); err == nil {
+		w.Recipe, w.ByValue = found.Cells[0][0].Text, true
+	}
+	db.lineage.Write(w)
+}
+
+func (db *DB) notePrepared(s *sql.Statement) {
+	if as := slices.IndexFunc(s.Tokens(), func(t sqltext.Token) bool { return t.Is("AS") }); as >= 0 {
+		if db.prepared == nil {
+			db.prepared = map[string]string{}
+		}
+		db.prepared[sql.Fold(s.Token(1).Name())] = s.Text[s.Token(as).End:]
+	}
+}
+
+func (db *DB) noteAttached(s *sql.Statement) {
+	at := slices.IndexFunc(s.Tokens(), func(t sqltext.Token) bool { return t.Kind == sqltext.String })
+	if at < 0 {
+		return
+	}
+	path := s.Token(at).Value()
+	alias, _, _ := strings.Cut(filepath.Base(path), ".")
+	if s.Token(at + 1).Is("AS") {
+		alias = s.Token(at + 2).Name()
+	}
+	w := stale.Write{Object: stale.Object{Kind: stale.Database, Name: alias}, Effect: stale.Define, Recipe: path}
+	if s.Has("EXISTS") && db.lineage.Exists(w.Object) {
+		w.Effect = stale.Existed
+	}
+	db.lineage.Write(w)
+}
+
+// Repeatable lets the rerun command make again what the running cell made before, where the statement itself would
+// fail because that exists. It returns any other statement as it is.
+func (db *DB) Repeatable(ctx context.Context, text string) string {
+	if !db.lineage.Repeating() || db.enter(ctx, "") != nil {
+		return text
+	}
+	defer db.mu.Unlock()
+	s := sql.Analyze(text)
+	insert := func(after int, words string) string {
+		return text[:s.Token(after).End] + " " + words + text[s.Token(after).End:]
+	}
+	switch d := s.Definition(); {
+	case s.Token(1).Is("OR") || d.IfNotExists:
+	case s.Begins("ATTACH") && s.Token(1).Kind == sqltext.String && s.Token(1).Value() == ":memory:":
+		return insert(0, "IF NOT EXISTS")
+	case s.Begins("ATTACH") && !s.Has("EXISTS"):
+		return insert(0, "OR REPLACE")
+	case !s.Begins("CREATE") || len(d.Path) == 0:
+	case d.Kind == "schema":
+		return insert(1, "IF NOT EXISTS")
+	case slices.Contains([]string{"table", "view", "macro"}, d.Kind) && db.lineage.MadeBefore(db.defined(ctx, d)):
+		return insert(0, "OR REPLACE")
+	}
+	return text
 }

@@ -37,8 +37,8 @@ func TestAResultIsOutOfDateOnlyIfWhatItReadHasChanged(t *testing.T) {
 				show(t, db, statement)
 			}
 		}
-		if shown, err := db.Shown(t.Context(), id); err != nil || shown.Changed.IsZero() == want {
-			t.Errorf("%s: changed at %v, %v", script, shown.Changed, err)
+		if shown, err := db.Shown(t.Context(), id); err != nil || (shown.Changed != 0) != want {
+			t.Errorf("%s: changed is %v, %v", script, shown.Changed, err)
 		}
 	}
 }

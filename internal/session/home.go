@@ -150,6 +150,9 @@ func (s *Session) reopen(ctx context.Context, name string, private bool) error {
 		return err
 	}
 	if err = s.loadStores(held.Dir); err == nil {
+		err = s.loadLineage(held.Dir)
+	}
+	if err == nil {
 		err = s.mount(ctx, held.Dir)
 	}
 	if err == nil && private {

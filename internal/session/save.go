@@ -17,7 +17,12 @@ var errInTransaction = errors.New("a transaction is open. COMMIT or ROLLBACK fir
 // the old session stays as it is now.
 func (s *Session) Save(ctx context.Context, name string) error {
 	defer s.Memory.Pause()()
-	held, err := s.home.create(name, func(dir string) error { return s.copyTo(ctx, dir, s.meta.Get()) })
+	held, err := s.home.create(name, func(dir string) error {
+		if err := s.copyTo(ctx, dir, s.meta.Get()); err != nil {
+			return err
+		}
+		return s.writeLineage(dir)
+	})
 	if err != nil {
 		return fmt.Errorf("the session was not saved: %w", err)
 	}

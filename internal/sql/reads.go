@@ -161,6 +161,8 @@ func (r *readsFinder) tableFunction(s *Statement, ref *Ref) {
 		case t.Is("[", "]", ","):
 		case !alone || s.Token(i-2).Is("getvariable"):
 			r.Dynamic = r.Dynamic || !macro
+		case t.Kind == sqltext.Variable && !macro:
+			r.Dynamic = true
 		case readsFiles:
 			r.fileArgument(t)
 		default:

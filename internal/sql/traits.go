@@ -13,6 +13,8 @@ type Traits struct {
 	SideEffects bool
 	// Volatile is set if a second run on the same data may give other rows.
 	Volatile bool
+	// ReadsClock is set if it may ask for the date or the time.
+	ReadsClock bool
 	// Blocking is set if it may join, sort or group before it gives its first row.
 	Blocking bool
 }
@@ -24,6 +26,9 @@ var (
 	// VolatileFunctions may give another value each time.
 	VolatileFunctions = []string{"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "currval", "sleep_ms", "pg_sleep",
 		"query_table", "current_query", "current_query_id", "current_transaction_id"}
+	clockFunctions = []string{"now", "today", "get_current_timestamp", "get_current_time", "transaction_timestamp", "age", "ago",
+		"current_localtime", "current_localtimestamp"}
+	clockWords    = []string{"CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP"}
 	blockingWords = []string{"GROUP", "ORDER", "JOIN", "OVER", "DISTINCT", "UNION", "EXCEPT", "INTERSECT", "RECURSIVE",
 		"PIVOT", "SUMMARIZE", "VALUES"}
 )
@@ -36,6 +41,7 @@ func (s *Statement) Traits(defined Definitions, moreEffects []string) Traits {
 		part := pending[0]
 		traits.SideEffects = traits.SideEffects || part.HasSideEffects() || part.calls(moreEffects)
 		traits.Volatile = traits.Volatile || part.calls(VolatileFunctions) || part.samples()
+		traits.ReadsClock = traits.ReadsClock || part.calls(clockFunctions) || part.Has(clockWords...)
 		for i, t := range part.Tokens() {
 			traits.Blocking = traits.Blocking || t.Is(blockingWords...) || i > 0 && t.Is("SELECT")
 			if defined == nil || !isName(t) && t.Kind != sqltext.String {

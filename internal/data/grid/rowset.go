@@ -38,7 +38,7 @@ type rowSet struct {
 	copy string
 	// kept and changed are what duck.Shown said at the time.
 	kept    bool
-	changed time.Time
+	changed uint64
 	// differs is set if the data had changed before it was read, and cut if there are more rows than total.
 	differs, cut bool
 	// failure is why there are no rows. It stands, so that a slow query is not tried after every cell.
@@ -57,7 +57,7 @@ func (s *Server) find(result duck.Shown) *rowSet {
 }
 
 func (r *rowSet) holds(result duck.Shown) bool {
-	return r != nil && (r.copy != "" || r.kept == result.Kept && (r.kept || r.changed.Equal(result.Changed)))
+	return r != nil && (r.copy != "" || r.kept == result.Kept && (r.kept || r.changed == result.Changed))
 }
 
 // read returns the rowSet of a result, which it makes if there is none that still holds.
@@ -104,7 +104,7 @@ func (s *Server) fill(ctx context.Context, r *rowSet, result duck.Shown) error {
 			return err
 		}
 	}
-	r.differs = !result.Changed.IsZero() || !r.cut && (r.total < first.Rows || first.Exact && r.total > first.Rows)
+	r.differs = result.Changed != 0 || !r.cut && (r.total < first.Rows || first.Exact && r.total > first.Rows)
 	// Without ORDER BY, a second run may give the same rows in another order.
 	if r.copy != "" || r.differs {
 		s.lastNumber++
@@ -115,7 +115,7 @@ func (s *Server) fill(ctx context.Context, r *rowSet, result duck.Shown) error {
 
 // checkColumns keeps the rows of an altered table from standing under the old headers.
 func (s *Server) checkColumns(ctx context.Context, result duck.Shown) error {
-	if result.Changed.IsZero() {
+	if result.Changed == 0 {
 		return nil
 	}
 	columns, err := s.db.Columns(ctx, result.Query)
@@ -157,7 +157,7 @@ func (s *Server) copyRows(ctx context.Context, r *rowSet, result duck.Shown) err
 	limit := min(maxCopiedRows, maxCopiedCells/int64(len(first.Columns)))
 	query := "FROM " + sqltext.Subquery(result.Query) + aliasOf(result)
 	// A LIMIT costs the copy its parallelism, so it is left out where the size is known.
-	limited := !first.Exact || first.Rows > limit || !result.Changed.IsZero()
+	limited := !first.Exact || first.Rows > limit || result.Changed != 0
 	if limited {
 		query += fmt.Sprintf(" LIMIT %d", limit+1)
 	}

@@ -189,7 +189,7 @@ func notice(result duck.Shown, r *rowSet) string {
 	switch {
 	case r != nil && r.differs:
 		remarks = append(remarks, changed+"These rows were read after a change, and may differ from the saved ones.")
-	case !result.Changed.IsZero():
+	case result.Changed != 0:
 		remarks = append(remarks, changed+"These rows are from before; run it again to see the change.")
 	}
 	if r != nil && r.cut {

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"scaup/display"
 	"scaup/internal/sql/sqltext"
@@ -215,7 +214,7 @@ func TestChangedFileIsTold(t *testing.T) {
 	n := open(t, "COPY (FROM range(100)) TO "+sqltext.Literal(path))
 	table := n.show("FROM " + sqltext.Literal(path))
 	before := n.ask("check", table).Notice
-	n.check(os.Chtimes(path, time.Now(), time.Now()))
+	n.check(os.WriteFile(path, []byte("range\n1\n"), 0o600))
 	if after := n.ask("check", table).Notice; before != "" || after == "" {
 		t.Errorf("%q, then %q", before, after)
 	}

@@ -49,7 +49,7 @@ func (s *Server) summarize(ctx context.Context, result duck.Shown, column int) (
 
 // cheapRows gives a FROM clause for the whole result and its size, if it can be read at little cost.
 func (s *Server) cheapRows(ctx context.Context, result duck.Shown) (from string, rows int64, ok bool) {
-	first, unchanged := result.First, result.Changed.IsZero()
+	first, unchanged := result.First, result.Changed == 0
 	switch r := s.find(result); {
 	case r.holds(result) && r.failure == nil && !r.cut:
 		return r.from, r.total, true

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"scaup/internal/duck"
+	"scaup/internal/stale"
 )
 
 // Load reads a file, a link or all the files that a glob matches into a table. If it fails, nothing has changed.
@@ -24,6 +25,13 @@ func Load(ctx context.Context, db *duck.DB, pattern string, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
+	// Its statements name scratch tables, so the load is recorded as a whole.
+	made := stale.Write{Object: stale.Object{Kind: stale.Table, Name: target.name}, Recipe: target.comment, Volatile: true}
+	if !IsLink(pattern) && options.Origin == "" {
+		made.From, made.Volatile = []stale.Object{{Kind: stale.File, Name: pattern}}, false
+		db.Lineage().Read(made.From...)
+	}
+	ctx = duck.WithoutLineage(ctx)
 	if kept, err := l.keeps(ctx, target, ""); kept != nil || err != nil {
 		return kept, err
 	}
@@ -31,7 +39,11 @@ func Load(ctx context.Context, db *duck.DB, pattern string, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
-	return l.install(ctx, target, rows)
+	report, err := l.install(ctx, target, rows)
+	if err == nil && report.Kept == "" {
+		db.Lineage().Write(made)
+	}
+	return report, err
 }
 
 // Read reads a file as Load does, and lends use a query for its rows. It leaves no table.
@@ -41,6 +53,10 @@ func Read(ctx context.Context, db *duck.DB, pattern string, options Options, use
 		return err
 	}
 	defer l.cleanUp()
+	if !IsLink(pattern) {
+		db.NoteFiles(pattern)
+	}
+	ctx = duck.WithoutLineage(ctx)
 	rows, err := l.read(ctx, pattern)
 	if err != nil {
 		return err

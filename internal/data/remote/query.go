@@ -52,6 +52,7 @@ func (c *Connection) run(ctx context.Context, db *duck.DB, s Statement, options 
 	if err != nil {
 		return err
 	}
+	db.NoteVariables(c.Dialect.variablesIn(statements[0])...)
 	q.Limit, q.ReadOnly = options.Limit, options.ReadOnly
 	err = c.use(ctx, func(ctx context.Context) error {
 		if refusal != nil {

@@ -42,13 +42,27 @@ func statementLength(tokens []token) int {
 	return len(tokens)
 }
 
+func (t token) variable() (name string, is bool) {
+	name, is = strings.CutPrefix(t.text, "$")
+	return name, is && t.kind == word && name != "" && name[0] > '9'
+}
+
+func (d Dialect) variablesIn(sql string) (names []string) {
+	for _, t := range d.Syntax.tokens(sql) {
+		if name, is := t.variable(); is {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // bind turns each $name into a parameter.
 func (d Dialect) bind(sql string, variables duck.Variables) (q Query, err error) {
 	var out strings.Builder
 	copied := 0
 	for _, t := range d.Syntax.tokens(sql) {
-		name, isVariable := strings.CutPrefix(t.text, "$")
-		if t.kind != word || !isVariable || name == "" || name[0] <= '9' {
+		name, isVariable := t.variable()
+		if !isVariable {
 			continue
 		}
 		v, err := variables.Lookup(name)

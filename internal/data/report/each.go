@@ -29,7 +29,7 @@ func RunEach(ctx context.Context, env Env, source, relation string) (_ Report, e
 	if len(rows.Cells) > maxEachRows {
 		return Report{}, fmt.Errorf("--each repeats a report at most %d times, and %s has more rows. Give it a table of the distinct values", maxEachRows, relation)
 	}
-	restore, err := saveVariables(ctx, env.DB, rows.Columns)
+	restore, err := saveVariables(duck.WithoutLineage(ctx), env.DB, rows.Columns)
 	defer func() { err = errors.Join(err, restore()) }()
 	if err != nil {
 		return Report{}, err
@@ -38,7 +38,7 @@ func RunEach(ctx context.Context, env Env, source, relation string) (_ Report, e
 	for i, row := range rows.Cells {
 		r := newRun(env, source, all)
 		r.repeated, r.anchor = true, answer.Anchor(source, fmt.Sprint(i))
-		if err := setVariables(ctx, env.DB, rows.Columns, row); err != nil {
+		if err := setVariables(duck.WithoutLineage(ctx), env.DB, rows.Columns, row); err != nil {
 			return Report{}, err
 		}
 		if err := r.blocks(ctx, blocks); err != nil {

@@ -32,6 +32,7 @@ func (r *run) variable(name string) (table.Cell, error) {
 	if r.find(name) != nil {
 		return table.Cell{}, fmt.Errorf("%s is a whole table, and one value is needed here. Name a column, as in %[1]s.total", name)
 	}
+	r.DB.NoteVariables(name)
 	v, err := r.variables.Lookup(name)
 	if err != nil {
 		known := slices.Concat(r.queryNames(), slices.Sorted(maps.Keys(r.variables)))

@@ -1,0 +1,361 @@
+package stale
+
+import (
+	"maps"
+	"slices"
+)
+
+// Run is one execution of a cell.
+type Run struct {
+	// ID is the client's name for the cell. Without one, only what the cell stores is remembered.
+	ID, Source string
+	Count      int
+}
+
+// cell is the latest run of a cell, and its place. Its methods do nothing for nil.
+type cell struct {
+	Run
+	// reads are in order, and hold only what the cell had not written itself. index finds them.
+	reads  []read
+	index  map[Object]int
+	writes map[Object]*version
+	// uses holds the reads that each write rests on, so that one stale statement does not outdate the others' work.
+	uses map[Object]map[Object]bool
+	// previous is what the run before wrote. It is nil between runs.
+	previous map[Object]*version
+	// ifAbsent holds what it makes only if that does not exist.
+	ifAbsent map[Object]bool
+	// unmade is something that the cell made before, and then failed to.
+	unmade *Object
+	// caution is why it may not be safe to repeat, where only running it could tell.
+	caution string
+	// at is the tracker's clock when it began.
+	at int
+	// queried is set if it ran any SQL, and repeated if the rerun command ran it.
+	queried, repeated bool
+
+	// notebook is the one that last showed it, if any, and position its index there.
+	notebook string
+	position int
+	deleted  bool
+}
+
+type read struct {
+	Object
+	*version
+	// warned is set if the cell's output says that the object is out of date.
+	warned bool
+	// control is set if the cell shows a control for the variable, which is always current.
+	control bool
+	// moved is set once the cell that wrote this version has been moved below the reader.
+	moved bool
+}
+
+func (c *cell) read(o Object, v *version) {
+	if c == nil {
+		return
+	}
+	if _, known := c.index[o]; known || c.writes[o] != nil && o.Kind != File {
+		return
+	}
+	if c.index == nil {
+		c.index = map[Object]int{}
+	}
+	c.index[o], c.reads = len(c.reads), append(c.reads, read{Object: o, version: v})
+}
+
+// use takes note of what a write of o rests on, through the cell's earlier writes. o itself is among from if it is changed in place.
+func (c *cell) use(o Object, from []source) {
+	if c == nil || len(from) == 0 && c.uses == nil {
+		return
+	}
+	uses := map[Object]bool{}
+	for _, s := range from {
+		if maps.Copy(uses, c.uses[s.Object]); c.writes[s.Object] == nil || s.Kind == File {
+			uses[s.Object] = true
+		}
+	}
+	if c.uses == nil {
+		c.uses = map[Object]map[Object]bool{}
+	}
+	c.uses[o] = uses
+}
+
+// undo hands on an earlier version. Unless that is the cell's own, it rests on nothing else that the cell has read.
+func (c *cell) undo(o Object, earlier *version) {
+	if c.uses == nil {
+		c.uses = map[Object]map[Object]bool{}
+	}
+	if earlier.at < c.at {
+		c.uses[o] = map[Object]bool{o: true}
+	} else {
+		delete(c.uses, o)
+		for _, r := range c.reads {
+			c.uses[o] = with(c.uses[o], r.Object)
+		}
+	}
+	c.writes[o] = earlier
+}
+
+func (c *cell) cannotRemake(o Object) {
+	if c != nil {
+		c.ifAbsent = with(c.ifAbsent, o)
+	}
+}
+
+// keep is for a write that found its work done. If this cell did that work, it still counts as the writer.
+func (c *cell) keep(o Object, now *version) {
+	if c != nil && c.writes[o] == nil && c.previous[o] != nil && now.holdsWorkOf(c) {
+		c.writes[o] = c.previous[o]
+	}
+}
+
+func (v *version) holdsWorkOf(c *cell) bool {
+	for ; v != nil; v = v.base {
+		if v.by == c {
+			return true
+		}
+	}
+	return false
+}
+
+// StartCell replaces what is known of a cell by what happens until end is called.
+func (t *Tracker) StartCell(run Run) (end func(failed bool)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if run.ID == "" {
+		return func(bool) {}
+	}
+	c := t.cells[run.ID]
+	if c == nil {
+		c = &cell{}
+		t.cells[run.ID] = c
+	}
+	t.clock++
+	*c = cell{Run: run, previous: c.writes, writes: map[Object]*version{}, at: t.clock, repeated: t.repeating == run.ID,
+		notebook: c.notebook, position: c.position}
+	t.cell, t.repeating = c, ""
+	inTransaction := t.undo != nil
+	return func(failed bool) { t.endCell(c, inTransaction, failed) }
+}
+
+func (t *Tracker) endCell(c *cell, wasInTransaction, failed bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if wasInTransaction {
+		c.read(openTransaction, t.now(openTransaction))
+	}
+	if open := t.undo != nil; open != wasInTransaction {
+		t.set(openTransaction, &version{id: uint64(rank(open))})
+	}
+	for o, v := range c.previous {
+		if failed && c.writes[o] == nil && o.lasting() {
+			if c.writes[o] = v; c.unmade == nil || compareObjects(o, *c.unmade) < 0 {
+				c.unmade = &o
+			}
+		}
+	}
+	c.previous, t.cell = nil, nil
+	t.clock++
+}
+
+// Delete takes note of cells that the user has deleted. They are kept, since that can be undone.
+func (t *Tracker) Delete(ids []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	// Every cell of one Run All brings the same list, which may name a cell that was put back and has just run.
+	listed := t.listedDeleted
+	t.listedDeleted = nil
+	if len(ids) > 0 {
+		t.listedDeleted = map[string]bool{}
+	}
+	for _, id := range ids {
+		t.listedDeleted[id] = true
+		if c := t.cells[id]; c != nil && !listed[id] {
+			c.deleted = true
+		}
+	}
+}
+
+// Caution has the rerun command ask before it repeats the running cell. what is a clause, such as "calls a model".
+func (t *Tracker) Caution(what string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.cell != nil {
+		t.cell.caution = what
+	}
+}
+
+// Repeat announces that the next run of a cell is the rerun command's.
+func (t *Tracker) Repeat(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.repeating = id
+}
+
+// Repeating reports whether the rerun command is running a cell.
+func (t *Tracker) Repeating() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.cell != nil && t.cell.repeated
+}
+
+// MadeBefore reports whether the running cell wrote the object in its last run, and has not yet in this one.
+func (t *Tracker) MadeBefore(o Object) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	o = o.canonical()
+	return t.cell != nil && t.cell.previous[o] != nil && t.cell.writes[o] == nil
+}
+
+// Control takes note that the running cell shows a control for a variable, and so follows what that control sets.
+func (t *Tracker) Control(variable string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c, o := t.cell, t.key(Object{Variable, variable}); c != nil {
+		c.read(o, t.now(o))
+		if i, read := c.index[o]; read {
+			c.reads[i].control = true
+		}
+	}
+}
+
+func (t *Tracker) followControls(o Object, old, now *version) {
+	for _, c := range t.cells {
+		if i, read := c.index[o]; read && c.reads[i].control && c.reads[i].id == old.id {
+			c.reads[i].version = now
+		}
+	}
+}
+
+// Group is what the steps of one cell share.
+type Group struct {
+	written, warned map[Object]bool
+}
+
+// step is one statement or magic. Its methods do nothing for nil.
+type step struct {
+	group *Group
+	outer *step
+	// reads are all that it has read, and declared those that no statement names.
+	reads, declared []source
+	checked         map[Object]bool
+	outdated        []Outdated
+}
+
+func (s *step) check(file Object) { s.checked = with(s.checked, file) }
+
+func (s *step) wrote(o Object) {
+	if s != nil && o != LastResult {
+		s.group.written = with(s.group.written, o)
+	}
+}
+
+// with adds to a set, which may be nil.
+func with(set map[Object]bool, o Object) map[Object]bool {
+	if set == nil {
+		set = map[Object]bool{}
+	}
+	set[o] = true
+	return set
+}
+
+// sources adds to a statement's own what else it may have been made from.
+func (s *step) sources(own []source, opaque bool) []source {
+	switch {
+	case s == nil:
+		return own
+	case opaque:
+		return slices.Concat(own, s.reads)
+	default:
+		return slices.Concat(own, s.declared)
+	}
+}
+
+// enclosing is what the steps around this one have declared, as %run does its file.
+func (s *step) enclosing() []source {
+	if s == nil || s.outer == nil {
+		return nil
+	}
+	return slices.Concat(s.outer.declared, s.outer.enclosing())
+}
+
+// StartStep begins a statement or magic, perhaps within another. end returns what it read that was out of date,
+// less what an earlier step of the group has told of.
+func (t *Tracker) StartStep(group *Group) (end func() []Outdated) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := &step{group: group, outer: t.step}
+	t.step = s
+	return func() []Outdated {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.step = s.outer
+		return s.outdated
+	}
+}
+
+// InStep reports whether reads are being recorded. Those between cells, as for completion or the grid, are not.
+func (t *Tracker) InStep() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.step != nil
+}
+
+// Read records what a statement is about to read.
+func (t *Tracker) Read(objects ...Object) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c := t.cell; c != nil {
+		c.queried = true
+		for _, setting := range t.settings {
+			c.read(setting, t.now(setting))
+		}
+	}
+	for _, o := range objects {
+		t.read(t.key(o))
+	}
+}
+
+// Declare is Read for what a magic reads by itself. All that the step writes from now on is made from it.
+func (t *Tracker) Declare(objects ...Object) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, o := range objects {
+		if o = t.key(o); t.step != nil {
+			t.read(o)
+			t.step.declared = withSource(t.step.declared, source{Object: o, ID: t.now(o).id})
+		}
+	}
+}
+
+func (t *Tracker) read(o Object) {
+	s := t.step
+	if s == nil {
+		return
+	}
+	if o.Kind == File {
+		t.checkFile(o)
+	}
+	t.cell.read(o, t.now(o))
+	s.reads = withSource(s.reads, source{Object: o, ID: t.now(o).id})
+	outdated, is := t.outdated(o)
+	if !is || s.group.warned[o] || s.group.written[o] && len(s.outdated) > 0 {
+		return
+	}
+	s.group.warned = with(s.group.warned, o)
+	s.outdated = append(s.outdated, outdated)
+	if c := t.cell; c != nil {
+		if i, read := c.index[o]; read {
+			c.reads[i].warned = true
+		}
+	}
+}
+
+func withSource(sources []source, s source) []source {
+	if i := slices.IndexFunc(sources, func(old source) bool { return old.Object == s.Object }); i >= 0 {
+		sources[i] = s
+		return sources
+	}
+	return append(sources, s)
+}
