@@ -19,6 +19,7 @@ from bench.growth import growth
 from bench.load import load
 from bench.measures import cells, launch, notebooks
 from bench.pull import pull, pull_postgresql
+from bench.python import frames
 from bench.report import Row, comparison, replace_table
 from bench.tpch import tpch
 
@@ -38,6 +39,7 @@ GROUPS: dict[str, Group] = {
     "tpch": compared(tpch),
     "load": compared(load),
     "grid": compared(pages),
+    "python": compared(frames),
     "agent": compared(rounds),
     "growth": growth,
 }

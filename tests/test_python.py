@@ -21,6 +21,8 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 @pytest.fixture(autouse=True)
 def own_python(monkeypatch, tmp_path_factory):
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    # ipykernel would otherwise not capture what C code and other programs write.
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path_factory.mktemp("ipython")))
 
 
@@ -82,6 +84,10 @@ def test_outputs_and_errors_are_those_of_a_python_notebook(kernel):
 
     assert kernel.run(py("import matplotlib.pyplot as plt\nplt.plot([1, 2]);")).data("image/png")
     assert kernel.run(py("len?")).reply["payload"][0]["source"] == "page"
+    Path("script.py").write_text("x = 1")
+    assert kernel.run(py("%load script.py")).reply["payload"][0]["text"] == py("# %load script.py\nx = 1")
+    kernel.client.execute(py("import os\nos.system('echo from a program');"))
+    await_text(kernel, "from a program")
     assert "Wall time" in value(kernel, "%%time\npass")
     assert value(kernel, "for i in range(3000): display(i)").split() == [str(i) for i in range(3000)]
 
@@ -132,6 +138,11 @@ except KeyboardInterrupt:
     assert kernel.finish(request).reply["ename"] == "KeyboardInterrupt"
     assert value(kernel, "kept") == "1"
     kernel.run("FROM afterwards")
+
+    request = kernel.client.execute(py("open('silent', 'w')\nwhile True: time.sleep(0.01)"), silent=True)
+    wait_until(Path("silent").exists)
+    kernel.manager.interrupt_kernel()
+    assert kernel.finish(request).reply["ename"] == "KeyboardInterrupt"
 
 
 def test_widgets_talk_both_ways(kernel):

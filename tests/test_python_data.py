@@ -122,6 +122,9 @@ def test_frames_as_analysts_make_them(kernel):
         assert saved(pd.Series([None, None])) == {'value': [None, None]}
         assert saved(pd.Series([0.5], dtype='float16')) == {'value': [0.5]}
         assert saved(pl.DataFrame({'k': ['a', None]}, {'k': pl.Categorical}).lazy()) == {'k': ['a', None]}
+        assert saved(pl.Series('n', [2**100], pl.Int128)) == {'n': [2**100]}
+        assert saved({'d': pa.array([decimal.Decimal(100)], pa.decimal128(3, -1))}) == {'d': [100]}
+        assert saved(pd.Series([dt.date.max, None])) == {'value': [dt.date.max, None]}
         nested = pa.table({'s': [{'l': [i, None], 't': str(i)} for i in range(70_000)]}).slice(3)
         assert saved(nested) == nested.to_pydict()
         scaup.save('a "b"; --', frame)
@@ -136,6 +139,9 @@ def test_frames_as_analysts_make_them(kernel):
         ("scaup.save('kept', pd.DataFrame({'mixed': [1, 'a']}))", "column 'mixed'"),
         ("scaup.save('kept', pd.DataFrame({'t': [pd.Timestamp(1, tz='UTC')]}))", "column 't' cannot be saved exactly"),
         ("scaup.save('kept', pa.table({'d': [decimal.Decimal(10**50)]}))", "column 'd' cannot be saved exactly"),
+        ("scaup.save('kept', pd.Series([dt.date.min, dt.datetime.max], dtype=object))", "does not fit its type"),
+        ("scaup.save('kept', pl.DataFrame({'o': [object()]}))", "Python objects"),
+        ("scaup.sql('SELECT [{a: INTERVAL 3000000 HOUR}] AS span')", "span holds an interval"),
         ("scaup.save('kept', pd.DataFrame())", "no columns"),
         ("scaup.save('kept', 3)", "not int"),
         ("scaup.save(pd.DataFrame({'a': [1]}), 'kept')", "a name and then a frame"),

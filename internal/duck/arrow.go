@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -66,7 +67,18 @@ func (db *DB) EachArrow(ctx context.Context, query string, fn func(arrow.RecordB
 		}
 		defer c.release()
 		sent := false
+		var intervals []int
+		for i, column := range sh.columns {
+			if typeHas(column, "INTERVAL") {
+				intervals = append(intervals, i)
+			}
+		}
 		err = s.each(func(chunk capi.DataChunk) error {
+			for _, i := range intervals {
+				if hasLongInterval(capi.DataChunkGetVector(chunk, capi.IdxT(i)), rowsIn(chunk)) {
+					return fmt.Errorf("The column %s holds an interval of over 2,562,047 hours, which Arrow cannot. Cast it to VARCHAR.", sh.columns[i].Name)
+				}
+			}
 			batch, err := c.convert(chunk)
 			if err != nil {
 				return err
@@ -82,6 +94,33 @@ func (db *DB) EachArrow(ctx context.Context, query string, fn func(arrow.RecordB
 		defer empty.Release()
 		return fn(empty)
 	})
+}
+
+// hasLongInterval finds what DuckDB's conversion to nanoseconds would overflow, at any depth.
+func hasLongInterval(v capi.Vector, rows int) bool {
+	type interval struct{ monthsAndDays, micros int64 }
+	logical := capi.VectorGetColumnType(v)
+	defer capi.DestroyLogicalType(&logical)
+	switch capi.GetTypeId(logical) {
+	case capi.TypeInterval:
+		view := viewOf(v)
+		for row := range rows {
+			if micros := at[interval](view, row).micros; micros*1000/1000 != micros && !view.isNull(row) {
+				return true
+			}
+		}
+	case capi.TypeList, capi.TypeMap:
+		return hasLongInterval(capi.ListVectorGetChild(v), int(capi.ListVectorGetSize(v)))
+	case capi.TypeArray:
+		return hasLongInterval(capi.ArrayVectorGetChild(v), rows*int(capi.ArrayTypeArraySize(logical)))
+	case capi.TypeStruct:
+		for i := range capi.StructTypeChildCount(logical) {
+			if hasLongInterval(capi.StructVectorGetChild(v, i), rows) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func emptyBatch(schema *arrow.Schema) arrow.RecordBatch {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory/mallocator"
 
 	"scaup/internal/duck"
 	"scaup/internal/sql"
@@ -179,7 +180,8 @@ func (e *exchange) save(ctx context.Context) error {
 	if name == duck.LastResult {
 		return errors.New("_ always means the last result. Save this one under another name.")
 	}
-	rows, err := ipc.NewReader(wholeStream{e.in})
+	// On Go's small heap, every few batches would set off a garbage collection.
+	rows, err := ipc.NewReader(wholeStream{e.in}, ipc.WithAllocator(mallocator.NewMallocator()), ipc.WithBodySizeLimit(0))
 	if err != nil {
 		return err
 	}

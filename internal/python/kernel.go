@@ -104,10 +104,15 @@ func (k *Kernel) Execute(ctx context.Context, nb Notebook, code string, out disp
 		return err
 	}
 	for _, item := range reply.Payload {
-		if item["source"] == "ask_exit" {
+		switch item["source"] {
+		case "ask_exit":
 			k.Close()
 			out.Show(display.Note("Python has exited. The next Python cell starts it afresh."))
-		} else {
+		case "set_next_input":
+			// The cell that %load or %recall writes would otherwise run as SQL.
+			item["text"] = fmt.Sprint("%%python\n", item["text"])
+			fallthrough
+		default:
 			frontend.AddPayload(item)
 		}
 	}

@@ -38,6 +38,11 @@ type request struct {
 	users sync.WaitGroup
 }
 
+// announced reports whether the child sends execute_input as it begins the request.
+func (r *request) announced() bool {
+	return r.Type == "execute_request" && !r.frontend.Origin().Silent
+}
+
 // receive takes each of the child's messages. Outputs go straight to the client, whether or not a request is pending.
 func (c *child) receive(m display.Message) {
 	c.mu.Lock()
@@ -178,7 +183,7 @@ func (w *waiter) handle(m display.Message) error {
 		return fmt.Errorf("Python sent a malformed %s: %w", m.Type, err)
 	}
 	switch {
-	case m.Type == "execute_input", content.State == "busy" && w.request.Type != "execute_request":
+	case m.Type == "execute_input", content.State == "busy" && !w.request.announced():
 		if w.begun = true; w.interrupted {
 			w.interrupt()
 		}

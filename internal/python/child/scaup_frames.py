@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -14,7 +14,8 @@ from pyarrow import types
 __tracebackhide__ = True
 
 # Small enough that the kernel stores one batch while the next is on its way.
-BATCH_ROWS = 1 << 15
+BATCH_BYTES = 1 << 20
+DUCKDB_CHUNK_ROWS = 2048
 MAX_DIGITS = 38
 CONVERSION_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
@@ -39,6 +40,9 @@ def pandas_column(column: Any) -> Any:
         dtype = pd.BooleanDtype()
     elif needs_arrow_type(column):
         dtype = pd.ArrowDtype(kind)
+    elif types.is_string(kind) and isinstance(text := pd.Series([""]).dtype, pd.StringDtype):
+        # Left to itself, pyarrow would make an object of each value on the way to this type.
+        dtype = text
     else:
         dtype = None
     series = column.to_pandas(types_mapper={kind: dtype}.get)
@@ -100,10 +104,12 @@ def storable_batches(frame: Any) -> Any:
                 columns[i] = columns[i].cast(wanted)
         except CONVERSION_ERRORS as error:
             raise unsavable(name, error) from None
-    return pa.Table.from_arrays(columns, names).to_reader(BATCH_ROWS)
+    table = pa.Table.from_arrays(columns, names)
+    chunks = BATCH_BYTES * len(table) // (DUCKDB_CHUNK_ROWS * max(table.get_total_buffer_size(), 1))
+    return table.to_reader(DUCKDB_CHUNK_ROWS * max(chunks, 1))
 
 
-def unsavable(name: str, cause: Exception) -> ValueError:
+def unsavable(name: str, cause: object) -> ValueError:
     return ValueError(
         f"The column {name!r} cannot be saved exactly: {cause}. Convert or round it first. Nothing was saved."
     )
@@ -115,7 +121,7 @@ def columns_of(frame: Any) -> tuple[list[str], list[Any]]:
         named = list(pandas_columns(frame))
         return [name for name, _ in named], [arrow_column(name, values) for name, values in named]
     if polars and isinstance(frame, (polars.DataFrame, polars.LazyFrame, polars.Series)):
-        frame = (frame.to_frame() if isinstance(frame, polars.Series) else frame).lazy().collect().to_arrow()
+        frame = polars_table(polars, frame)
     # A reader is read whole first, since it may be fed by scaup.sql, which would wait for the save to end.
     elif isinstance(frame, pa.RecordBatchReader):
         frame = frame.read_all()
@@ -126,6 +132,17 @@ def columns_of(frame: Any) -> tuple[list[str], list[Any]]:
     else:
         raise TypeError(f"scaup.save takes a pandas or polars frame or an Arrow table, not {type(frame).__name__}.")
     return list(frame.schema.names), list(frame.columns)
+
+
+def polars_table(polars: Any, frame: Any) -> Any:
+    frame = (frame.to_frame() if isinstance(frame, polars.Series) else frame).lazy().collect()
+    for name, kind in frame.schema.items():
+        # polars would hand over their addresses.
+        if kind == polars.Object:
+            raise unsavable(name, "it holds Python objects")
+        if str(kind) in ("Int128", "UInt128"):
+            frame = frame.cast({name: polars.Decimal(MAX_DIGITS, 0)})
+    return frame.to_arrow()
 
 
 def pandas_columns(frame: Any) -> Iterator[tuple[str, Any]]:
@@ -154,15 +171,23 @@ def arrow_column(name: str, values: Any) -> Any:
     if isinstance(held, (pd.PeriodDtype, pd.IntervalDtype)):
         values = values.astype(object).map(str, na_action="ignore")
     try:
-        return pa.array(values, from_pandas=True)
-    except OverflowError:
-        kind = pa.decimal128(MAX_DIGITS, 0)
+        try:
+            column = pa.array(values, from_pandas=True)
+        except OverflowError:
+            column = pa.array(values, pa.decimal128(MAX_DIGITS, 0), from_pandas=True)
+        if values.dtype == object and types.is_temporal(column.type):
+            check_times(values.dropna(), column.type)
     except CONVERSION_ERRORS as error:
         raise unsavable(name, error) from None
-    try:
-        return pa.array(values, kind, from_pandas=True)
-    except CONVERSION_ERRORS as error:
-        raise unsavable(name, error) from None
+    return column
+
+
+def check_times(values: Any, kind: Any) -> None:
+    """pyarrow goes by the first object, and drops from the others what its type cannot hold."""
+    wanted = types.is_timestamp(kind), bool(getattr(kind, "tz", None))
+    for value in values:
+        if (isinstance(value, datetime), getattr(value, "tzinfo", None) is not None) != wanted:
+            raise ValueError(f"{value!r} does not fit its type, {kind}")
 
 
 def storable_type(kind: Any) -> Any:
@@ -172,7 +197,8 @@ def storable_type(kind: Any) -> Any:
     if types.is_float16(kind):
         return pa.float32()
     if types.is_decimal(kind):
-        return pa.decimal128(min(kind.precision, MAX_DIGITS), kind.scale)
+        scale = min(max(kind.scale, 0), MAX_DIGITS)
+        return pa.decimal128(min(max(kind.precision - kind.scale, 0) + scale, MAX_DIGITS), scale)
     if types.is_timestamp(kind) and kind.tz:
         return pa.timestamp("us", kind.tz)
     if types.is_duration(kind):
