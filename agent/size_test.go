@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"scaup/agent"
@@ -36,6 +37,17 @@ func TestASmallModelHearsOfAdvancedToolsOnlyByChoice(t *testing.T) {
 		t.Error(f.lastRequest().Tools)
 	}
 	f.lacks(f.lastRequest().System, "# How to work", "# Skills")
+}
+
+func TestOnlyALargeModelHearsOfPythonCells(t *testing.T) {
+	for size, hears := range map[string]bool{"large": true, "small": false} {
+		f := newFixture(t, large+"\nsize = '"+size+"'", "")
+		f.ask("Go", done)
+		told := slices.ContainsFunc(f.lastRequest().Tools, func(tool llm.ToolSpec) bool { return strings.Contains(tool.Description, "%%python") })
+		if told = told || strings.Contains(f.lastRequest().System, "%%python"); told != hears {
+			t.Errorf("a %s model: %t", size, told)
+		}
+	}
 }
 
 func TestASmallModelIsShownTheUsersQueryOnlyIfAskedAboutIt(t *testing.T) {

@@ -26,6 +26,9 @@ func (in *Interpreter) Complete(ctx context.Context, cell string, cursor int) Co
 		return in.completePython(ctx, here, cursor)
 	}
 	typed := cell[strings.LastIndexAny(cell[:cursor], " \t\n")+1 : cursor]
+	if here.engine == "" && here.magic != nil && here.magic.Name == "sql" {
+		here.engine = in.jupysql.engine
+	}
 	var matches []complete.Match
 	end := complete.WordEnd(cell, cursor)
 	switch opening := strings.LastIndex(typed, "{{"); {

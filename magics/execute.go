@@ -32,7 +32,7 @@ func (in *Interpreter) runText(ctx context.Context, cell string, origin lineLabe
 	if isParameterCell(cell) {
 		return origin.blame(in.setParameters(ctx, cell))
 	}
-	steps, cell, err := parseCell(in.magics, cell)
+	steps, cell, err := cellParser{magics: in.magics, cell: cell, jupysql: in.jupysql.translator()}.parse()
 	for i := range steps {
 		steps[i].label = steps[i].label.within(origin)
 	}

@@ -48,6 +48,7 @@ type Interpreter struct {
 	agents  *agent.Builder
 	engines *remote.Engines
 	python  *python.Kernel
+	jupysql *jupysqlState
 	asker   *batch.Asker
 	// Session is replaced by %session open, so ask each time.
 	Session *session.Session
@@ -76,7 +77,7 @@ func New(options Options) (*Interpreter, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New(), colors: &plot.Colors{}}
+	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New(), colors: &plot.Colors{}, jupysql: newJupysqlState()}
 	in.python = python.NewKernel(options.ConnectPython)
 	others := bridge.Driver(func() (python.Environment, error) { return python.Find(in.settings.python) })
 	in.engines = remote.New(append(slices.Clip(options.Engines), others), options.Home, options.Getenv)

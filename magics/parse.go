@@ -38,8 +38,9 @@ type step struct {
 }
 
 type cellParser struct {
-	magics []*Magic
-	cell   string
+	magics  []*Magic
+	cell    string
+	jupysql jupysql.Translator
 	// included labels the latest translated text, and added counts the lines that files have added to the cell.
 	included lineLabel
 	added    int
@@ -49,7 +50,10 @@ type cellParser struct {
 // The steps' offsets are in the text that it returns, in which JupySQL's commands are translated.
 // With an error, the last step is the one that could not be read.
 func parseCell(magics []*Magic, cell string) (steps []step, text string, err error) {
-	p := cellParser{magics: magics, cell: cell}
+	return cellParser{magics: magics, cell: cell}.parse()
+}
+
+func (p cellParser) parse() (steps []step, text string, err error) {
 	var translatedTo, lines, read int
 	for t := p.next(0); t.Kind != sqltext.End; {
 		s, end := step{start: t.Start, bodyStart: t.Start, first: len(steps) == 0, label: lineLabel{skipped: p.added}}, t.End
@@ -91,7 +95,7 @@ func (p *cellParser) translate(start int) (end int, hint string, err error) {
 	line, _, _ := strings.Cut(p.cell[nameEnd:], "\n")
 	end = nameEnd + len(line)
 	p.included = lineLabel{skipped: p.added}
-	translation, foreign, err := jupysql.Line(p.cell[start:nameEnd], line)
+	translation, foreign, err := p.jupysql.Line(p.cell[start:nameEnd], line)
 	if !foreign || err != nil {
 		return end, "", err
 	}

@@ -67,7 +67,7 @@ func runPip(ctx context.Context, c *Call) error {
 }
 
 func (in *Interpreter) pythonNotebook() python.Notebook {
-	return python.Notebook{Choice: in.settings.python, DB: in.DB()}
+	return python.Notebook{Choice: in.settings.python, DB: in.DB(), Magics: pythonMagics{in}}
 }
 
 func (p place) inPython() bool { return p.magic != nil && p.magic.Name == "python" && !p.inHead }

@@ -108,30 +108,54 @@ func describeRemote(ctx context.Context, c *Call) (err error) {
 }
 
 func runRemoteSQL(ctx context.Context, c *Call) error {
-	engine, err := c.engines.Find(c.Flag("on"))
+	engine, err := c.engines.Find(c.engineOfSQL())
 	if err != nil {
 		return err
 	}
-	return c.eachStatement(engine.Dialect.Split(c.Body), func(sql string) error {
-		name, query, stores := cutAssignment(sql)
-		if !stores {
-			result, err := engine.Show(ctx, c.DB(), sql, c.settings.maxRows)
-			if err == nil && result.Changed >= 0 {
-				c.Out.Show(display.Note(display.Count(result.Changed, "row") + " changed."))
-			}
-			if table := result.Table; table != nil && err == nil {
-				c.ShowResult(display.Table(table, c.formats))
-			}
+	if caller := c.jupysql.caller; caller != nil && caller.Local {
+		return fmt.Errorf("%%sql now runs on %s, and a frame can only be stored in the notebook's own database. "+
+			"Use scaup.save for that, or the frame's to_sql to write there", engine.Name)
+	}
+	return c.eachStatement(engine.Dialect.Split(c.Body), func(s sqlStatement) error { return c.runThere(ctx, engine, s) })
+}
+
+func (c *Call) runThere(ctx context.Context, engine *remote.Connection, s sqlStatement) (err error) {
+	snippets, caller := c.jupysql.snippetsOn(engine.Name), c.jupysql.caller
+	statement := remote.Statement{SQL: snippets.Expand(s.query, s.save)}
+	// JupySQL's --save names a query, for later ones on the same database.
+	if s.save != "" && (!c.Has("on") || c.Has("no-execute")) {
+		if snippets.Save(s.save, s.query); c.Has("no-execute") {
+			return nil
+		}
+		s.save = ""
+	}
+	if caller != nil {
+		statement.Values = caller.values
+	}
+	if caller != nil || !c.Has("on") {
+		if statement.SQL, err = c.bindJupysql(ctx, statement.SQL); err != nil {
 			return err
 		}
+	}
+	switch {
+	case caller.takesRows(s):
+		return c.sendFromEngine(ctx, engine, s, statement)
+	case s.table() != "":
 		began := time.Now()
-		table, err := engine.Save(ctx, c.DB(), query, name)
-		if err != nil {
-			return err
+		table, err := engine.Save(ctx, c.DB(), statement, s.table())
+		if err == nil {
+			_, err = c.show(ctx, "FROM "+table, began)
 		}
-		_, err = c.show(ctx, "FROM "+table, began)
 		return err
-	})
+	}
+	result, err := engine.Show(ctx, c.DB(), statement, c.settings.maxRows)
+	if err == nil && result.Changed >= 0 {
+		c.Out.Show(display.Note(display.Count(result.Changed, "row") + " changed."))
+	}
+	if err == nil && result.Table != nil {
+		c.showLast(result.Table)
+	}
+	return err
 }
 
 // connectHint points to %connect when DuckDB lacks its extension for a database that scaup reaches without one.

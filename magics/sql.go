@@ -14,7 +14,6 @@ import (
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
-	"scaup/magics/internal/jupysql"
 )
 
 var saveFlag = Flag{Name: "save", Value: "NAME", Help: "Store the last result as a table, as NAME << QUERY does."}
@@ -24,7 +23,7 @@ var sqlLine = Magic{
 	Usage:   "%sql QUERY",
 	Summary: "Run one statement. A cell is SQL without it too.",
 	Extent:  ToStatementEnd,
-	Flags:   []Flag{saveFlag, onFlag},
+	Flags:   append([]Flag{saveFlag, onFlag}, jupysqlFlags...),
 	Run:     runSQL,
 }
 
@@ -33,12 +32,15 @@ var sqlCell = Magic{
 	Usage:   "%%sql [--save NAME] [--on ENGINE]",
 	Summary: "Run the cell as SQL, here or on a remote engine.",
 	Extent:  WholeCell,
-	Flags:   []Flag{saveFlag, onFlag},
+	Flags:   append([]Flag{saveFlag, onFlag}, jupysqlFlags...),
 	Run:     runSQL,
 }
 
 func runSQL(ctx context.Context, c *Call) error {
-	if c.Has("on") {
+	if switched, err := c.switchConnection(ctx); err != nil || switched && sqltext.Trim(c.Body) == "" {
+		return err
+	}
+	if c.engineOfSQL() != "" {
 		return runRemoteSQL(ctx, c)
 	}
 	steps, _, err := parseCell(nil, c.Body)
@@ -49,36 +51,51 @@ func runSQL(ctx context.Context, c *Call) error {
 	for i, s := range steps {
 		statements[i] = s.body
 	}
-	return c.eachStatement(statements, func(sql string) error {
-		if jupysql.MayUseVariables(sql) {
-			variables, err := c.DB().Variables(ctx)
-			if err != nil {
-				return err
-			}
-			// A {{name}} may become a name or a part of a string, of which the SQL shows no trace. Bind reports any error.
-			_, _, _ = c.expand(ctx, sql)
-			if sql, err = jupysql.Bind(sql, variables); err != nil {
-				return err
-			}
-		}
-		return c.runStatement(ctx, sql)
-	})
+	if waits, err := c.awaitsFrames(ctx, statements); waits || err != nil {
+		return err
+	}
+	return c.eachStatement(statements, func(s sqlStatement) error { return c.runHere(ctx, s) })
 }
 
-// eachStatement runs the statements of a %sql in order, the last one as NAME << QUERY if --save asks.
-func (c *Call) eachStatement(statements []string, run func(sql string) error) error {
+func (c *Call) runHere(ctx context.Context, s sqlStatement) (err error) {
+	written := s.query
+	if s.query, err = c.bindJupysql(ctx, s.query); err != nil {
+		return err
+	}
+	if s.query, err = c.withPythonValues(ctx, s.query); err != nil {
+		return err
+	}
+	switch {
+	case s.save != "" && c.Has("no-execute"):
+		err = c.runStatement(ctx, "CREATE OR REPLACE VIEW "+duck.OwnDatabase+".main."+sqltext.Ident(s.save)+" AS "+s.query)
+	case c.jupysql.caller.takesRows(s):
+		err = c.sendToPython(ctx, s)
+	default:
+		err = c.runStatement(ctx, s.text())
+	}
+	if s.save != "" && err == nil {
+		c.jupysql.snippetsOn("").Save(s.save, written)
+	}
+	return err
+}
+
+// eachStatement runs the statements of a %sql in order. --save is for the last one.
+func (c *Call) eachStatement(statements []string, run func(sqlStatement) error) error {
 	if len(statements) == 0 {
 		return c.Misuse("there is no SQL to run")
 	}
 	lastOfCell := c.last
-	for i, sql := range statements {
-		final := i == len(statements)-1
-		c.last = lastOfCell && final
-		if final && c.Has("save") {
-			sql = sqltext.Ident(c.Flag("save")) + " << " + sql
+	for i, text := range statements {
+		s := readSQLStatement(text)
+		if s.final = i == len(statements)-1; s.final {
+			s.save = c.Flag("save")
 		}
-		if err := run(sql); err != nil {
+		c.last = lastOfCell && s.final
+		if err := run(s); err != nil {
 			return err
+		}
+		if s.name != "" && !c.jupysql.caller.takesRows(s) {
+			c.jupysql.assigned[s.name] = "FROM " + duck.OwnDatabase + ".main." + sqltext.Ident(s.table())
 		}
 	}
 	return nil
@@ -154,9 +171,15 @@ func (c *Call) show(ctx context.Context, text string, began time.Time) (*table.T
 		c.ShowResult(planBundle(result.Table))
 	default:
 		c.DB().TimeFrom(began, result.Table)
-		c.ShowResult(display.Table(result.Table, c.formats))
+		c.showLast(result.Table)
 	}
 	return result.Table, nil
+}
+
+// showLast shows the result that has become _, which it is in Python too.
+func (c *Call) showLast(result *table.Table) {
+	c.jupysql.assigned[duck.LastResult] = "FROM " + duck.LastResult
+	c.ShowResult(display.Table(result, c.formats))
 }
 
 // planBundle shows a plan as the drawing that it is.

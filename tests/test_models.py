@@ -4,9 +4,11 @@ import json
 import threading
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any
 
 import nbformat
+import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -129,6 +131,16 @@ def test_a_proposed_cell_is_offered_and_not_run(kernel, model):
     assert run.reply["payload"] == [{"source": "set_next_input", "text": "DELETE FROM t", "replace": False}]
     assert "DELETE FROM t" in run.text
     assert "kept" in kernel.run("SELECT 'ke' || 'pt' FROM t").text
+
+
+@pytest.mark.parametrize("form", ["%%python\n{}", "```python\n{}\n```", "```python\n%%python\n{}\n```"])
+def test_a_python_cell_is_offered_and_no_python_starts(kernel, model, form):
+    code = "open('ran', 'w')"
+    model.script(call("propose_cell", code=form.format(code)), "Run the cell below.")
+    (payload,) = kernel.run("%agent Fit a regression").reply["payload"]
+    assert payload["text"] == f"%%python\n{code}"
+    assert not Path("ran").exists()
+    assert not [child for child in psutil.Process(kernel.process.pid).children() if "python" in child.name()]
 
 
 @pytest.mark.parametrize(("answers", "heard"), [(["2"], "The user answers: net"), (None, "state that assumption")])

@@ -54,7 +54,7 @@ def server(request, monkeypatch):
     scheme = request.param
     if scheme in SQLITE + DUCKDB:
         return Through(built_in.SQLite() if scheme in SQLITE else DuckDB(), f"{scheme}:///shop.db")
-    database = request.getfixturevalue("postgresql" if scheme in POSTGRESQL else "mariadb")
+    database = request.getfixturevalue("postgresql" if "postgresql" in scheme else "mariadb")
     return Through(database, database.url.replace(database.scheme, scheme, 1))
 
 
@@ -144,6 +144,23 @@ def test_postgresql_types(shop, server):  # noqa: F811
     shop.run(there(late, "--save late"))
     found = shop.run("SELECT count(*), count(*) FILTER (n = 19.53125), typeof(max(d)), min(t), max(l) FROM late")
     assert values(found) == ["20000", "1", "DATE", "1.5", "[0.25]"]
+
+
+@on("sqlalchemy+postgresql+pg8000", "sqlalchemy+mariadb+mysqlconnector")
+def test_drivers_that_keep_a_doubled_percent_sign_are_sent_none(shop):  # noqa: F811
+    shop.run("SET VARIABLE v = 'a%'")
+    assert values(shop.run(there("SELECT '50%' AS a, '%s%%' AS b, $v AS v"))) == ["50%", "%s%%", "a%"]
+
+
+@on(*MARIADB)
+def test_a_procedures_later_error_or_table_is_not_lost(shop):  # noqa: F811
+    def call(body):
+        return there(f"CREATE OR REPLACE PROCEDURE p() BEGIN {body}; END; CALL p()")
+
+    assert values(shop.run(call("SELECT 7 AS n"))) == ["7"]
+    assert "nowhere" in shop.fail(call("SELECT 7 AS n; DELETE FROM nowhere"))
+    assert "several tables" in shop.fail(call("SELECT 7 AS n; SELECT 8 AS n"))
+    assert values(shop.run(there("DROP PROCEDURE p; SELECT 9"))) == ["9"]
 
 
 @on("sqlalchemy+sqlite")

@@ -54,9 +54,11 @@ func runAskUser(ctx context.Context, t *agent.Turn, a askUserArgs) (agent.Result
 }
 
 var proposeCell = agent.Tool{
-	Name:        "propose_cell",
-	Description: "Put SQL or a magic into a new cell below, for the user to read and run. It runs nothing.",
-	Default:     agent.Allow, Available: hasModel,
+	Name: "propose_cell",
+	Description: "Put SQL or a magic into a new cell below, for the user to read and run. It runs nothing. " +
+		"For what SQL cannot do, such as a regression, start the cell with %%python. There scaup.sql(query) gives a pandas frame, " +
+		"and scaup.save(name, frame) stores one as a table.",
+	Default: agent.Allow, Available: hasModel,
 	Handler: agent.Func(runProposeCell),
 }
 
@@ -69,6 +71,9 @@ func runProposeCell(_ context.Context, t *agent.Turn, a proposeCellArgs) (agent.
 	code := agent.Unfence(a.Code)
 	if code == "" {
 		return agent.Result{}, errors.New("the code is empty")
+	}
+	if strings.HasPrefix(strings.TrimSpace(a.Code), "```py") && !strings.HasPrefix(code, "%%") {
+		code = "%%python\n" + code
 	}
 	t.Out.Show(display.Note("The agent proposes this cell. It has not been run."))
 	t.Out.Show(display.Preformatted(code))

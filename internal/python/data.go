@@ -33,20 +33,25 @@ type call struct {
 	Op, Text string
 	// Literals stand in for the $names of a query.
 	Literals map[string]string
+	Magic    MagicCall
+	// Rows is the size of a result whose first rows follow.
+	Rows int64
 }
 
 type answer struct {
 	Error   string   `json:"error,omitempty"`
 	Warning string   `json:"warning,omitempty"`
 	Names   []string `json:"names"`
+	Value   any      `json:"value"`
 }
 
 // exchange is one call while it is being answered.
 type exchange struct {
 	call
-	db  *duck.DB
-	in  *bufio.Reader
-	out *bufio.Writer
+	db     *duck.DB
+	magics Magics
+	in     *bufio.Reader
+	out    *bufio.Writer
 	// watch ends the call's context once Python hangs up, as it does on an interrupt. It takes over in.
 	watch  func()
 	answer answer
@@ -56,6 +61,10 @@ var operations = map[string]func(*exchange, context.Context) error{
 	"sql":       (*exchange).runSQL,
 	"save":      (*exchange).save,
 	"variables": (*exchange).listVariables,
+	"magic":     (*exchange).runMagic,
+	"lend":      (*exchange).lend,
+	"render":    (*exchange).render,
+	"assigned":  (*exchange).takeAssigned,
 }
 
 func (c *child) serveData() {
@@ -103,7 +112,7 @@ func (c *child) answerCall(conn net.Conn, e *exchange) (err error) {
 	defer cancel()
 	// A thread that outlasts its cell must not keep the database from the next one.
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	e.db, e.watch = r.db, func() {
+	e.db, e.magics, e.watch = r.db, r.magics, func() {
 		go func() {
 			_, _ = io.Copy(io.Discard, e.in)
 			cancel()
@@ -137,10 +146,14 @@ func (e *exchange) runSQL(ctx context.Context) error {
 			return err
 		}
 	}
-	if last.IsQuery() && len(last.Writes().Relations) == 0 {
-		return e.streamRows(ctx, last.Text)
+	return e.sendResult(ctx, last.Text)
+}
+
+func (e *exchange) sendResult(ctx context.Context, statement string) error {
+	if s := sql.Analyze(statement); s.IsQuery() && len(s.Writes().Relations) == 0 {
+		return e.streamRows(ctx, statement)
 	}
-	result, err := e.db.Page(ctx, last.Text, math.MaxInt32)
+	result, err := e.db.Page(ctx, statement, math.MaxInt32)
 	if err != nil || result.Table == nil {
 		return err
 	}

@@ -39,6 +39,7 @@ type Notebook struct {
 	// Choice is what Find takes.
 	Choice string
 	DB     *duck.DB
+	Magics Magics
 }
 
 // Exception is what a cell raised. Its traceback has been relayed already.
@@ -96,7 +97,7 @@ func (k *Kernel) Execute(ctx context.Context, nb Notebook, code string, out disp
 	// The kernel drops the cells behind a failed one, so the child need not.
 	content := object{"code": code, "silent": origin.Silent, "store_history": !origin.Silent, "allow_stdin": origin.CanAsk, "stop_on_error": false}
 	m := display.Message{Type: "execute_request", Parent: origin.Header, Content: encode(content), Metadata: encode(object{"execution_count": origin.Count})}
-	if err := c.ask(ctx, &request{Message: m, frontend: frontend, db: nb.DB}, &reply); err != nil {
+	if err := c.ask(ctx, &request{Message: m, frontend: frontend, db: nb.DB, magics: nb.Magics}, &reply); err != nil {
 		if errors.Is(err, errEnded) {
 			k.Close()
 			return fmt.Errorf("Python %s. Its variables are lost, and every table is kept. The next Python cell starts it afresh", c.ending())
@@ -166,7 +167,7 @@ func (k *Kernel) askAt(ctx context.Context, nb Notebook, msgType, code string, c
 		return err
 	}
 	content := object{"code": code, "cursor_pos": utf8.RuneCountInString(code[:cursor]), "detail_level": 0}
-	return c.ask(ctx, &request{Message: display.Message{Type: msgType, Content: encode(content)}, db: nb.DB}, reply)
+	return c.ask(ctx, &request{Message: display.Message{Type: msgType, Content: encode(content)}, db: nb.DB, magics: nb.Magics}, reply)
 }
 
 func byteOffset(text string, codePoints int) int {
@@ -195,7 +196,7 @@ func (k *Kernel) RelayComm(ctx context.Context, nb Notebook, m display.Message, 
 		return false
 	}
 	// Nobody awaits a reply. If Python ends here, its comms are closed and the next cell tells of it.
-	_ = k.child.ask(ctx, &request{Message: m, frontend: frontend, db: nb.DB}, nil)
+	_ = k.child.ask(ctx, &request{Message: m, frontend: frontend, db: nb.DB, magics: nb.Magics}, nil)
 	return true
 }
 

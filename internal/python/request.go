@@ -29,6 +29,7 @@ type request struct {
 	// frontend is nil for a request that runs none of the user's code.
 	frontend display.Frontend
 	db       *duck.DB
+	magics   Magics
 
 	id string
 	// events takes the messages that tell how the request is going, until live ends.

@@ -72,15 +72,15 @@ func TestOnlyLongSilenceEndsAStatementAndNoneEndsTheSession(t *testing.T) {
 	f := &fake{}
 	n := remotetest.Connect(t, f.driver(), "fake://host", "SCAUP_LAKE_RETRY_TIME=1200ms")
 	f.failingPings.Store(2)
-	if _, err := n.Show(t.Context(), n.DB, "SET a", 1); err != nil {
+	if _, err := n.Show(t.Context(), n.DB, remote.Statement{SQL: "SET a"}, 1); err != nil {
 		t.Fatal(err)
 	}
 	f.failingPings.Store(1000)
-	if _, err := n.Show(t.Context(), n.DB, "SET a", 1); !remotetest.Says(err, "Fake at host: no answer in 1.2s") {
+	if _, err := n.Show(t.Context(), n.DB, remote.Statement{SQL: "SET a"}, 1); !remotetest.Says(err, "Fake at host: no answer in 1.2s") {
 		t.Fatal(err)
 	}
 	f.failingPings.Store(0)
-	if _, err := n.Show(t.Context(), n.DB, "SET a", 1); err != nil || f.connects != 1 {
+	if _, err := n.Show(t.Context(), n.DB, remote.Statement{SQL: "SET a"}, 1); err != nil || f.connects != 1 {
 		t.Errorf("connected %d times: %v", f.connects, err)
 	}
 }

@@ -4,6 +4,7 @@ package remote
 
 import (
 	"context"
+	"regexp"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -60,6 +61,8 @@ type Dialect struct {
 	UpperCase bool
 	// LacksLimit is set where a query may not end in LIMIT. The engine then keeps to Query.Limit by itself.
 	LacksLimit bool
+	// Block matches the start of a statement that holds others. The rest of the script is sent with it, as it is written.
+	Block *regexp.Regexp
 	// PossibleSyntaxes are further ways to read a statement, where Syntax is a guess. A query is one in all of them.
 	PossibleSyntaxes []Syntax
 	// UnsafeWords are refused anywhere in a query, since one statement may follow another with no semicolon.

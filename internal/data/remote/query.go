@@ -88,8 +88,8 @@ type Result struct {
 
 // Show runs one statement of the user's, and fetches one row more than limit, to learn whether there are more.
 // The table becomes _.
-func (c *Connection) Show(ctx context.Context, db *duck.DB, sql string, limit int) (Result, error) {
-	return c.page(ctx, db, Statement{SQL: sql}, Query{Limit: limit + 1}, db.ShowArrow)
+func (c *Connection) Show(ctx context.Context, db *duck.DB, s Statement, limit int) (Result, error) {
+	return c.page(ctx, db, s, Query{Limit: limit + 1}, db.ShowArrow)
 }
 
 // Fetch is Show for a query of the agent or of a report. It only reads, has a time limit, and leaves _ as it is.
@@ -128,8 +128,8 @@ func (c *Connection) page(ctx context.Context, db *duck.DB, s Statement, options
 }
 
 // Save streams a whole result into a table of the session, or changes nothing. It returns SQL that names the table.
-func (c *Connection) Save(ctx context.Context, db *duck.DB, sql, name string) (table string, err error) {
-	err = c.run(ctx, db, Statement{SQL: sql}, Query{}, func(ctx context.Context, rows array.RecordReader) (err error) {
+func (c *Connection) Save(ctx context.Context, db *duck.DB, s Statement, name string) (table string, err error) {
+	err = c.run(ctx, db, s, Query{}, func(ctx context.Context, rows array.RecordReader) (err error) {
 		if rows.Schema().NumFields() == 0 {
 			return errNoResult
 		}
@@ -147,8 +147,19 @@ func (c *Connection) CopyAside(ctx context.Context, db *duck.DB, path string, li
 	} else {
 		sql += fmt.Sprintf(" LIMIT %d", limit)
 	}
-	err = c.run(ctx, db, Statement{SQL: sql}, options, func(ctx context.Context, rows array.RecordReader) (err error) {
-		table, err = db.CopyArrowAside(ctx, rows)
+	return c.copyAside(ctx, db, Statement{SQL: sql}, options)
+}
+
+// RunAside is CopyAside for the whole result of one statement of the user's. If that has none, the table is "".
+func (c *Connection) RunAside(ctx context.Context, db *duck.DB, s Statement) (table string, err error) {
+	return c.copyAside(ctx, db, s, Query{})
+}
+
+func (c *Connection) copyAside(ctx context.Context, db *duck.DB, s Statement, options Query) (table string, err error) {
+	err = c.run(ctx, db, s, options, func(ctx context.Context, rows array.RecordReader) (err error) {
+		if rows.Schema().NumFields() > 0 {
+			table, err = db.CopyArrowAside(ctx, rows)
+		}
 		return err
 	})
 	return table, err

@@ -14,6 +14,9 @@ func (d Dialect) Split(script string) []string {
 	var statements []string
 	for tokens := d.Syntax.tokens(script); len(tokens) > 0; {
 		length := statementLength(tokens)
+		if d.Block != nil && d.Block.MatchString(script[tokens[0].start:]) {
+			length = len(tokens)
+		}
 		if length > 0 {
 			statements = append(statements, script[tokens[0].start:tokens[length-1].end()])
 		}

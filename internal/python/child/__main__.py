@@ -12,6 +12,7 @@ import scaup_data
 if importlib.util.find_spec("ipykernel") is None:
     sys.exit(3)  # noIPykernel in child.go
 
+import scaup_magics
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 
@@ -52,6 +53,7 @@ def main() -> None:
     app.initialize([*sys.argv[1:], "--HistoryManager.enabled=False"])
     shell: Any = app.shell
     shell.push({"scaup": scaup}, interactive=False)
+    scaup_magics.install(shell)
     app.start()
 
 

@@ -18,13 +18,20 @@ type Translation struct {
 	File, Script string
 }
 
-var translators = map[string]func(args string) (Translation, error){
+// Translator holds what a line's meaning depends on. Lines of one cell go through it in order.
+type Translator struct {
+	// Remote is set while %sql runs on another database than the notebook's own, and Snippets are that connection's.
+	Remote   bool
+	Snippets Snippets
+}
+
+var translators = map[string]func(t *Translator, args string) (Translation, error){
 	"load_ext":   loadExtension,
 	"reload_ext": loadExtension,
-	"sqlplot":    plot,
-	"sqlcmd":     command,
-	"sqlrender": func(string) (Translation, error) {
-		return Translation{}, errors.New("%sqlrender has nothing to show: a saved query is a table or a view here. %tables lists them")
+	"sqlplot":    (*Translator).plot,
+	"sqlcmd":     (*Translator).command,
+	"sqlrender": func(t *Translator, args string) (Translation, error) {
+		return t.command("snippets " + args)
 	},
 }
 
@@ -33,22 +40,22 @@ func Has(name string) bool { return translators[name] != nil }
 
 // Line translates the line of a magic, which is written as magic, such as %%sql, and then args.
 // It reports false if the line is scaup's own.
-func Line(magic, args string) (Translation, bool, error) {
+func (t *Translator) Line(magic, args string) (Translation, bool, error) {
 	name := strings.TrimLeft(magic, "%")
 	switch {
 	case name == "sql":
-		return sqlMagic(magic, args)
+		return t.sqlMagic(magic, args)
 	case name == "config" && strings.HasPrefix(strings.TrimSpace(args), "SqlMagic"):
 		return configure(args), true, nil
 	case Has(name):
-		translation, err := translators[name](args)
+		translation, err := translators[name](t, args)
 		return translation, true, err
 	default:
 		return Translation{}, false, nil
 	}
 }
 
-func loadExtension(args string) (Translation, error) {
+func loadExtension(_ *Translator, args string) (Translation, error) {
 	if strings.TrimSpace(args) == "sql" {
 		return Translation{}, nil
 	}
@@ -59,6 +66,8 @@ func configure(args string) Translation {
 	key, value, _ := strings.Cut(args, "=")
 	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
 	switch {
+	case key == "SqlMagic.autopandas" || key == "SqlMagic.autopolars":
+		return Translation{Hint: key + " does nothing here. Put %%python on the cell's first line to set it for Python cells."}
 	case key != "SqlMagic.displaylimit":
 		return Translation{Hint: key + " does nothing here. %config lists scaup's settings."}
 	case value == "":

@@ -65,7 +65,7 @@ func (l commandLine) translation(magic string, args ...string) Translation {
 	return translation
 }
 
-func plot(args string) (Translation, error) {
+func (t *Translator) plot(args string) (Translation, error) {
 	line, err := readCommand(args)
 	if err != nil {
 		return Translation{}, err
@@ -79,43 +79,64 @@ func plot(args string) (Translation, error) {
 	if err != nil {
 		return Translation{}, err
 	}
-	chart := []string{kind, strings.Join(table, ".")}
+	relation := strings.Join(table, ".")
+	if !t.Remote {
+		return line.chart(kind, relation, columns), nil
+	}
+	translation := line.chart(kind, plottedRows, columns)
+	translation.Text = fmt.Sprintf("%%sql %s << SELECT %s FROM %s; %s", plottedRows, strings.Join(columns, ", "), relation, translation.Text)
+	return translation, nil
+}
+
+// plottedRows is the table that takes the columns which %sqlplot brings from another database.
+const plottedRows = "sqlplot_rows"
+
+func (l commandLine) chart(kind, relation string, columns []string) Translation {
+	chart := []string{kind, relation}
 	if kind == "bar" || kind == "pie" {
 		if len(columns) == 1 {
-			return line.translation("%chart", append(chart, "--x", columns[0], "--agg", "count")...), nil
+			return l.translation("%chart", append(chart, "--x", columns[0], "--agg", "count")...)
 		}
-		return line.translation("%chart", append(chart, "--x", columns[0], "--y", columns[1])...), nil
+		return l.translation("%chart", append(chart, "--x", columns[0], "--y", columns[1])...)
 	}
-	if bins := line.take("--bins"); len(bins) > 0 {
+	if bins := l.take("--bins"); len(bins) > 0 {
 		chart = append(chart, "--bins", bins[0])
 	}
 	// Each column gets a chart of its own.
 	axis := map[string]string{"histogram": "--x", "box": "--y"}[kind]
-	translation := line.translation("%chart", append(chart, axis, columns[0])...)
+	translation := l.translation("%chart", append(chart, axis, columns[0])...)
 	for _, column := range columns[1:] {
 		translation.Text += "\n%chart " + words.Join(append(chart, axis, column))
 	}
-	return translation, nil
+	return translation
 }
 
-func command(args string) (Translation, error) {
+func (t *Translator) command(args string) (Translation, error) {
 	line, err := readCommand(args)
 	switch {
 	case err != nil:
 		return Translation{}, err
 	case line.name == "tables":
 		return line.translation("%tables"), nil
+	case line.name == "snippets" && len(line.options) == min(len(line.options[""]), 1):
+		return t.Snippets.describe(strings.Join(line.options[""], " "))
 	case line.name == "test":
 		return Translation{}, errors.New(`%sqlcmd test is written %check "MESSAGE" QUERY here`)
 	case line.name != "columns" && line.name != "profile":
-		return Translation{}, errors.New("%sqlcmd takes tables, columns or profile. %help lists scaup's own magics")
+		return Translation{}, errors.New("%sqlcmd takes tables, columns, profile or snippets [NAME]. %help lists scaup's own magics")
 	}
 	table, err := line.table()
 	if err != nil {
 		return Translation{}, err
 	}
-	if line.name == "profile" {
-		return line.translation("%describe", strings.Join(table, ".")), nil
+	switch relation := strings.Join(table, "."); {
+	case line.name == "profile" && t.Remote:
+		return Translation{}, fmt.Errorf("on another database, %%sqlcmd profile is written %%describe %s --on ENGINE. %%connect lists the engines", relation)
+	case line.name == "profile":
+		return line.translation("%describe", relation), nil
+	case t.Remote:
+		return Translation{Text: "%sql SELECT * FROM " + relation + " WHERE 1 = 0;"}, nil
+	default:
+		return Translation{Text: "DESCRIBE " + sqltext.Name(relation) + ";"}, nil
 	}
-	return Translation{Text: "DESCRIBE " + sqltext.Name(strings.Join(table, ".")) + ";"}, nil
 }

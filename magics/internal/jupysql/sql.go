@@ -3,10 +3,9 @@ package jupysql
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
+	"slices"
 	"strings"
 
-	"scaup/internal/duck"
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 	"scaup/internal/sys/textfile"
@@ -16,63 +15,71 @@ import (
 // maxFileMiB is what a cell holds.
 const maxFileMiB = 16
 
-const useAttach = "scaup has one DuckDB connection. Reach other databases with ATTACH, or with %connect NAME URL and %%sql --on NAME"
+const useConnect = "%connect lists the connections, and %connect NAME URL makes one"
 
 // refusedFlags maps the flags of %sql that have no counterpart to what to do instead.
 var refusedFlags = map[string]string{
-	"--persist": "there are no data frames to persist. Use %load for a file, or name << QUERY", "-p": "--persist",
+	"--persist": "a frame lives in Python, so put %%python on the cell's first line. Use %load for a file", "-p": "--persist",
 	"--persist-replace": "--persist", "-P": "--persist", "--append": "--persist",
-	"--connections": useAttach, "-l": "--connections", "--close": "--connections", "-x": "--connections",
+	"--connections": useConnect, "-l": "--connections", "--close": "--connections", "-x": "--connections",
 	"--section": "--connections", "-s": "--connections", "--creator": "--connections", "--connection_arguments": "--connections",
-	"--interact": "there are no widgets. Set the value with SET VARIABLE",
+	"--interact": "set the value with SET VARIABLE",
 }
 
 // sqlLine is what stands before the query on a %sql line.
 type sqlLine struct {
-	url, alias, save, file string
-	noExecute              bool
-	// own holds scaup's own flags, and foreign is set if there was any other.
-	own     []string
+	url, alias, save, file, on string
+	noExecute                  bool
+	// foreign is set if any word is not one of scaup's own flags.
 	foreign bool
 	query   string
 }
 
-func sqlMagic(magic, args string) (Translation, bool, error) {
+func (t *Translator) sqlMagic(magic, args string) (Translation, bool, error) {
 	line, err := readSQLLine(args)
 	if err != nil || !line.foreign {
 		return Translation{}, err != nil, err
 	}
-	connect, err := connection(line.url, line.alias)
-	if err != nil {
-		return Translation{}, true, err
+	if line.noExecute && line.save == "" {
+		return Translation{}, true, errors.New("--no-execute needs --save NAME, which names the query")
 	}
 	if line.file != "" {
 		if line.query, err = textfile.ReadUpTo(line.file, maxFileMiB); err != nil {
 			return Translation{}, true, err
 		}
 	}
-	head := append([]string{magic}, line.own...)
-	switch {
-	case line.noExecute && line.save == "":
-		return Translation{}, true, errors.New("--no-execute needs --save NAME, which makes the query a view")
-	case line.noExecute:
-		head = append(head, "CREATE OR REPLACE VIEW", duck.OwnDatabase+".main."+sqltext.Ident(line.save), "AS")
-	case line.save != "":
-		head = append(head, "--save", words.Quote(line.save))
+	if line.url != "" {
+		t.Remote = !IsDuckDB(line.url)
+	}
+	connect, flags := flagsOf("--url", line.url, "--alias", line.alias), flagsOf("--on", line.on, "--save", line.save)
+	if line.noExecute {
+		flags += " --no-execute"
 	}
 	translation := Translation{File: line.file, Script: line.query}
 	switch {
-	case magic == "%%sql" && line.file != "" && !line.noExecute:
+	case magic == "%%sql" && line.file != "":
 		// A comment on the file's first line must not be taken for a flag.
-		translation.Text = strings.Join(append(head, connect+";"+line.query), " ")
+		translation.Text = magic + connect + flags + " ;" + line.query
 	case magic == "%%sql":
-		translation.Text = strings.Join(append(head, connect+line.query), " ")
-	case strings.TrimSpace(line.query) == "" && line.url != "":
-		translation.Text = connect
+		translation.Text = magic + connect + flags + " " + line.query
+	case line.url == "":
+		translation.Text = asLineMagics(magic+flags, line.query)
+	case strings.TrimSpace(line.query) == "":
+		translation.Text = magic + connect + " ;"
 	default:
-		translation.Text = connect + asLineMagics(strings.Join(head, " "), line.query)
+		translation.Text = magic + connect + " ; " + asLineMagics(magic+flags, line.query)
 	}
 	return translation, true, nil
+}
+
+// flagsOf spells those of the pairs of a flag and its value that have a value.
+func flagsOf(pairs ...string) (text string) {
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			text += " " + pair[0] + " " + words.Quote(pair[1])
+		}
+	}
+	return text
 }
 
 // asLineMagics gives each statement of a script a %sql of its own, and the last one the flags in head.
@@ -100,24 +107,20 @@ func readSQLLine(args string) (sqlLine, error) {
 	var line sqlLine
 	var with string
 	values := map[string]*string{"--save": &line.save, "-S": &line.save, "--with": &with, "-w": &with,
-		"--file": &line.file, "-f": &line.file, "--alias": &line.alias, "-A": &line.alias}
+		"--file": &line.file, "-f": &line.file, "--alias": &line.alias, "-A": &line.alias, "--url": &line.url, "--on": &line.on}
 	for from := 0; ; {
 		word, _, _ := words.Next(args, from)
 		flag, value, joined := strings.Cut(word.Text, "=")
 		switch {
 		case word.Quoted:
-		case values[flag] != nil || flag == "--on":
+		case values[flag] != nil:
 			if !joined {
 				word, _, _ = words.Next(args, word.End)
 				if value = word.Text; value == "" {
 					return line, fmt.Errorf("%%sql: %s needs a value", flag)
 				}
 			}
-			if flag == "--on" {
-				line.own = append(line.own, flag, words.Quote(value))
-			} else {
-				*values[flag] = value
-			}
+			*values[flag] = value
 			line.foreign, from = line.foreign || flag != "--on" && flag != "--save", word.End
 			continue
 		case flag == "--no-execute" || flag == "-N":
@@ -142,25 +145,11 @@ func refusal(flag string) error {
 	return fmt.Errorf("%%sql %s: %s", flag, advice)
 }
 
+// isURL also takes $NAME, for a URL in the environment. No statement starts so.
 func isURL(word string) bool {
+	if name, isVariable := strings.CutPrefix(word, "$"); isVariable {
+		return sqltext.IsWord(strings.Trim(name, "{}"))
+	}
 	scheme, _, found := strings.Cut(word, "://")
 	return found && !strings.ContainsAny(scheme, `'"(`)
-}
-
-// connection returns the statements that stand for a connection string.
-func connection(url, alias string) (string, error) {
-	path, isDuck := strings.CutPrefix(url, "duckdb://")
-	path = strings.TrimPrefix(path, "/")
-	switch {
-	case url == "" || isDuck && (path == "" || path == ":memory:"):
-		return "", nil
-	case !isDuck:
-		// The string may hold a password, so the error leaves it out.
-		return "", errors.New(useAttach)
-	case alias == "":
-		alias = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	}
-	name := sqltext.Ident(alias)
-	return fmt.Sprintf("ATTACH IF NOT EXISTS %s AS %s; SET search_path = %s; ",
-		sqltext.Literal(path), name, sqltext.Literal(name+".main,"+duck.OwnDatabase+".main")), nil
 }

@@ -12,17 +12,29 @@ import (
 
 // MayUseVariables is a quick test of whether Bind could change sql.
 func MayUseVariables(sql string) bool {
-	return strings.Contains(sql, "{{") || strings.Contains(strings.ReplaceAll(sql, "::", ""), ":")
+	return strings.Contains(sql, "{{") || strings.Contains(sql, "{%") || strings.Contains(strings.ReplaceAll(sql, "::", ""), ":")
 }
 
 // Bind turns JupySQL's {{name}} and :name in one statement into a bound value, a quoted name, or text
 // inside the quotes that are already there. JupySQL pastes them; here no value can become SQL.
 func Bind(statement string, variables duck.Variables) (string, error) {
 	b := binder{sql.Analyze(statement), variables}
+	return b.rewrite(b.replace)
+}
+
+// BindParameters is Bind for :name alone, in a statement that Jinja has already filled in.
+func BindParameters(statement string, variables duck.Variables) string {
+	b := binder{sql.Analyze(statement), variables}
+	bound, _ := b.rewrite(b.parameter)
+	return bound
+}
+
+func (b binder) rewrite(replace func(i int) (text string, length int, err error)) (string, error) {
+	statement := b.Text
 	var out strings.Builder
 	done := 0
 	for i := 0; i < len(b.Tokens()); {
-		text, length, err := b.replace(i)
+		text, length, err := replace(i)
 		if err != nil {
 			return "", err
 		}
@@ -48,15 +60,20 @@ func (b binder) replace(i int) (text string, length int, err error) {
 		})
 		return text, 1, err
 	case t.Is("{") && b.Token(i+1).Is("%"):
-		return "", 0, errors.New("Jinja's {% ... %} does not run here. Use SET VARIABLE with $name, or a DuckDB macro")
+		return "", 0, errors.New("Jinja's {% ... %} runs only in Python. Put %%python on the cell's first line, above %%sql")
 	case t.Is("{") && b.Token(i+1).Is("{") && b.Token(i+2).Kind == sqltext.Word && b.Token(i+3).Is("}") && b.Token(i+4).Is("}"):
 		text, err = b.placeholder(i)
 		return text, 5, err
-	case b.isNamedParameter(i):
-		return "$" + b.Token(i+1).Text, 2, nil
 	default:
-		return t.Text, 1, nil
+		return b.parameter(i)
 	}
+}
+
+func (b binder) parameter(i int) (text string, length int, err error) {
+	if b.isNamedParameter(i) {
+		return "$" + b.Token(i+1).Text, 2, nil
+	}
+	return b.Token(i).Text, 1, nil
 }
 
 func (b binder) placeholder(i int) (string, error) {

@@ -45,6 +45,29 @@ func TestOnlyQueriesCountAsReading(t *testing.T) {
 	}
 }
 
+func TestABlockIsSentWhole(t *testing.T) {
+	for _, c := range []struct {
+		databases string
+		parts     []string
+	}{
+		{"mssql bigquery snowflake", []string{"SELECT 1", "declare x int; SELECT x;"}},
+		{"mssql bigquery snowflake oracle", []string{"BEGIN\n UPDATE t SET a = 1; DELETE FROM u; END;"}},
+		{"mssql bigquery snowflake", []string{"BEGIN", "BEGIN TRANSACTION", "DELETE FROM t", "COMMIT"}},
+		{"oracle", []string{"CREATE OR REPLACE PROCEDURE p AS n NUMBER; BEGIN n := 1; END p;"}},
+		{"postgresql", []string{"DECLARE c CURSOR FOR SELECT 1", "FETCH 1 FROM c"}},
+	} {
+		for _, database := range strings.Fields(c.databases) {
+			if got := vendorOf(database).Split(strings.Join(c.parts, "; ")); !slices.Equal(got, c.parts) {
+				t.Errorf("%s: %q", database, got)
+			}
+		}
+	}
+	e := &engine{vendor: vendorOf("mssql")}
+	if got := e.requestFor(remote.Query{SQL: "MERGE t USING u ON 1 = 1"}, false).SQL; !strings.HasSuffix(got[0], ";") {
+		t.Errorf("SQL Server is sent %q", got)
+	}
+}
+
 func TestTransactionsAreFollowed(t *testing.T) {
 	for sql, want := range map[string][2]bool{
 		"begin": {true, true}, "BEGIN TRAN": {true, true}, "START TRANSACTION READ ONLY": {true, true}, "BEGIN TRY SELECT 1": {false, true},

@@ -112,6 +112,8 @@ func (e *engine) requestFor(q remote.Query, reads bool) queryRequest {
 		r.Limit = q.Limit
 	}
 	switch {
+	case e.vendor.endsMerge && regexp.MustCompile(`(?i)\bMERGE\b`).MatchString(q.SQL) && !strings.HasSuffix(q.SQL, ";"):
+		q.SQL += ";"
 	case !r.Selects:
 	case q.Limit > 0 && e.vendor.limitsPages:
 		q.SQL = fmt.Sprintf("SELECT * FROM (%s\n) AS page LIMIT %d", q.SQL, q.Limit)

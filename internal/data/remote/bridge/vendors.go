@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -36,6 +37,8 @@ type vendor struct {
 	columnsSQL string
 	probeSQL   string
 	lowerCase  bool
+	// endsMerge is set where MERGE needs its semicolon.
+	endsMerge bool
 }
 
 // statementWords start a statement with effects, on engines where only its text shows that a query is one.
@@ -108,6 +111,11 @@ var vendors = sync.OnceValue(func() map[string]vendor {
 	clickHouse.UnsafeCalls = strings.Fields("executable url urlcluster remote remotesecure")
 	databricks := standard("Databricks SQL", remote.Syntax{Backslash: true, RawStrings: true, Backticks: true, NestedComments: true, ReturnEndsComment: true})
 	databricks.UnsafeCalls = strings.Fields("reflect try_reflect java_method http_request")
+	// BEGIN opens a block unless it stands alone, or a word for a transaction follows.
+	const begin = `BEGIN\s+(TRY|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|CREATE|DROP|ALTER|TRUNCATE|DECLARE|LET|SET|IF|FOR|WHILE|LOOP|CALL|EXEC|EXECUTE|RETURN|BEGIN)`
+	script := regexp.MustCompile(`(?i)^(DECLARE|IF|WHILE|FOR|LOOP|` + begin + `)\b`)
+	snowflake.Block, bigQuery.Block, sqlServer.Block = script, script, script
+	oracle.Block = regexp.MustCompile(`(?i)^(DECLARE|BEGIN|CREATE\s+(OR\s+REPLACE\s+)?(\w*EDITIONABLE\s+)?(PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE))\b`)
 	with := func(v vendor, dialectPackages ...string) vendor {
 		v.dialectPackages = dialectPackages
 		return v
@@ -127,7 +135,7 @@ var vendors = sync.OnceValue(func() map[string]vendor {
 			columnsSQL: informationSchema("TABLE_SCHEMA <> 'INFORMATION_SCHEMA'"),
 		},
 		"bigquery": {Dialect: bigQuery, dialectPackages: []string{"sqlalchemy-bigquery"}, adbcPackage: "adbc-driver-bigquery"},
-		"mssql":    {Dialect: sqlServer, library: "pyodbc", columnsSQL: informationSchema("1 = 1")},
+		"mssql":    {Dialect: sqlServer, endsMerge: true, library: "pyodbc", columnsSQL: informationSchema("1 = 1")},
 		"oracle": {
 			Dialect: oracle, library: "oracledb", probeSQL: "SELECT 1 FROM dual",
 			columnsSQL: "SELECT owner, table_name, column_name, data_type FROM all_tab_columns " +

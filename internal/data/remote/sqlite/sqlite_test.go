@@ -14,7 +14,7 @@ import (
 func run(t *testing.T, n remotetest.Notebook, script string) {
 	t.Helper()
 	for _, sql := range n.Dialect.Split(script) {
-		if _, err := n.Show(t.Context(), n.DB, sql, 1); err != nil {
+		if _, err := n.Show(t.Context(), n.DB, remote.Statement{SQL: sql}, 1); err != nil {
 			t.Fatal(sql, err)
 		}
 	}

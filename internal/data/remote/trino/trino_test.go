@@ -81,7 +81,7 @@ func TestTheAgentReadsInAReadOnlyTransaction(t *testing.T) {
 	if _, err := n.Fetch(t.Context(), n.DB, remote.Statement{SQL: "SELECT 42"}, 5); err != nil {
 		t.Error(err)
 	}
-	if _, err := n.Show(t.Context(), n.DB, "DROP TABLE t", 5); err != nil {
+	if _, err := n.Show(t.Context(), n.DB, remote.Statement{SQL: "DROP TABLE t"}, 5); err != nil {
 		t.Error(err)
 	}
 	if want := []string{"NONE:START TRANSACTION READ ONLY", "tx:SELECT 42", "tx:ROLLBACK", ":DROP TABLE t"}; !slices.Equal(c.statements, want) {

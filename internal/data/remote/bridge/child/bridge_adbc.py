@@ -79,6 +79,13 @@ class Adbc(Session):
         self.connection = adbc_driver_manager.AdbcConnection(self.database)
         self.statement: Any = None
         self.cancelled = False
+        self.money_scale = 2
+        if self.name == "postgresql":
+            # The driver gives money in its smallest unit, which depends on the server's locale. Redshift has none.
+            with contextlib.suppress(adbc_driver_manager.Error):
+                self.start("SELECT scale(0::money::numeric)", [])
+                with self.read()[0] as reader:
+                    self.money_scale = reader.read_all()[0][0].as_py()
 
     def open_wheel(self, module: Any, options: dict[str, str]) -> Any:
         import adbc_driver_manager
@@ -155,12 +162,13 @@ class Adbc(Session):
             for batch in batches:
                 if self.cancelled:
                     raise InterruptedError("the statement was cancelled")
-                yield mend_all(schema, batch[: limit - count] if limit else batch)
+                yield mend_all(schema, batch[: limit - count] if limit else batch, self.money_scale)
                 count += batch.num_rows
                 if limit and count >= limit:
                     break
 
-        empty = mend_all(schema, pa.RecordBatch.from_arrays([pa.nulls(0, t) for t in schema.types], schema=schema))
+        no_rows = pa.RecordBatch.from_arrays([pa.nulls(0, t) for t in schema.types], schema=schema)
+        empty = mend_all(schema, no_rows, self.money_scale)
         types = [array.type for array in empty]
         if any(map(has_open_size, schema)):
             declared = [None if has_open_size(field) else t for field, t in zip(schema, types)]
@@ -207,19 +215,19 @@ def has_open_size(field: pa.Field) -> bool:
     return pa.types.is_decimal256(field.type) or (postgresql_type(field) == b"numeric" and not declared_decimal(field))
 
 
-def mend_all(schema: pa.Schema, batch: pa.RecordBatch) -> list[pa.Array]:
+def mend_all(schema: pa.Schema, batch: pa.RecordBatch, money_scale: int) -> list[pa.Array]:
     arrays = []
     for field, array in zip(schema, batch.columns):
         with naming(field.name):
-            arrays.append(mend(field, array))
+            arrays.append(mend(field, array, money_scale))
     return arrays
 
 
-def mend(field: pa.Field, array: pa.Array) -> pa.Array:
+def mend(field: pa.Field, array: pa.Array, money_scale: int) -> pa.Array:
     """Give a column the type that it has on the server, where the driver gave it another."""
     kind = postgresql_type(field)
     if pa.types.is_list(array.type) and (kind or has_open_size(field)):
-        return each_item(array, lambda items: mend(field.type.value_field, items))
+        return each_item(array, lambda items: mend(field.type.value_field, items, money_scale))
     if kind and isinstance(array.type, pa.OpaqueType):
         array = array.storage
     if pa.types.is_decimal256(array.type):
@@ -228,7 +236,7 @@ def mend(field: pa.Field, array: pa.Array) -> pa.Array:
     if kind == b"numeric":
         return array.cast(declared) if (declared := declared_decimal(field)) else decimals(array)
     if kind == b"money":
-        return array.cast(pa.decimal128(19, 0)).view(pa.decimal128(19, 2))
+        return array.cast(pa.decimal128(19, 0)).view(pa.decimal128(19, money_scale))
     if kind == b"oid":
         return array.view(pa.uint32())
     if kind == b"date":

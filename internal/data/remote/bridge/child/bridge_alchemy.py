@@ -19,6 +19,8 @@ MARKERS = {
     "numeric_dollar": "${}",
     "named": ":p{}",
 }
+# These drivers send %% in a string as it is, where the others make one sign of it.
+KEEP_PERCENTS = {"pymssql", "mysqlconnector", "pg8000", "redshift_connector"}
 # PostgreSQL's drivers name a column's type by its number, and many others by a word.
 TYPE_NUMBERS = {
     16: "bool", 17: "bytes", 20: "int", 21: "int", 23: "int", 700: "float", 701: "float", 1700: "float",
@@ -98,17 +100,33 @@ class Alchemy(Session):
         cursor.execute(*self.with_parameters(request["sql"], args))
         if request["cursor"]:
             cursor.execute(f"FETCH {BATCH_ROWS} FROM {CURSOR}")
-        if not cursor.description:
-            return int(cursor.rowcount if cursor.rowcount is not None else -1)
+        while not cursor.description:
+            changed = int(cursor.rowcount if cursor.rowcount is not None else -1)
+            if not self.next_result():
+                return changed
         names = [column[0] for column in cursor.description]
         declared = [self.declared_type(column) for column in cursor.description]
-        return settle(names, self.chunks(request["cursor"], request["limit"]), declared, stack)
+        rows = settle(names, self.chunks(request["cursor"], request["limit"]), declared, stack)
+        # A batch or a procedure tells of a later statement's error only once its results are asked for.
+        while not request["reads"] and self.next_result():
+            if cursor.description:
+                raise ValueError("the statement ran, and gave several tables. Write it so that it gives one")
+        return rows
+
+    def next_result(self) -> bool:
+        unsupported = getattr(self.engine.dialect.dbapi, "NotSupportedError", NotImplementedError)
+        with contextlib.suppress(AttributeError, NotImplementedError, unsupported):
+            return bool(self.cursor.nextset())
+        return False
 
     def with_parameters(self, parts: list[str], args: list[Any]) -> tuple[Any, ...]:
         if not args:
             return (parts[0],)
         style = self.engine.dialect.paramstyle
-        if style.endswith("format"):
+        if self.engine.dialect.driver == "mysqlconnector":
+            # It would take any %s for a parameter, even in a string.
+            style = "pyformat"
+        if style.endswith("format") and self.engine.dialect.driver not in KEEP_PERCENTS:
             parts = [part.replace("%", "%%") for part in parts]
         if self.engine.dialect.driver == "psycopg":
             # It leaves the type of text to the server, which finds none in $name IS NULL.

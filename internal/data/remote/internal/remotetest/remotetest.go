@@ -36,7 +36,7 @@ func Connect(t testing.TB, driver remote.Driver, url string, variables ...string
 
 // Pull saves the result of remoteSQL as the table pulled, and returns the one value of localSQL.
 func (n Notebook) Pull(t testing.TB, remoteSQL, localSQL string) (string, error) {
-	if _, err := n.Save(t.Context(), n.DB, remoteSQL, "pulled"); err != nil {
+	if _, err := n.Save(t.Context(), n.DB, remote.Statement{SQL: remoteSQL}, "pulled"); err != nil {
 		return "", err
 	}
 	found, err := n.DB.Query(t.Context(), localSQL)
