@@ -22,6 +22,7 @@ type dialect struct {
 	delimiter string
 	quote     byte // 0 if fields are never quoted
 	backslash bool // a backslash escapes the delimiter, the quote and itself
+	undoubled bool // a quoted field on one line may hold pairs of quotes as they are
 }
 
 // splitter cuts text into records. Neither encoding/csv nor DuckDB's reader would do: the first
@@ -156,14 +157,18 @@ func (s *splitter) field(text string, ordinary int) (cell, string, error) {
 
 // quoted reads a field from just after its opening quote.
 func (s *splitter) quoted(text string) (cell, string, error) {
-	escaped, doubled := false, false
+	escaped, doubled, inner := false, false, 0
 	for i := 0; i < len(text); i++ {
 		switch {
 		case !s.stops[text[i]]:
 		case s.escapes(text[i:]):
 			escaped = true
 			i++
+		case inner > 0 && (text[i] == '\n' || text[i] == '\r'):
+			return cell{}, "", s.refuse(s.line, "a quote is opened and never closed", quoteFix)
 		case text[i] != s.quote:
+		case s.undoubled && (inner%2 == 1 || i+1 < len(text) && !s.stops[text[i+1]]):
+			inner++
 		case i+1 < len(text) && text[i+1] == s.quote:
 			doubled = true
 			i++
@@ -218,5 +223,5 @@ func (s *splitter) unescape(text string, escaped bool) string {
 // standard reports whether everything split so far reads the same in any RFC 4180 reader.
 func (s *splitter) standard() bool {
 	mixedEnds := s.lineEnds.cr || s.lineEnds.lf && s.lineEnds.crlf
-	return !mixedEnds && !s.strayQuote && !s.guarded && !s.backslash && s.quote == '"' && len(s.delimiter) == 1
+	return !mixedEnds && !s.strayQuote && !s.guarded && !s.backslash && !s.undoubled && s.quote == '"' && len(s.delimiter) == 1
 }

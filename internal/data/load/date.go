@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 	"time"
 )
@@ -98,9 +99,17 @@ func cutDate(text string, w convention) (m moment, rest string, ok bool) {
 	return m, rest, true
 }
 
-// cutNamedDate reads 31 Jan 2024, 31-Jan-2024 or January 31, 2024.
+// cutNamedDate reads 31 Jan 2024, 31-Jan-2024 or Wed, January 31, 2024.
 func cutNamedDate(text string) (m moment, rest string, ok bool) {
 	const separators = " -.,/"
+	if end := strings.IndexAny(text, separators); end >= 3 {
+		for weekday := range time.Saturday + 1 {
+			if strings.HasPrefix(weekday.String(), text[:end]) {
+				text = strings.TrimLeft(text[end:], separators)
+				break
+			}
+		}
+	}
 	day, rest := cutDigits(text)
 	if m.month, rest = cutMonth(strings.TrimLeft(rest, separators)); m.month == 0 {
 		return m, "", false
@@ -114,6 +123,26 @@ func cutNamedDate(text string) (m moment, rest string, ok bool) {
 		m.shape, m.year = shortYearDate, fullYear(m.year)
 	}
 	return m, rest, len(day) <= 2 && (len(year) == 4 || len(year) == 2)
+}
+
+// shortYears is what dates such as 23/12/24 show of where their year is.
+type shortYears struct {
+	firsts, lasts uint32 // a bit for each value of the first part, and of the last
+	// proved is set by a date that cannot start with its year, and distant by one that could be of either century.
+	proved, distant bool
+}
+
+func (s *shortYears) add(text string, year int, onlyMonthFirst bool) {
+	first, rest := cutDigits(text)
+	s.firsts, s.lasts, s.distant = s.firsts|1<<atoi(first), s.lasts|1<<(year%32), s.distant || year > 2035
+	// One value proves nothing with dashes or dots: 11-22-33 may be a sort code.
+	s.proved = s.proved || first == "" || !isDigit(rest[1]) || rest[0] == '/' && (onlyMonthFirst || len(first) == 1 || year < 2000)
+}
+
+// endInYear reports whether the last part is the year. Years are fewer than days, and follow each other with no gap.
+func (s *shortYears) endInYear() bool {
+	count, run := bits.OnesCount32(s.firsts), bits.Len32(s.firsts)-bits.TrailingZeros32(s.firsts)
+	return !s.distant && (s.proved || count > bits.OnesCount32(s.lasts) && (count < run || count > 27))
 }
 
 // fullYear reads a two-digit year as %y does.
@@ -176,6 +205,9 @@ func (c *clock) readSuffix(text string) bool {
 	case "Z", "UTC", "GMT":
 		c.zone, c.restyled = "+00", c.restyled || suffix != "Z"
 		return true
+	}
+	if len(suffix) == len("GMT+0100") && strings.HasPrefix(suffix, "GMT") { // as JavaScript writes it
+		suffix, c.restyled = suffix[3:], true
 	}
 	c.zone = suffix
 	if len(suffix) < 3 || suffix[0] != '+' && suffix[0] != '-' {

@@ -31,6 +31,13 @@ type decision struct {
 
 var asText = decision{kind: kindText}
 
+// Text that a reader would take for a number, a date or a code. Shift JIS has \ for the yen sign.
+var (
+	withUnit = regexp.MustCompile(`^-?(\d[\d.,]*( \D{1,3}|[円元원])|(\\|[A-Z]{3} -?)\d+([.,]\d+)+)$`)
+	likeDate = regexp.MustCompile(`^(\d\d?[-/. ]+\pL{3,9}[-/. ]+\d{4}|\d{4}[-/.年]\d\d?[-/.月]\d\d?日?)([- T][\d:. ]*)?$`)
+	likeCode = regexp.MustCompile(`^(\d+-\d+|[^a-z]*[A-Z][^a-z]*)$`)
+)
+
 // decide picks how to read c, and says why if values that look typed stay text.
 // Its namesakes are the columns of the same name in the other files of a glob.
 func (b *block) decide(c *column, namesakes []*column) decision {
@@ -39,8 +46,10 @@ func (b *block) decide(c *column, namesakes []*column) decision {
 	case c.verbatim:
 		return asText
 	case main == kindText:
-		if text := c.kinds[kindText].text; hasUnit(text) {
+		if text := c.kinds[kindText].text; withUnit.MatchString(text) {
 			b.noteColumn(c.name, "text, because values such as %s carry a unit.", quote(text))
+		} else if likeDate.MatchString(text) {
+			b.noteColumn(c.name, "text, because dates such as %s are in no known form. --date-format names one, if the months are numbers or English.", quote(text))
 		}
 		return asText
 	case odd.seen():
@@ -58,8 +67,9 @@ func (b *block) explainMixed(c *column, main kind, odd tally) {
 	fix, hasDigits := "Fix the value if it is a mistake.", strings.ContainsAny(odd.text, "0123456789")
 	switch whole := main == kindNumber && !c.numbers.extent(0).fractional && len(c.numbers.units) == 0 && !c.restyled; {
 	case b.headerAdvice != "" && odd.line == b.first:
-		fix = b.headerAdvice
-	case whole && hasDigits && len(odd.text) > 2 && odd.text == strings.ToUpper(odd.text) && odd.text != strings.ToLower(odd.text):
+		b.noteTopic(c.name, b.headerAdvice, fmt.Sprintf("text, because %s stands above %s. %s", b.cite(odd), kindNames[main], b.headerAdvice)).warning = true
+		return
+	case whole && hasDigits && len(odd.text) > 2 && likeCode.MatchString(odd.text):
 		b.noteColumn(c.name, "text, because it holds codes such as %s.", quote(odd.text))
 		return
 	case !hasDigits && !c.variedText && odd.count == c.kinds[kindText].count && !strings.ContainsAny(odd.text, ",\r\n"):
@@ -91,12 +101,6 @@ func andMore(n int64) string {
 		return ""
 	}
 	return fmt.Sprintf(" and %d more", n)
-}
-
-func hasUnit(text string) bool {
-	amount, unit, found := strings.Cut(text, " ")
-	_, ok := parseNumber(amount, decimalPoint)
-	return found && ok && len(unit) <= 3 && !strings.ContainsAny(unit, "0123456789")
 }
 
 func (b *block) decideNumbers(c *column, namesakes []*column) decision {
@@ -142,7 +146,7 @@ func (b *block) decideNumbers(c *column, namesakes []*column) decision {
 func (b *block) decideDates(c *column, namesakes []*column) decision {
 	d := &c.dates
 	switch {
-	case d.shapes[shortYearDate].seen() && !b.settings.shortYears:
+	case !b.settings.shortYears && (d.yearInDoubt() || d.shapes[shortYearDate].seen() && b.settings.DateFormat != ""):
 		example := d.shapes[shortYearDate]
 		b.warn("%s stays text: %s has a two-digit year. Pass --date-format, such as --date-format %s.", c.name, b.cite(example), shortYearFormat(example.text, d.only[monthFirst].seen()))
 		return asText
@@ -150,21 +154,22 @@ func (b *block) decideDates(c *column, namesakes []*column) decision {
 		b.warn("%s stays text: %s has a time zone and %s has none. Cast it to TIMESTAMPTZ to assume the session's zone.", c.name, b.cite(d.zoned), b.cite(d.local))
 		return asText
 	}
-	separator := "/"
-	if text := strings.TrimLeft(d.either.text, "0123456789"); text != "" {
-		separator = text[:1]
+	year := "%Y"
+	if d.shapes[shortYearDate].seen() {
+		year = "%y"
 	}
+	mark := (strings.TrimLeft(d.either.text, "0123456789") + "/")[:1]
 	q := question{
 		flagged: b.settings.dateOrder, ways: [2]string{"the day first", "the month first"},
-		flags: [2]string{strings.ReplaceAll("--date-format %d/%m/%Y", "/", separator), strings.ReplaceAll("--date-format %m/%d/%Y", "/", separator)},
+		flags: [2]string{"--date-format %d" + mark + "%m" + mark + year, "--date-format %m" + mark + "%d" + mark + year},
 		evidence: func(c *column) *evidence {
-			if main, odd := c.mainKind(); main != kindDate || odd.seen() || c.dates.shapes[shortYearDate].seen() {
+			if main, odd := c.mainKind(); main != kindDate || odd.seen() || c.dates.yearInDoubt() {
 				return &evidence{}
 			}
 			return &c.dates.evidence
 		},
 	}
-	if !d.shapes[slashedDate].seen() {
+	if mark == "." && !d.shapes[slashedDate].seen() {
 		q.usual = "as is usual with dots"
 	}
 	return b.settle(c, kindDate, namesakes, q)

@@ -19,12 +19,19 @@ func readDelimited(ctx context.Context, f file, s *settings, within area) (*bloc
 		d.delimiter = findDelimiter(ctx, f, s, &notes)
 	}
 	b, err := delimitedFile(f, d, s).survey(ctx, within, f.part)
-	if refused := new(refusal); errors.As(err, &refused) {
-		d.backslash = true
-		if escaped, retryErr := delimitedFile(f, d, s).survey(ctx, within, f.part); retryErr == nil {
-			notes.note("Read a backslash as an escape for the separator and the quote.")
-			b, err = escaped, nil
+	retry := func(other dialect) bool {
+		if refused := new(refusal); errors.As(err, &refused) {
+			if read, again := delimitedFile(f, other, s).survey(ctx, within, f.part); again == nil {
+				b, err = read, nil
+				return true
+			}
 		}
+		return false
+	}
+	if retry(dialect{d.delimiter, d.quote, true, false}) {
+		notes.note("Read a backslash as an escape for the separator and the quote.")
+	} else if retry(dialect{d.delimiter, d.quote, false, true}) {
+		notes.warn("Quotes inside a quoted field are not doubled. Each pair was kept as text.")
 	}
 	if err != nil {
 		return nil, err

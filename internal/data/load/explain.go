@@ -3,6 +3,7 @@ package load
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"scaup/display"
 )
@@ -80,7 +81,7 @@ func (b *block) explainNumbers(c *column) {
 	case n.units[0].text == "%":
 		b.noteColumn(c.name, "percentages are fractions, so %s.", `"12%" is 0.12`)
 	default:
-		b.noteTopic(c.name, n.units[0].text, "amounts in "+n.units[0].text+", read without the sign.")
+		b.noteTopic(c.name, n.units[0].text, "amounts in "+n.units[0].text+", read without the symbol.")
 	}
 	if n.accounting.seen() {
 		b.noteColumn(c.name, "negative as in accounts, so %s.", b.example(c, n.accounting))
@@ -93,6 +94,9 @@ func (b *block) explainNumbers(c *column) {
 	}
 	if looksLikeSerialDates(c) {
 		b.noteColumn(c.name, "numbers such as %s may be spreadsheet dates. If so, add them to DATE '1899-12-30'.", c.kinds[kindNumber].text)
+	}
+	if day, err := time.Parse("20060102", c.kinds[kindNumber].text); err == nil && day.Year() > 1950 && day.Year() < 2050 && n.extent(w).whole == 8 {
+		b.noteColumn(c.name, "numbers such as %s may be dates. If so, pass --date-format %%Y%%m%%d.", c.kinds[kindNumber].text)
 	}
 }
 
@@ -110,6 +114,9 @@ func (b *block) explainDates(c *column) {
 	d, w := &c.dates, c.convention
 	if d.shapes[formattedDate].seen() {
 		b.noteColumn(c.name, "read by --date-format, so %s.", b.example(c, d.shapes[formattedDate]))
+	}
+	if d.shapes[shortYearDate].seen() && !b.settings.shortYears {
+		b.noteColumn(c.name, "two-digit years, so %s. --date-format reads them another way.", b.example(c, d.shapes[shortYearDate]))
 	}
 	if example := b.example(c, d.either, d.only[w], d.shapes[slashedDate], d.shapes[dottedDate]); example != "" {
 		b.noteColumn(c.name, [2]string{"day", "month"}[w]+" first"+escapePercent(c.because())+", so %s.", example)

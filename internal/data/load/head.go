@@ -25,6 +25,8 @@ func (b *block) readHead(rows *cursor, isFirst bool) *body {
 		b.note("Skipped %s above the table, from %s on %s. --skip or --range chooses another start.", display.Count(int64(start), b.unit), sample[0], b.at(sample[0].line))
 		if above := sample[start-1]; above.filled() == 1 {
 			b.title = above.label()
+		} else if s.Header == "" && sample[start].gap == 0 && above.span() > max(2, above.filled()) && isLabels(above) && isCertainHeader(sample[start:]) {
+			b.warn("The headings on %s may group the columns. --header 2 joins them to the names.", b.at(above.line))
 		}
 	}
 	table, headerRows := sample[start:], s.headerRows
@@ -50,7 +52,7 @@ func (b *block) readHead(rows *cursor, isFirst bool) *body {
 	}
 	data := table[headerRows:]
 	y.kinds, y.literal = b.usualKinds(data, y.width), s.area.given || y.width < 2
-	full := slices.DeleteFunc(slices.Clone(data), func(r record) bool { return r.filled() == 1 })
+	full := withoutLone(data)
 	mostly := func(is func(record) bool) bool { return 2*len(slices.DeleteFunc(slices.Clone(full), is)) < len(full) }
 	y.trailing = mostly(func(r record) bool { return len(r.cells) == y.width+1 })
 	y.clipped = len(full) > 2 && mostly(func(r record) bool { return len(r.cells) < b.header.span() })
@@ -66,11 +68,9 @@ func (b *block) kindOf(c cell) kind { return (&profile{settings: b.settings}).ad
 // usualKinds returns the kind that most values have in each column, leaving out rows that may be headings or notes.
 func (b *block) usualKinds(rows []record, width int) []kind {
 	profiles := slices.Repeat([]profile{{settings: b.settings}}, width)
-	for _, r := range rows {
-		if r.filled() > 1 {
-			for i, c := range r.cells[:min(width, len(r.cells))] {
-				profiles[i].add(c, r.line)
-			}
+	for _, r := range withoutLone(rows) {
+		for i, c := range r.cells[:min(width, len(r.cells))] {
+			profiles[i].add(c, r.line)
 		}
 	}
 	kinds := make([]kind, width)
@@ -83,6 +83,11 @@ func (b *block) usualKinds(rows []record, width int) []kind {
 // findSubheaders counts the rows under the header that belong to it, as a survey's questions or a row of units do.
 // They hold only words, though some columns have a number or date in every other row.
 func (b *body) findSubheaders(table []record) int {
+	if n := countFacts(table[1:]); n > 0 {
+		b.note("Skipped %s under the header that describe the columns, from %s on %s. --header 1 keeps them as data.",
+			display.Count(int64(n), b.unit), table[1], b.at(table[1].line))
+		return n
+	}
 	const most = 4
 	isWords := func(r record) bool {
 		return !slices.ContainsFunc(r.cells, isTyped) && kindOf(r.cells[r.first()]) == kindText && (r.filled() > 1 || r.first() > table[0].first())
@@ -91,9 +96,12 @@ func (b *body) findSubheaders(table []record) int {
 	for n+1 < len(table) && n <= most && isWords(table[n+1]) {
 		n++
 	}
-	data := slices.DeleteFunc(slices.Clone(table[n+1:]), func(r record) bool { return r.filled() == 1 })
+	data := withoutLone(table[n+1:])
 	if n == 0 || n > most || len(data) == 0 {
 		return 0
+	}
+	if end := slices.IndexFunc(data[1:], func(r record) bool { return 2*r.filled() < data[0].filled() && len(r.cells) < len(data[0].cells) }); end > 2 {
+		data = data[:end+1] // numbered footnotes
 	}
 	b.headerAdvice = fmt.Sprintf("Pass --header %d if that belongs to the header, or --skip if the header is lower.", n+1)
 	full, words := 0, map[string]bool{} // how many such columns there are, and the different words above them
@@ -106,9 +114,11 @@ func (b *body) findSubheaders(table []record) int {
 		}
 	}
 	lead := data[0].first()
-	lacksKey := isFull(lead) && table[1].at(lead).blank()
+	lacksKey := table[1].at(lead).blank() && (isFull(lead) || len(words) > 0 && table[1].filled() == 1)
+	// A cell that is merged over both rows repeats its name.
+	merged := b.delimiter == "" && table[1].at(lead) == table[0].at(lead) && table[1].at(lead).text != ""
 	switch fillsNames := slices.Contains(b.names[:table[0].span()], "") || table[0].span() < table[1].span(); {
-	case fillsNames && (lacksKey && full > 1 || len(words) > 2):
+	case merged, fillsNames && (lacksKey && full > 1 || len(words) > 2):
 		b.names = joinHeader(table[:n+1])
 		b.note("Joined %s into the header. --header 1 takes only the first.", display.Count(int64(n+1), b.unit))
 	case len(words) > 2, isFull(lead) && len(words) > 1, len(words) > 0 && (lacksKey || isFull(lead) && n > 1):
@@ -124,6 +134,33 @@ func (b *body) findSubheaders(table []record) int {
 	return n
 }
 
+// countFacts counts the rows above a time series that each name another fact about its columns, such as the unit or a code.
+func countFacts(rows []record) int {
+	isPeriod := func(r record) bool { // also 2021-01 or 2021 Q1
+		year, _ := cutDigits(r.at(0).value())
+		return isYear(cell{text: year}) || kindOf(r.at(0)) == kindDate
+	}
+	n, names, described := slices.IndexFunc(rows, isPeriod), map[string]bool{}, false
+	if n < 2 || len(rows) < 3*n || slices.ContainsFunc(rows[n:3*n], func(r record) bool { return !isPeriod(r) }) {
+		return 0
+	}
+	for _, r := range rows[:n] {
+		name := r.at(0).value()
+		if names[name] || kindOf(r.at(0)) != kindText || hasTotalWord(name) {
+			return 0
+		}
+		// A row of data has the kinds of the series, and no words or codes among its figures.
+		for i, c := range r.cells[1:] {
+			described = described || kindOf(rows[n].at(i+1)) == kindNumber && (kindOf(c) == kindText || len(c.text) > 4 && c.text[0] == '0' && isDigit(c.text[1]))
+		}
+		names[name] = true
+	}
+	if !described {
+		return 0
+	}
+	return n
+}
+
 // joinHeader gives each column the words above it. In all rows but the last, a word also
 // stands for the blank cells to its right, as a merged cell does.
 func joinHeader(rows []record) []string {
@@ -133,12 +170,12 @@ func joinHeader(rows []record) []string {
 	}
 	for n, r := range rows {
 		word, last := "", rows[len(rows)-1]
-		spreads, span := n < len(rows)-1 && isLabels(last) && r.filled() < last.filled(), last.span()
-		spreads = spreads || n < len(rows)-1 && isLabels(last) && r.span() < span && r.first() < last.first()
+		span, merged := last.span(), r.first() == last.first() && r.label() == last.label()
+		spreads := n < len(rows)-1 && isLabels(last) && (merged || r.filled() < last.filled() || r.span() < span && r.first() < last.first())
 		for i := range names {
 			if i < len(r.cells) && !r.cells[i].blank() {
 				word = strings.Join(strings.Fields(norm.NFC.String(r.cells[i].text)), " ")
-			} else if !spreads || i >= span {
+			} else if !spreads || i >= span || i > 0 && r.at(i-1) == last.at(i-1) && !r.at(i-1).blank() {
 				word = ""
 			}
 			if word != names[i] { // as it is in a cell merged over both rows

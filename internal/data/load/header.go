@@ -24,9 +24,14 @@ func (s *settings) firstTable(sample []record) []record {
 	return sample
 }
 
+// withoutLone leaves out the rows with one value, which may be headings or notes.
+func withoutLone(rows []record) []record {
+	return slices.DeleteFunc(slices.Clone(rows), func(r record) bool { return r.filled() < 2 })
+}
+
 // isTable tells a header and its rows from the details of an export, which pair names with values of any kind.
 func isTable(rows []record) bool {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r record) bool { return r.filled() < 2 })
+	rows = withoutLone(rows)
 	switch {
 	case len(rows) < 2 || !isLabels(rows[0]) || slices.ContainsFunc(rows, func(r record) bool { return strings.HasSuffix(r.label(), ":") }):
 		return false
@@ -95,7 +100,7 @@ func findHeader(sample []record, width int) int {
 	if wide > 0 && sample[wide].gap == 0 && isIndexHeader(sample[wide-1], width) {
 		return wide - 1
 	}
-	if wide <= 0 || isCertainHeader(sample[wide:]) {
+	if wide <= 0 || isCertainHeader(withoutLone(sample[wide:])) {
 		return max(wide, 0)
 	}
 	start := wide

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,6 +30,7 @@ type jsonReader struct {
 	named func(keys []string)
 	// mayWrap is set for a .json file, whose one object may be an envelope.
 	mayWrap bool
+	wanted  string // by --table
 
 	keys, rawKeys []string
 	indexes       map[string]int
@@ -42,6 +44,8 @@ type jsonReader struct {
 	// wrapper is the key under which the file's one object holds the records, beside the keys in skipped.
 	wrapper string
 	skipped []string
+	// tables are that object's keys which hold lists of objects.
+	tables []string
 
 	// What was met, which decides whether DuckDB would read the file in the same way.
 	lists, longest            int
@@ -57,7 +61,7 @@ func readJSON(ctx context.Context, f file, s *settings, within area) (*block, er
 		if err != nil {
 			return nil, err
 		}
-		j = &jsonReader{textBuffer: input, place: b.place, checkText: f.textCheck(ctx, s.Encoding), indexes: map[string]int{}, mayWrap: f.extension == ".json"}
+		j = &jsonReader{textBuffer: input, place: b.place, checkText: f.textCheck(ctx, s.Encoding), indexes: map[string]int{}, mayWrap: f.extension == ".json", wanted: f.part}
 		j.named = func(keys []string) { b.names = append(b.names[:len(keys)-1], strings.TrimSpace(keys[len(keys)-1])) }
 		b.direct = j.directQuery
 		return j, nil
@@ -68,8 +72,13 @@ func readJSON(ctx context.Context, f file, s *settings, within area) (*block, er
 	if b.rows == 0 {
 		return nil, &refusal{f.name, "it has no records", "Check the export that made it."}
 	}
-	if j.wrapper != "" {
+	switch {
+	case j.wrapper != "":
 		b.note("The rows are the list under %s.", quote(j.wrapper))
+	case f.part != "":
+		return nil, fmt.Errorf("%s has no list %s for --table to pick. Its lists are: %s", f.name, f.part, cmp.Or(list(j.tables), "none"))
+	case len(j.tables) > 1:
+		b.warn("The file is one object, and so one row. --table loads one of its lists as rows: %s.", list(j.tables))
 	}
 	if len(j.skipped) > 0 {
 		b.note("Skipped the keys beside it: %s. FROM read_json(...) gives the whole object.", list(j.skipped))
@@ -140,15 +149,18 @@ func (j *jsonReader) readRecord() (done bool, err error) {
 	return true, nil
 }
 
-// unwrap steps into an object that is only an envelope: it holds exactly one list of objects.
+// unwrap steps into an object that is only an envelope: it holds the wanted list of objects, or only one.
 func (j *jsonReader) unwrap() bool {
-	isList := func(c cell) bool {
-		return c.typ == nestedCell && c.text[0] == '[' && skipSpace(c.text[1:])[0] == '{'
+	for i, c := range j.cells {
+		if c.typ == nestedCell && c.text[0] == '[' && skipSpace(c.text[1:])[0] == '{' && j.keys[i] != "" {
+			j.tables = append(j.tables, j.keys[i])
+		}
 	}
-	i := slices.IndexFunc(j.cells, isList)
-	if i < 0 || j.keys[i] == "" || slices.ContainsFunc(j.cells[i+1:], isList) {
+	i := find(j.tables, cmp.Or(j.wanted, "1"))
+	if i < 0 || j.wanted == "" && len(j.tables) > 1 {
 		return false
 	}
+	i = j.indexes[j.tables[i]]
 	j.text, j.wrapper = j.cells[i].text, j.keys[i]
 	j.skipped, j.keys, j.rawKeys, j.cells, j.indexes = slices.Delete(j.keys, i, i+1), nil, nil, nil, map[string]int{}
 	return true

@@ -37,6 +37,10 @@ func TestTotals(t *testing.T) {
 		{name: "on top in any language", text: "page,views\n,30,Tudo\nhome,10\nshop,20\n", table: "page VARCHAR, views BIGINT / home|10 / shop|20", says: "1 total"},
 		{name: "on top", text: "item,amount\nTotal,30\npen,10\nink,20\n", table: two, says: `"Total" on line 2`},
 		{name: "short", text: "a,n,b\nx,1,p\ny,2,q\nTransactions Total,7\n", table: "a VARCHAR, n BIGINT, b VARCHAR / x|1|p / y|2|q", says: "1 total"},
+		{
+			name: "regions and their towns", text: "area,a,b\nAll,888,1208\nEast,444,604\n" + strings.Repeat("town,111,151\n", 8) + "West,444,604\n",
+			table: "area VARCHAR, a BIGINT, b BIGINT / All|888|1208 / East|444|604" + strings.Repeat(" / town|111|151", 8) + " / West|444|604", warns: `2 times "All"`,
+		},
 		{name: "row numbers", text: "id,a\n1,x\n2,y\n3,z\n", table: "id BIGINT, a VARCHAR / 1|x / 2|y / 3|z"},
 		{name: "chance", text: items + "pad,30\ncup,7\n", table: two + " / pad|30 / cup|7"},
 		{name: "a shop", text: "item,amount\npen,10\nTotal Wine,7\nink,20\n", table: "item VARCHAR, amount BIGINT / pen|10 / Total Wine|7 / ink|20"},
@@ -64,11 +68,30 @@ func TestHeadingsAndNotes(t *testing.T) {
 			name: "choices", text: "id,day,Pets?,\n,,Cat,Dog\n11,2025-01-02,Cat,\n12,2025-01-03,,Dog\n",
 			table: "id BIGINT, day DATE, Pets? Cat VARCHAR, Pets? Dog VARCHAR / 11|2025-01-02|Cat|∅ / 12|2025-01-03|∅|Dog", says: "Joined 2 lines",
 		},
+		{
+			name: "facts above a series", text: "name,Output\ncode,004217\nperiod,\n" + strings.Repeat("2025-01,9.5\n", 4),
+			table: "name VARCHAR, Output DOUBLE" + strings.Repeat(" / 2025-01|9.5", 4), says: "2 lines under the header...--header 1",
+		},
+		{
+			name: "rows above a series", text: "year,n\nEarlier,4\nUnknown,6\n" + strings.Repeat("2025,9\n", 4),
+			table: "year VARCHAR, n BIGINT / Earlier|4 / Unknown|6" + strings.Repeat(" / 2025|9", 4), warns: "year stays text",
+		},
+		{name: "groups above the header", text: ",Sex,,Place\narea,f,m,town\nNorth,1,5,9\n", table: "area VARCHAR, f BIGINT, m BIGINT, town BIGINT / North|1|5|9", says: "1 line above", warns: "line 1...--header 2"},
+		{
+			name: "figures under the table", text: "area,a,b,by\nNorth,1,5,x\n\nMean,7,8,\nMost,2,4,\n",
+			table: "area VARCHAR, a BIGINT, b BIGINT, by VARCHAR / North|1|5|x", says: "line 4 under", warns: "2 rows of figures...--range A1:D5",
+		},
+		{name: "bare quotes in a field", text: "n,text\n1,\"the \"big\", red one\"\n", table: `n BIGINT, text VARCHAR / 1|the "big", red one`, warns: "not doubled"},
+		{name: "a bare quote that swallows a row", text: "n,text\n1,\"a \"b\n2,c\" d\"\n", refuses: "line 2"},
+		{
+			name: "a place, a unit and numbered footnotes", text: "Place,Oslo,,,\nitem,q1,q2,q3,q4\n,2020=100,,,\n" + strings.Repeat("x,1,2,3,4\n", 4) + "\nFootnotes:\n1,Made up.\n",
+			table: "item VARCHAR, q1 BIGINT, q2 BIGINT, q3 BIGINT, q4 BIGINT" + strings.Repeat(" / x|1|2|3|4", 4), says: "1 line above...1 header line...line 10 under",
+		},
 		{name: "missing values first", text: "a,b,c\nNA,NA,x\n1,2,y\n", table: "a BIGINT, b BIGINT, c VARCHAR / ∅|∅|x / 1|2|y", says: "NA"},
 		{name: "questions beside a text key", text: "V1,V2,V3,V4\nID,Status,Start,Age\nR_1,0,2025-01-02,34\n", table: "V1 VARCHAR, V2 BIGINT, V3 DATE, V4 BIGINT / R_1|0|2025-01-02|34", says: "1 header line"},
 		{name: "rows that stop short", text: "a,b,c\nx,1\ny,5\nz,2,k\n", table: "a VARCHAR, b BIGINT, c VARCHAR / x|1|∅ / y|5|∅ / z|2|k", warns: "2 rows of another length"},
 		{name: "quotes in another encoding", text: "\"Stra\xdfe\";\"n\"\n\"x\";\"1\"\n", refuses: "not UTF-8...--encoding"},
-		{name: "absent twice", text: "name,a,b\nAnn,absent,absent\nBo,1,2\n", table: "name VARCHAR, a VARCHAR, b VARCHAR / Ann|absent|absent / Bo|1|2", warns: "a stays text"},
+		{name: "absent twice", text: "name,a,b\nAnn,absent,absent\nBo,1,2\n", table: "name VARCHAR, a VARCHAR, b VARCHAR / Ann|absent|absent / Bo|1|2", warns: `a, b: text, because "absent" on line 2...--header 2`},
 		{name: "tab after a quote", text: "shop,ref,amount\n\"Cafe\",\"123\"\t,5\nBar,456\t,6\n", table: "shop VARCHAR, ref BIGINT, amount BIGINT / Cafe|123|5 / Bar|456|6"},
 	})
 }
@@ -101,17 +124,18 @@ func TestAdviceWorks(t *testing.T) {
 	db := open(t)
 	advice := regexp.MustCompile(`--(encoding|date-format|null|decimal|header|table) ('[^']*'|"[^"]*"|[.,] |[^ ]*[^ .,])`)
 	for text, want := range map[string]string{
-		"day;amount\n22.02.18;-3,50\n":          "day DATE, amount DOUBLE / 2018-02-22|-3.5",
-		"day\n2/20/19\n2/8/19\n":                "day DATE / 2019-02-20 / 2019-02-08",
-		"day\n23-Jan-75\n":                      "day DATE / 1975-01-23",
-		"day;n\nJan 5, 15;1\n":                  "day DATE, n BIGINT / 2015-01-05|1",
-		"at,day\n23/12/24 15:18:12,27/12/24\n":  "at TIMESTAMP, day DATE / 2024-12-23 15:18:12|2024-12-27",
-		"day\n03-04-2025 10:00\n":               "day TIMESTAMP / 2025-04-03 10:00:00",
-		"a,b\n\x8d,1\n":                         "a VARCHAR, b BIGINT / Ť|1",
-		"a,n\nx,1\ny,no data\nz,5\n":            "a VARCHAR, n BIGINT / x|1 / y|∅ / z|5",
-		"a,n\nx,2.5\ny,2.50\n":                  "a VARCHAR, n DOUBLE / x|2.5 / y|2.5",
-		"id,mass\n,kg\nx1,2\nx2,3\n":            "id VARCHAR, mass kg BIGINT / x1|2 / x2|3",
-		"id,Cycle?\n,Response\n11,Yes\n12,No\n": "id BIGINT, Cycle? Response VARCHAR / 11|Yes / 12|No",
+		"day;amount\n22.02.18;-3,50\n":              "day DATE, amount DOUBLE / 2018-02-22|-3.5",
+		"day\n2/3/19\n2/8/19\n":                     "day DATE / 2019-03-02 / 2019-08-02",
+		"day\n23-Jan-45\n":                          "day DATE / 2045-01-23",
+		"day;n\nJan 5, 45;1\n":                      "day DATE, n BIGINT / 2045-01-05|1",
+		"at,day\n23/12/24 15:18:12,27/12/24\n":      "at TIMESTAMP, day DATE / 2024-12-23 15:18:12|2024-12-27",
+		"day\n03-04-2025 10:00\n":                   "day TIMESTAMP / 2025-04-03 10:00:00",
+		"a,b\n\x8d,1\n":                             "a VARCHAR, b BIGINT / Ť|1",
+		"a,n\nx,1\ny,no data\nz,5\n":                "a VARCHAR, n BIGINT / x|1 / y|∅ / z|5",
+		"a,n\nx,2.5\ny,2.50\n":                      "a VARCHAR, n DOUBLE / x|2.5 / y|2.5",
+		",Sex,,Place\narea,f,m,town\nNorth,1,5,9\n": "area VARCHAR, Sex f BIGINT, Sex m BIGINT, Place town BIGINT / North|1|5|9",
+		"id,mass\n,kg\nx1,2\nx2,3\n":                "id VARCHAR, mass kg BIGINT / x1|2 / x2|3",
+		"id,Cycle?\n,Response\n11,Yes\n12,No\n":     "id BIGINT, Cycle? Response VARCHAR / 11|Yes / 12|No",
 	} {
 		write(t, "a.csv", text)
 		var message string

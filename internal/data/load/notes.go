@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"scaup/display"
 )
 
 // settlePending judges rows that more data follows. Those of another shape than the data are headings.
@@ -55,7 +57,10 @@ func (b *body) settleFooter() {
 	if len(b.pending)-start > shown {
 		b.note("Skipped the rest, down to %s.", b.at(b.last))
 	}
-	if start < len(b.pending) {
+	if figures := slices.DeleteFunc(slices.Clone(b.pending[start:]), func(r row) bool { return r.fits < 2 }); len(figures) > 1 {
+		b.warn("Skipped %s of figures under the table, from %s. Pass --range A%d:%s%d if they are data.",
+			display.Count(int64(len(figures)), "row"), b.at(figures[0].line), b.top(), columnLetters(b.width-1), figures[len(figures)-1].line)
+	} else if start < len(b.pending) {
 		b.note("Pass --range A%d if these are data.", b.top())
 	}
 }

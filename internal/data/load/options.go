@@ -37,7 +37,7 @@ type Options struct {
 	Decimal    string // . or ,
 	DateFormat string // such as %d/%m/%Y
 	Sheet      string // a name, or a position from 1
-	Part       string // --table: the name or position of a table in a database, sheet or CSV file, or of a file in a zip
+	Part       string // --table: the name or position of a table in a database, sheet, CSV or JSON file, or of a file in a zip
 	Null       string // further marks for a missing value, with commas between
 	Range      string // such as A5:F15 or A5:F
 	Skip       string // the number of lines above the header
@@ -222,7 +222,7 @@ func (s *settings) flags() []flag {
 		{"sheet", s.Sheet, []format{workbookFormat, sqliteFormat}}, {"delimiter", s.Delimiter, text}, {"quote", s.Quote, text},
 		{"range", s.Range, rows}, {"skip", s.Skip, rows}, {"header", s.Header, rows},
 		{"decimal", s.Decimal, values}, {"date-format", s.DateFormat, values}, {"text", s.Text, values},
-		{"table", s.Part, append(rows, sqliteFormat)}, {"null", s.Null, values},
+		{"table", s.Part, append(values, sqliteFormat)}, {"null", s.Null, values},
 	}, func(f flag) bool { return f.value == "" })
 }
 

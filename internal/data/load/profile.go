@@ -92,8 +92,13 @@ type dateProfile struct {
 	evidence
 	shapes        [formattedDate + 1]tally
 	zoned, local  tally
+	short         shortYears
 	timed         bool
 	fractionWidth int
+}
+
+func (d *dateProfile) yearInDoubt() bool {
+	return d.shapes[shortYearDate].seen() && !d.short.endInYear()
 }
 
 func (p *profile) count() int64 {
@@ -288,7 +293,9 @@ func (p *profile) addDate(text string, line int, layout string) bool {
 	} else if !ok {
 		return false
 	}
-	p.dates.shapes[m.shape].add(line, text)
+	if p.dates.shapes[m.shape].add(line, text); m.shape == shortYearDate {
+		p.dates.short.add(text, m.year, !ok)
+	}
 	if m.clock.zone != "" {
 		p.dates.zoned.add(line, text)
 	} else {

@@ -84,12 +84,13 @@ func (r *remarks) noteColumn(name, format string, args ...any) {
 	r.noteTopic(name, format, fmt.Sprintf(format, args...))
 }
 
-func (r *remarks) noteTopic(name, topic, text string) {
-	if i := slices.IndexFunc(*r, func(old remark) bool { return old.topic == topic }); i >= 0 {
-		(*r)[i].columns = append((*r)[i].columns, name)
-		return
+func (r *remarks) noteTopic(name, topic, text string) *remark {
+	i := slices.IndexFunc(*r, func(old remark) bool { return old.topic == topic })
+	if i < 0 {
+		i, *r = len(*r), append(*r, remark{topic: topic, text: text})
 	}
-	*r = append(*r, remark{columns: []string{name}, topic: topic, text: text})
+	(*r)[i].columns = append((*r)[i].columns, name)
+	return &(*r)[i]
 }
 
 // adopt takes over one file's remarks, and says a thing once for all the files that it is true of.

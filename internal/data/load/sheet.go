@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,15 @@ type sheet struct {
 	path string
 	// rows counts the filled rows, and wide those of the first few that look like a table's.
 	rows, wide int
+	typed      bool // those hold a number or a date
 	merged     tally
+}
+
+var coverName = regexp.MustCompile(`(?i)^(table of )?(index|contents?|notes?|cover|read ?me|about|info|metadata|inhalt|sommaire)([ _]?(sheet|page))? *$`)
+
+// isCover reports whether a short sheet with lone lines of words is named as a cover, or has many of them and no figures.
+func (s *sheet) isCover() bool {
+	return s.rows < sampleRows && (s.wide < s.rows && coverName.MatchString(s.name) || 3*s.wide <= 2*s.rows && !s.typed)
 }
 
 var cellTypes = [...]cellType{workbook.Number: numberCell, workbook.Code: codeCell, workbook.Duration: durationCell, workbook.Error: errorCell}
@@ -82,10 +91,10 @@ func (l *loader) firstWithTable(ctx context.Context, f file, sheets []workbook.S
 		if err != nil {
 			return nil, notAWorkbook(ctx, f, err)
 		}
-		if s.wide > 1 {
+		if s.wide > 1 && !s.isCover() {
 			return s, nil
 		}
-		if best == nil || best.rows == 0 {
+		if best == nil || best.rows == 0 || best.wide < 2 && s.wide > 1 {
 			best = s
 		}
 	}
@@ -106,6 +115,7 @@ func (l *loader) copySheet(ctx context.Context, from workbook.Sheet) (*sheet, er
 		if (c.Row == row || c.Kind == workbook.Number) && c.Row != lastWide && s.rows < sampleRows {
 			s.wide, lastWide = s.wide+1, c.Row
 		}
+		s.typed = s.typed || c.Row == lastWide && isTyped(cell{text: c.Text})
 		if c.Row != row {
 			s.rows, row = s.rows+1, c.Row
 		}

@@ -74,6 +74,14 @@ func TestWorkbooks(t *testing.T) {
 		}
 		must(t, book.SetSheetVisible("Hidden", false))
 	})
+	covered := func(name string, second any) string {
+		return xlsx(t, [][]any{{"Guide"}, {}, {"term", "meaning"}, {"n", second}, {}, {"Made up."}}, func(book *excelize.File) {
+			_, err := book.NewSheet("Data")
+			must(t, err)
+			must(t, book.SetSheetCol("Data", "A1", &[]any{"n", 1, 5}))
+			must(t, book.SetSheetName("Sheet1", name))
+		})
+	}
 	messy := xlsx(t, [][]any{{nil, "Sales"}, {}, {nil, "region", "shop", "n", "ok"}, {nil, "EU", "a", 1, true}, {nil, nil, "b", 2, false}, {nil, "Total", nil, 3}, {}, {nil, "Made up."}},
 		func(book *excelize.File) {
 			must(t, book.MergeCell("Sheet1", "B1", "E1"))
@@ -95,6 +103,13 @@ func TestWorkbooks(t *testing.T) {
 		{
 			name: "typed as text", text: xlsx(t, [][]any{{"a", "b", "c"}, {1.234, "007", "31.12.2025"}, {"1.234,5", 8, "01.01.2026"}}, nil),
 			table: "a DOUBLE, b VARCHAR, c DATE / 1.234|007|2025-12-31 / 1234.5|8|2026-01-01", says: "decimal comma...codes...day first",
+		},
+		{name: "a cover of words", text: covered("Sheet1", "a count"), table: "n BIGINT / 1 / 5", says: "the sheet Data"},
+		{name: "an index", text: covered("Contents", 2), table: "n BIGINT / 1 / 5", says: "the sheet Data"},
+		{name: "a small table", text: covered("Sales", 2), table: "term VARCHAR, meaning BIGINT / n|2", says: "the sheet Sales"},
+		{
+			name: "a header merged down", text: xlsx(t, [][]any{{"area", "crimes"}, {nil, "count", "rate"}, {"N", 5, 1.5}, {"S", 7}}, func(book *excelize.File) { must(t, book.MergeCell("Sheet1", "A1", "A2")) }),
+			table: "area VARCHAR, crimes count BIGINT, crimes rate DOUBLE / N|5|1.5 / S|7|∅", says: "Joined 2 rows",
 		},
 		{name: "messy", text: messy, table: "region VARCHAR, shop VARCHAR, n BIGINT, ok BOOLEAN / EU|a|1|true / EU|b|2|false", says: "1 row above...merged...total on row 6...row 8 under...hides"},
 		{name: "range", text: messy, options: Options{Range: "C3:D"}, table: "shop VARCHAR, n BIGINT / a|1 / b|2 / ∅|3", says: "hides"},
