@@ -25,6 +25,9 @@ type Sink interface {
 	// Update appends an output the first time it sees id in this cell, and replaces it after that.
 	// Callers throttle: the Jupyter server drops messages past 1,000 a second.
 	Update(id string, b Bundle)
+	// Pin appends an output that Revise can replace, even from a later cell. No other output may have had its id.
+	Pin(id string, b Bundle)
+	Revise(id string, b Bundle)
 	// Stdout and Stderr append text to the cell's streams.
 	Stdout(text string)
 	Stderr(text string)
@@ -46,6 +49,8 @@ type Discard struct{}
 func (Discard) Show(Bundle)           {}
 func (Discard) Result(Bundle)         {}
 func (Discard) Update(string, Bundle) {}
+func (Discard) Pin(string, Bundle)    {}
+func (Discard) Revise(string, Bundle) {}
 func (Discard) Stdout(string)         {}
 func (Discard) Stderr(string)         {}
 func (Discard) Clear()                {}

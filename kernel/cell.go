@@ -67,8 +67,26 @@ func (c *Cell) Update(id string, b Bundle) {
 		// Clients match display ids across the whole notebook.
 		c.displayIDs[id], msgType = uuid.NewString(), "display_data"
 	}
+	c.emitAs(msgType, c.displayIDs[id], b)
+}
+
+// Pin appends an output that Revise can replace, even from a later cell. id must be unique in the notebook.
+func (c *Cell) Pin(id string, b Bundle) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.emitAs("display_data", id, b)
+}
+
+// Revise replaces the output that Pin has shown, if the client still has it.
+func (c *Cell) Revise(id string, b Bundle) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.emitAs("update_display_data", id, b)
+}
+
+func (c *Cell) emitAs(msgType, displayID string, b Bundle) {
 	content := b.content()
-	content["transient"] = object{"display_id": c.displayIDs[id]}
+	content["transient"] = object{"display_id": displayID}
 	c.emit(msgType, content)
 }
 

@@ -2,10 +2,11 @@ package magics
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/notebook"
 	"scaup/internal/sql/sqltext"
@@ -37,73 +38,48 @@ func injectedAssignments(cell string) (assignments []pyliteral.Assignment, injec
 	return assignments, err == nil
 }
 
-func (in *Interpreter) setParameters(ctx context.Context, cell string) (err error) {
+func (in *Interpreter) setParameters(ctx context.Context, cell string, out display.Sink) (err error) {
 	assignments, injected := injectedAssignments(cell)
 	if !injected {
 		if assignments, err = pyliteral.Parse(cell); err != nil {
 			return err
 		}
 	}
+	passed := injected || strings.HasPrefix(cell, pythonHeading)
 	var defaults duck.Variables
-	if injected || strings.HasPrefix(cell, pythonHeading) {
+	if passed {
 		if defaults, err = in.DB().Variables(ctx); err != nil {
 			return err
 		}
 	}
 	for _, a := range assignments {
-		value := a.SQL
-		// scaup run -r spells its value with this cast.
-		if usual, missing := defaults.Lookup(a.Name); missing == nil && !usual.Null && !strings.HasSuffix(value, "'::VARCHAR") {
-			value, err = castLike(ctx, in.DB(), value, usual.Type)
+		usualType := ""
+		if usual, missing := defaults.Lookup(a.Name); missing == nil && !usual.Null {
+			usualType = usual.Type
 		}
-		if err == nil {
-			err = in.DB().Exec(ctx, "SET VARIABLE "+sqltext.Ident(a.Name)+" = "+value)
+		if err = in.setParameter(ctx, a.Name, a.SQL, usualType); err == nil && passed {
+			err = in.passToInputs(ctx, a.Name, a.SQL, out)
 		}
 		if err != nil {
-			return fmt.Errorf("the parameter %s: %w", a.Name, err)
+			return err
 		}
 	}
-	return nil
+	return in.keepChanges(ctx)
 }
 
-// castLike returns SQL for a value in its default's type. Nothing is ever rounded or cut: such a value keeps
-// its own type or, if it is text, is refused.
-func castLike(ctx context.Context, db *duck.DB, value, wanted string) (string, error) {
-	found, err := db.Query(ctx, "SELECT typeof(v), v::VARCHAR FROM (SELECT "+value+" AS v)")
+// setParameter gives a variable the value of an expression, in the type of its default if it has one.
+func (in *Interpreter) setParameter(ctx context.Context, name, value, usualType string) (err error) {
+	// scaup run -r spells its value with this cast.
+	if usualType != "" && !strings.HasSuffix(value, "'::VARCHAR") {
+		value, err = in.DB().CastLike(ctx, value, usualType)
+	}
+	if unfit, is := errors.AsType[*duck.UnfitError](err); is {
+		err = fmt.Errorf("its default is a %s, and %s is not one", usualType, sqltext.Literal(unfit.Text))
+	} else if err == nil {
+		err = in.DB().Exec(ctx, "SET VARIABLE "+sqltext.Ident(name)+" = "+value)
+	}
 	if err != nil {
-		return "", err
+		return fmt.Errorf("the parameter %s: %w", name, err)
 	}
-	own, text := found.Cells[0][0].Text, found.Cells[0][1].Text
-	if found.Cells[0][1].Null || own == wanted {
-		return value, nil
-	}
-	// 3.10 is a version where the default is text.
-	if typed, isFloat := strings.CutSuffix(value, "'::DOUBLE"); isFloat {
-		text = strings.TrimPrefix(typed, "'")
-	}
-	if wanted == "VARCHAR" {
-		if strings.ContainsAny(own, "[(") {
-			return value, nil
-		}
-		return sqltext.Literal(text), nil
-	}
-	cast := fmt.Sprintf("TRY_CAST(%s AS %s)", value, wanted)
-	exact := fmt.Sprintf("TRY_CAST(%s AS %s) = %s", cast, own, value)
-	if own == "VARCHAR" {
-		// A cast of text would round 2.5 to an integer, and drop the time from a date.
-		exact = fmt.Sprintf("%[1]s IS NOT NULL AND coalesce(TRY_CAST(%[1]s::VARCHAR AS DOUBLE) = TRY_CAST(%[2]s AS DOUBLE), "+
-			"TRY_CAST(%[1]s::VARCHAR AS TIMESTAMPTZ) = TRY_CAST(%[2]s AS TIMESTAMPTZ), true)", cast, value)
-	}
-	// An error here means that there is no such cast.
-	if fits, err := db.Query(ctx, "SELECT "+exact); err == nil && fits.Cells[0][0].Text == "true" {
-		return cast, nil
-	}
-	switch {
-	case strings.HasPrefix(wanted, "DECIMAL") && regexp.MustCompile(`^-?\d+\.\d+$`).MatchString(text):
-		// As a literal it is a DECIMAL with as many digits as it needs.
-		return text, nil
-	case own == "VARCHAR":
-		return "", fmt.Errorf("its default is a %s, and %s is not one", wanted, sqltext.Literal(text))
-	}
-	return value, ctx.Err()
+	return nil
 }

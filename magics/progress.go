@@ -135,6 +135,14 @@ func (p *progressSink) Update(id string, b display.Bundle) {
 	p.emit(id, func() { p.out.Update(id, b) })
 }
 
+func (p *progressSink) Pin(id string, b display.Bundle) {
+	p.emit("", func() { p.out.Pin(id, b) })
+}
+
+func (p *progressSink) Revise(id string, b display.Bundle) {
+	p.emit("", func() { p.out.Revise(id, b) })
+}
+
 func (p *progressSink) Clear() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -139,6 +139,8 @@ func (r *recorder) ReplaceCell(source string) {
 
 func (r *recorder) InsertCell(source string) { r.ReplaceCell(source) }
 
+func (r *recorder) Pin(_ string, b display.Bundle) { r.Show(b) }
+
 func (r *recorder) Update(id string, b display.Bundle) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -77,7 +77,7 @@ func (nb *Notebook) checkUsed(name string) error {
 		return nil
 	}
 	var known []string
-	variable := regexp.MustCompile(`(?im)(?:\$|\{\{\s*|\bVARIABLE\s+)([\pL_][\pL\pN_]*)|^([\pL_][\pL\pN_]*)\s*=`)
+	variable := regexp.MustCompile(`(?im)(?:\$|\{\{\s*|\bVARIABLE\s+|%input\s+)([\pL_][\pL\pN_]*)|^([\pL_][\pL\pN_]*)\s*=`)
 	for _, match := range variable.FindAllStringSubmatch(code.String(), -1) {
 		known = append(known, match[1]+match[2])
 	}

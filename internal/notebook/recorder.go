@@ -55,6 +55,20 @@ func (r *recorder) Update(id string, b display.Bundle) {
 	r.add(output)
 }
 
+func (r *recorder) Pin(id string, b display.Bundle) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	output := bundleOutput("display_data", b)
+	r.run.displays[id] = []Output{output}
+	r.add(output)
+}
+
+func (r *recorder) Revise(id string, b display.Bundle) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.run.updateDisplays(id, map[string]any{"data": b.Data, "metadata": b.Metadata})
+}
+
 func (r *recorder) Stdout(text string) { r.write("stdout", text) }
 func (r *recorder) Stderr(text string) { r.write("stderr", text) }
 

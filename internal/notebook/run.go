@@ -53,6 +53,16 @@ func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell))
 	nb.forgetEarlierRun()
 	count, state := 0, newRunState()
 	defer state.widgets.saveIn(nb.Metadata)
+	// The parameters may revise the outputs above them, so those are not done before they are set.
+	injected := nb.firstTagged(injectedTag)
+	var waiting []*Cell
+	release := func() {
+		for _, cell := range waiting {
+			done(cell)
+		}
+		waiting = nil
+	}
+	defer release()
 	for i, cell := range nb.Cells {
 		if !cell.Runs() {
 			continue
@@ -62,7 +72,9 @@ func (nb *Notebook) Run(ctx context.Context, execute Executor, done func(*Cell))
 		}
 		count++
 		failure := cell.run(ctx, execute, newRecorder(count, state))
-		done(cell)
+		if waiting = append(waiting, cell); i >= injected {
+			release()
+		}
 		if failure != nil && (!cell.MayFail() || ctx.Err() != nil) {
 			return fmt.Errorf("cell %d (In [%d]) failed:\n%s", i+1, count, failure.text())
 		}

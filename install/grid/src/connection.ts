@@ -1,8 +1,9 @@
 import type { ISessionContext } from '@jupyterlab/apputils';
-import type { Kernel, KernelMessage } from '@jupyterlab/services';
+import type { KernelMessage } from '@jupyterlab/services';
 import { Signal } from '@lumino/signaling';
 import { tableFromIPC } from '@uwdata/flechette';
 
+import { Comm, endsKernel } from './comm';
 import { COMM_TARGET, type Answer, type Reply, type Request, type Row } from './protocol';
 
 /** How long the kernel may be occupied before a grid says so. */
@@ -18,16 +19,17 @@ export class Connection {
   /** Emitted when earlier answers may no longer hold: a cell has run, or the kernel has changed. */
   readonly outdated = new Signal<this, void>(this);
 
-  private comm: Kernel.IComm | null = null;
+  private readonly comm: Comm;
   private queue: Promise<unknown> = Promise.resolve();
   private readonly timers = new Map<string, number>();
   private readonly delays = new Set<string>();
 
   constructor(private readonly session: ISessionContext) {
+    this.comm = new Comm(session, COMM_TARGET);
     session.kernelChanged.connect(() => this.reset());
     session.connectionStatusChanged.connect(() => this.outdated.emit());
     session.statusChanged.connect((_, status) => {
-      if (['restarting', 'autorestarting', 'dead'].includes(status)) {
+      if (endsKernel(status)) {
         this.reset();
       }
     });
@@ -53,29 +55,10 @@ export class Connection {
     if (!kernel || kernel.status === 'dead') {
       return { unavailable: NO_KERNEL, rows: [] };
     }
-    let reply: Reply = { unavailable: LOST, rows: [] };
-    if (kernel.connectionStatus !== 'connected') {
-      return reply;
-    }
-    if (!this.comm || this.comm.isDisposed) {
-      this.comm = kernel.createComm(COMM_TARGET);
-      this.comm.open().done.catch(() => undefined); // The request below fails with it.
-    }
     // The kernel is busy with our own requests too, so what counts is how long one waits to start.
     this.startWait('request');
-    const future = this.comm.send({ ...request });
-    future.onIOPub = message => {
-      this.endWait('request');
-      if (message.header.msg_type === 'comm_msg') {
-        const { content, buffers } = message as KernelMessage.ICommMsgMsg;
-        reply = { ...(content.data as Answer), rows: decodeRows(buffers?.[0]) };
-      }
-    };
-    // An answer that was on its way when the connection dropped never comes.
-    const abandon = (): void => future.dispose();
-    kernel.connectionStatusChanged.connect(abandon);
-    await future.done.finally(() => kernel.connectionStatusChanged.disconnect(abandon));
-    return reply;
+    const answer = (await this.comm.send(request, () => this.endWait('request'))).pop();
+    return answer ? { ...(answer.content.data as Answer), rows: decodeRows(answer.buffers?.[0]) } : { unavailable: LOST, rows: [] };
   }
 
   private watchCells(message: KernelMessage.IMessage): void {
@@ -91,7 +74,6 @@ export class Connection {
   }
 
   private reset(): void {
-    this.comm = null;
     this.endWait('cell');
     this.outdated.emit();
   }

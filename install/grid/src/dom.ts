@@ -1,3 +1,6 @@
+/** Without this attribute the notebook takes the arrow keys, and D D deletes the cell. */
+export const SUPPRESS_SHORTCUTS = 'data-lm-suppress-shortcuts';
+
 /** Makes an element with the class `scaup-grid-NAME`. Strings among the children stay text. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,

@@ -1,6 +1,6 @@
 import { ColumnWidths } from './columns';
 import { copyCells, copyText } from './copy';
-import { clamp, element } from './dom';
+import { clamp, element, SUPPRESS_SHORTCUTS } from './dom';
 import { ColumnHeader } from './header';
 import type { View } from './protocol';
 import type { Result, Span } from './result';
@@ -9,8 +9,6 @@ import { Selection, type Position } from './selection';
 import { valueNodes } from './value';
 
 const MAX_ROWS_IN_SIGHT = 15;
-/** Without this attribute the notebook takes the arrow keys, and D D deletes the cell. */
-const SUPPRESS_SHORTCUTS = 'data-lm-suppress-shortcuts';
 
 /** The live view of a result. Only the cells in sight exist in the page. */
 export class Grid {

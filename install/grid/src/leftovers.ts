@@ -2,6 +2,8 @@ import type { CodeCell, ICodeCellModel } from '@jupyterlab/cells';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import type { Kernel } from '@jupyterlab/services';
 
+import { endsKernel } from './comm';
+
 /** The metadata that display.Bundle.Passing sets. */
 interface Marked {
   scaup?: { role?: string };
@@ -23,7 +25,7 @@ export function removeLeftovers(panel: NotebookPanel): undefined {
     }
   }, panel);
   sessionContext.statusChanged.connect((_, status) => {
-    if (['restarting', 'autorestarting', 'dead'].includes(status)) {
+    if (endsKernel(status)) {
       removeProgress(panel);
     }
   }, panel);
