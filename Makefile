@@ -11,6 +11,10 @@ FUZZ_TIME ?= 10s
 
 # The last two give SQLite the functions and modules of its usual builds. python/build_hook.py has the same tags.
 TAGS := -tags duckdb_arrow,sqlite_math_functions,sqlite_fts5
+# Without paths in them, compiled packages serve the tests, the linter and a wheel that pip builds in another folder.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+# The tests of most packages each link DuckDB, which mold does several times faster.
+FAST_LINK = $(shell $(CC) -fuse-ld=mold -Wl,--version >/dev/null 2>&1 && echo -ldflags=-extldflags=-fuse-ld=mold)
 TOOLS := $(abspath $(VENV))/bin
 GOLANGCI_LINT_VERSION := v2.12.2
 ACTIONLINT_VERSION := v1.7.12
@@ -25,7 +29,7 @@ OR_WITHOUT_MODEL = || { [ $$? = 69 ] && "$(MAKE)" $@ MODEL=none; }
 SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_cell_tags=agent)
 
 .PHONY: build kernelspec demo lab test test-go test-python test-engines stress fuzz lint bench dist clean grid lint-grid reference
-.PHONY: programs setup lint-code compile-race
+.PHONY: programs engines lint-code compile-race
 
 build:
 	go build $(TAGS) -ldflags "-s -w" -o bin/scaup ./cmd/scaup
@@ -42,29 +46,33 @@ demo: kernelspec $(VENV)/.jupyter
 lab: kernelspec $(VENV)/.jupyter
 	$(JUPYTER) $(WITH_MODEL) "$(TOOLS)/jupyter" lab notebooks/tour.ipynb $(LAB_FLAGS) $(OR_WITHOUT_MODEL)
 
-test: programs lint test-go test-python
+# With --jobs, the goals of each line run at once. lint-grid is early because it rewrites files that the program embeds.
+# The two suites take turns, or one could take a port that the other has just picked.
+test: programs lint-grid $(VENV)/.dev
+	@"$(MAKE)" --no-print-directory lint-code compile-race test-python
+	@"$(MAKE)" --no-print-directory test-go
 
 programs:
 	@scripts/install_programs.sh
 
-# What the tests need, in parts that `make --jobs` can fetch and compile at once.
-setup: build $(VENV)/.dev $(ENGINES)/.installed
-
-# Fills Go's cache for test-go.
+# Fills Go's cache for test-go, with the processor time that the Python tests leave.
 compile-race:
-	go build $(TAGS) -race ./...
+	nice go build $(TAGS) $(FAST_LINK) -race ./...
 
+# golangci-lint runs go vet.
 test-go:
-	go test $(TAGS) -race -timeout 30m ./...
+	go test $(TAGS) $(FAST_LINK) -race -vet=off -timeout 30m ./...
 
 test-python: programs build $(VENV)/.dev
 	"$(TOOLS)/pytest"
 
-test-engines: build $(VENV)/.dev $(ENGINES)/.installed
+test-engines: build engines
 	ENGINES="$(abspath $(ENGINES))" "$(TOOLS)/pytest" tests/engines
 
+engines: $(ENGINES)/.installed
+
 # conda-forge's Trino brings the Java that Spark needs too.
-$(ENGINES)/.installed: requirements/spark.txt | $(VENV)/pyvenv.cfg
+$(ENGINES)/.installed: requirements/spark.txt | $(VENV)/.dev
 	@command -v micromamba >/dev/null || { echo "The engines are installed with micromamba: https://mamba.readthedocs.io"; exit 1; }
 	micromamba create --yes --quiet --prefix "$(abspath $(ENGINES))" --channel conda-forge trino-server=434
 	"$(TOOLS)/python" -m pip install --quiet --disable-pip-version-check --upgrade --target "$(ENGINES)/spark" -r $<
@@ -81,7 +89,7 @@ fuzz:
 lint: lint-grid lint-code
 
 lint-code: $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
-	$(GOLANGCI_LINT) run ./...
+	nice $(GOLANGCI_LINT) run ./...
 	"$(TOOLS)/ruff" check .
 	"$(TOOLS)/ruff" format --check .
 	"$(TOOLS)/mypy"
@@ -129,7 +137,7 @@ $(VENV)/.%: requirements/%.txt $(wildcard requirements/*.txt) | $(VENV)/pyvenv.c
 	@touch $@
 
 .cache/bin/golangci-lint:
-	GOBIN="$(CURDIR)/.cache/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	GOBIN="$(CURDIR)/.cache/bin" nice go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 .cache/bin/actionlint:
-	GOBIN="$(CURDIR)/.cache/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
+	GOBIN="$(CURDIR)/.cache/bin" nice go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)

@@ -7,6 +7,9 @@ toolchain go1.26.8
 // Some npm packages carry Go files.
 ignore node_modules
 
+// That package's comment says why.
+replace github.com/santhosh-tekuri/jsonschema/v6 => ./third_party/jsonschema
+
 require (
 	codeberg.org/go-fonts/liberation v0.5.0
 	github.com/agnivade/levenshtein v1.2.2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -28,6 +29,8 @@ TIMEOUT = 600
 class Session:
     client: BlockingKernelClient
     pid: int
+    # What the last cell asked to be replaced with, as %freeze does.
+    next_input: str = ""
 
     def time(self, cell: Cell) -> float:
         """Seconds from sending the cell to having its reply and all its outputs."""
@@ -42,6 +45,7 @@ class Session:
         seconds = time.perf_counter() - start
         if reply["status"] != "ok" or cell.expect not in json.dumps(outputs):
             sys.exit(f"{cell.code}\ndid not give {cell.expect!r}: {reply.get('evalue') or str(outputs)[:2000]}")
+        self.next_input = "".join(payload["text"] for payload in reply.get("payload", []))
         return seconds
 
     def peak_bytes(self) -> float:
@@ -52,13 +56,13 @@ class Session:
 
 
 @contextmanager
-def launched(contender: Contender) -> Iterator[Session]:
+def launched(contender: Contender, **environment: str) -> Iterator[Session]:
     """Start a kernel and run its set-up cells, with none of the client's own fixed waits."""
     context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
     # By default a socket that finds the port still closed sleeps for 100 to 200 ms.
     context.setsockopt(zmq.RECONNECT_IVL, 1)
     manager = KernelManager(kernel_name=contender.kernel_name, context=context)
-    manager.start_kernel(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    manager.start_kernel(env={**os.environ, **environment}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     client = manager.client(context=context)
     try:
         client.start_channels(hb=False)

@@ -41,7 +41,7 @@ class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
         if shutil.which("go") is None:
             sys.exit("Building scaup needs Go (https://go.dev/dl) and a C compiler. A released wheel needs neither.")
         subprocess.run(
-            ["go", "build", "-tags", TAGS, "-ldflags", "-s -w", "-o", binary, "./cmd/scaup"],
+            ["go", "build", "-trimpath", "-tags", TAGS, "-ldflags", "-s -w", "-o", binary, "./cmd/scaup"],
             cwd=self.root,
             env={**os.environ, "CGO_ENABLED": "1", "MACOSX_DEPLOYMENT_TARGET": MACOS_VERSION},
             check=True,

@@ -4,7 +4,7 @@ set -eu
 
 # PROGRAM:PACKAGE needs no package if the program is there, wherever it came from.
 wanted="
-  bwrap:bubblewrap chromium:chromium git:git make:make openssl:openssl pandoc:pandoc pdftotext:poppler-utils
+  bwrap:bubblewrap chromium:chromium git:git mold:mold openssl:openssl pandoc:pandoc pdftotext:poppler-utils
   initdb:postgresql mariadbd:mariadb-server-core mariadb:mariadb-client-core
   xelatex:texlive-xetex texlive-fonts-recommended texlive-plain-generic lmodern
   python3-matplotlib python3-pandas"

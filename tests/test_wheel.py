@@ -1,5 +1,6 @@
 """`pip install` of the wheel, or of a git URL, into a fresh environment outside the checkout."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -8,8 +9,9 @@ from pathlib import Path
 
 import pytest
 from nbformat.v4 import new_code_cell
+from playwright.sync_api import expect
 
-from harness import ROOT, needs, plain_text, read_notebook, write_notebook
+from harness import ROOT, call, needs, plain_text, read_notebook, write_notebook
 
 PARAMETERS = """\
 SET VARIABLE region = 'a;b -- c'; -- Where to look
@@ -112,3 +114,32 @@ def test_nbconvert_finds_the_exporter(from_wheel, command):
     write_notebook("in.ipynb", "%%report\n# Sales\nAll is well.")
     command(from_wheel[0], "-m", "nbconvert", "--execute", "--to", "scaup", "in.ipynb")
     assert "<title>Sales</title>" in Path("in.html").read_text()
+
+
+@pytest.mark.parametrize("source", ["from_wheel", "from_git"])
+def test_an_answer_is_frozen_in_jupyterlab_and_published(request, source, model, command, monkeypatch):
+    python = request.getfixturevalue(source)[0]
+    # JupyterLab is borrowed too. Run by this Python, it finds only the kernel and the extension that pip installed.
+    launcher = python.with_name("jupyter-lab")
+    launcher.write_text('#!/bin/sh\nexec "${0%/*}/python" -m jupyterlab "$@"\n')
+    launcher.chmod(0o755)
+    monkeypatch.setenv("PATH", str(python.parent), prepend=os.pathsep)
+    monkeypatch.setenv("JUPYTERLAB_DIR", str(Path(sys.prefix, "share/jupyter/lab")))
+    lab = request.getfixturevalue("lab")
+
+    Path("sales.csv").write_text("region,amount\n" + "North,3\nSouth,2\n" * 100)
+    totals = "SELECT region, sum(amount) AS total FROM sales GROUP BY 1 ORDER BY 2 DESC"
+    model.script(call("query_sql", sql=totals), "North sold most, with 300.")
+    lab.open(write_notebook("sales.ipynb", "%load sales.csv\nFROM sales", "%agent Who sold most?", "%freeze"))
+    expect(lab.run(0).get_by_role("grid").last).to_contain_text("North")
+    expect(lab.run(1)).to_contain_text("North sold most")
+    lab.run(2)
+    expect(lab.page.locator(".jp-CodeCell .cm-content").nth(2)).to_contain_text("%%report")
+    lab.on_notebook("await panel.context.save()")
+
+    with Path("sales.csv").open("a") as sales:
+        sales.write("South,500\n")
+    report = read_notebook("sales.ipynb").cells[2].source
+    command(python.with_name("scaup"), "run", write_notebook("report.ipynb", "%load sales.csv", report), "page.html")
+    lab.page.goto(Path("page.html").resolve().as_uri())
+    expect(lab.page.locator("body")).to_contain_text("South sold most, with 700.")

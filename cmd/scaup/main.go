@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"github.com/alecthomas/kong"
+
+	_ "scaup/internal/duck/instance/early"
 )
 
 // commands has a field for each command, whose type stands in a file of the same name.

@@ -6,17 +6,18 @@ package duck
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
 	"scaup/internal/duck/catalog"
+	"scaup/internal/duck/instance"
 	"scaup/internal/sql"
+	"scaup/internal/sql/sqltext"
 	"scaup/internal/stale"
 	"scaup/internal/sys/folder"
 )
@@ -74,12 +75,16 @@ func Open(options ...Option) (*DB, error) {
 	}
 	// Without the folder, only a query that outgrows memory fails, and DuckDB says why.
 	db.spill, _ = folder.Temp("", "spill")
+	settings := connectionSettings
+	if db.spill != nil && utf8.ValidString(db.spill.Dir) {
+		settings += ";\nSET temp_directory = " + sqltext.Literal(filepath.Join(db.spill.Dir, "blocks"))
+	}
 	if err := db.connect(); err != nil {
 		return nil, errors.Join(err, db.removeSpill())
 	}
 	db.registerFeeds()
 	db.registerDistributions()
-	if err := db.Exec(context.Background(), connectionSettings); err != nil {
+	if err := db.Exec(context.Background(), settings); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
@@ -93,31 +98,11 @@ SET enable_progress_bar = true;
 SET progress_bar_time = 0`
 
 func (db *DB) connect() error {
-	options := map[string]string{
-		"temp_directory": "",
-		// People and models write x -> x.
-		"lambda_syntax": "ENABLE_SINGLE_ARROW",
-		// A typo should not cost the open transaction.
-		"default_transaction_invalidation_policy": "SYNTACTIC_ERRORS_DO_NOT_INVALIDATE",
+	database, err := instance.Open()
+	if err != nil {
+		return parseError(err.Error(), "")
 	}
-	if db.spill != nil {
-		options["temp_directory"] = filepath.Join(db.spill.Dir, "blocks")
-	}
-	if os.Getenv("SCAUP_OFFLINE") != "" {
-		options["autoinstall_known_extensions"] = "false"
-	}
-	var config capi.Config
-	capi.CreateConfig(&config)
-	defer capi.DestroyConfig(&config)
-	for name, value := range options {
-		if capi.SetConfig(config, name, value) == capi.StateError {
-			return fmt.Errorf("DuckDB refused the setting %s", name)
-		}
-	}
-	var message string
-	if capi.OpenExt("", &db.database, config, &message) == capi.StateError {
-		return parseError(message, "")
-	}
+	db.database = capi.Database{Ptr: database}
 	if capi.Connect(db.database, &db.conn) == capi.StateError {
 		capi.Close(&db.database)
 		return errors.New("DuckDB refused a connection")
