@@ -4,6 +4,8 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -26,6 +28,8 @@ type commands struct {
 }
 
 func main() {
+	// Past `ulimit -f`, a write on one of DuckDB's threads should fail as on a full disk, not end the program.
+	signal.Ignore(syscall.SIGXFSZ)
 	startLogging()
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
