@@ -15,6 +15,7 @@ func allMagics() []*Magic {
 		&reportMagic,
 		&checkMagic,
 		&staleMagic,
+		&inputMagic,
 		&runMagic,
 
 		&agentMagic,

@@ -30,7 +30,7 @@ func (in *Interpreter) runText(ctx context.Context, cell string, origin lineLabe
 		return origin.blame(err)
 	}
 	if isParameterCell(cell) {
-		return origin.blame(in.setParameters(ctx, cell))
+		return origin.blame(in.setParameters(ctx, cell, out))
 	}
 	steps, cell, err := cellParser{magics: in.magics, cell: cell, jupysql: in.jupysql.translator()}.parse()
 	for i := range steps {
@@ -46,6 +46,9 @@ func (in *Interpreter) runText(ctx context.Context, cell string, origin lineLabe
 		}
 		if err := in.run(ctx, s, out, last && i == len(steps)-1); err != nil {
 			return in.locate(err, cell, s, len(steps) > 1)
+		}
+		if err := in.keepChanges(ctx); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -57,6 +57,7 @@ type Interpreter struct {
 	// history holds the latest SQL statements, oldest first, so that the agent can fix or chart one.
 	history  []agent.Statement
 	tracking tracking
+	inputs   inputs
 	// progress is the running cell's sink, and running the files that %run is in, outermost first.
 	progress *progressSink
 	running  []runningFile
@@ -77,7 +78,7 @@ func New(options Options) (*Interpreter, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New(), colors: &plot.Colors{}, jupysql: newJupysqlState()}
+	in := &Interpreter{options: options, magics: allMagics(), settings: defaultSettings(), tools: tools.New(), colors: &plot.Colors{}, jupysql: newJupysqlState(), inputs: newInputs()}
 	in.python = python.NewKernel(options.ConnectPython)
 	others := bridge.Driver(func() (python.Environment, error) { return python.Find(in.settings.python) })
 	in.engines = remote.New(append(slices.Clip(options.Engines), others), options.Home, options.Getenv)
@@ -90,7 +91,7 @@ func New(options Options) (*Interpreter, error) {
 
 // adopt makes s the notebook's session, and starts afresh whatever belonged to the last one.
 func (in *Interpreter) adopt(s *session.Session) error {
-	in.Session, in.history = s, nil
+	in.Session, in.history, in.inputs.changes = s, nil, map[string]inputChange{}
 	return in.registerLLM()
 }
 

@@ -148,3 +148,22 @@ def test_writes_are_asked_about_and_marks_follow_moves_deletions_and_a_restart(l
     rerun(lab, ["t << SELECT 10 AS n discards changes to t that no cell would make again."])
     expect(lab.output(2)).to_contain_text("10")
     expect_marks(lab)
+
+
+def test_staleness_passes_through_pythons_globals(kernel):
+    kernel.run("sales << SELECT 1 AS n; staff << SELECT 2 AS n")
+    for code in (
+        "import math\ndf = scaup.sql('FROM sales')",
+        "def doubled():\n    return df * 2\nframes = {}",
+        "frames['a'] = doubled()",
+        "scaup.save('by_function', frames['a'])",
+        "result = %sql FROM sales",
+        "scaup.save('by_magic', result.DataFrame())",
+        "df = scaup.sql('FROM staff')\nscaup.save('unrelated', df * math.pi)",
+    ):
+        kernel.run("%%python\n" + code)
+    assert "Everything is up to date" in kernel.run("%stale").text
+
+    kernel.run("sales << SELECT 5 AS n")
+    assert re.findall(r"(\w+)\W+sales has changed", kernel.run("%stale").text) == ["by_function", "by_magic"]
+    assert "Python's result is out of date: sales has changed" in kernel.run("%%python\nlen(result)").text

@@ -15,7 +15,7 @@ type commHandler struct {
 }
 
 func (*commHandler) HasCommTarget(target string) bool {
-	return target == grid.Target || target == staleTarget
+	return target == grid.Target || target == staleTarget || target == inputTarget
 }
 
 func (h *commHandler) AnswerComm(ctx context.Context, target string, msg kernel.CommMessage) (answer kernel.CommMessage, err error) {
@@ -24,6 +24,8 @@ func (h *commHandler) AnswerComm(ctx context.Context, target string, msg kernel.
 		answer.Data, answer.Buffers, err = h.grid.Answer(ctx, h.DB(), msg.Data)
 	case staleTarget:
 		answer.Data, err = h.stale.answer(h.Interpreter, msg)
+	case inputTarget:
+		answer.Data, err = answerInput(ctx, h.Interpreter, msg.Data)
 	}
 	return answer, err
 }

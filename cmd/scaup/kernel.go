@@ -99,6 +99,8 @@ type sink struct{ *kernel.Cell }
 
 func (s sink) Show(b display.Bundle)              { s.Cell.Show(kernel.Bundle(b)) }
 func (s sink) Result(b display.Bundle)            { s.Cell.Result(kernel.Bundle(b)) }
+func (s sink) Pin(id string, b display.Bundle)    { s.Cell.Pin(id, kernel.Bundle(b)) }
+func (s sink) Revise(id string, b display.Bundle) { s.Cell.Revise(id, kernel.Bundle(b)) }
 func (s sink) Update(id string, b display.Bundle) { s.Cell.Update(id, kernel.Bundle(b)) }
 
 func (s sink) Ask(ctx context.Context, prompt string) (string, error) {

@@ -47,14 +47,13 @@ func (db *DB) NoteVariables(names ...string) { db.lineage.Declare(objects(stale.
 // NoteFiles is NoteVariables for local paths and globs. Call it before reading them.
 func (db *DB) NoteFiles(paths ...string) { db.lineage.Declare(objects(stale.File, paths)...) }
 
-// NotePython records the global names that a Python cell uses, before it runs. done records those that it has
-// assigned, as made from all that the cell read.
-func (db *DB) NotePython(used []string) (done func(assigned []string)) {
-	db.lineage.Declare(objects(stale.Python, used)...)
-	return func(assigned []string) {
-		for _, name := range objects(stale.Python, assigned) {
-			db.lineage.Write(stale.Write{Object: name, Opaque: true})
-		}
+// NotePythonUses is NoteVariables for the globals of Python.
+func (db *DB) NotePythonUses(names []string) { db.lineage.Declare(objects(stale.Python, names)...) }
+
+// NotePythonAssigns records globals of Python as made from all that the running cell has read.
+func (db *DB) NotePythonAssigns(names []string) {
+	for _, name := range objects(stale.Python, names) {
+		db.lineage.Write(stale.Write{Object: name, Opaque: true})
 	}
 }
 

@@ -36,6 +36,8 @@ type call struct {
 	Magic    MagicCall
 	// Rows is the size of a result whose first rows follow.
 	Rows int64
+	// Names are globals of Python.
+	Names []string
 }
 
 type answer struct {
@@ -65,6 +67,8 @@ var operations = map[string]func(*exchange, context.Context) error{
 	"lend":      (*exchange).lend,
 	"render":    (*exchange).render,
 	"assigned":  (*exchange).takeAssigned,
+	"uses":      (*exchange).noteUses,
+	"assigns":   (*exchange).noteAssignments,
 }
 
 func (c *child) serveData() {
@@ -219,6 +223,16 @@ func (s wholeStream) Read(p []byte) (int, error) {
 		err = errors.New("Python stopped before it had sent every row")
 	}
 	return n, err
+}
+
+func (e *exchange) noteUses(context.Context) error {
+	e.db.NotePythonUses(e.Names)
+	return nil
+}
+
+func (e *exchange) noteAssignments(context.Context) error {
+	e.db.NotePythonAssigns(e.Names)
+	return nil
 }
 
 func (e *exchange) listVariables(ctx context.Context) error {

@@ -290,7 +290,12 @@ func (t *Tracker) StartStep(group *Group) (end func() []Outdated) {
 	return func() []Outdated {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.step = s.outer
+		// What Python assigns may come from a %sql within it.
+		if t.step = s.outer; s.outer != nil {
+			for _, read := range s.reads {
+				s.outer.reads = withSource(s.outer.reads, read)
+			}
+		}
 		return s.outdated
 	}
 }

@@ -124,7 +124,7 @@ func (t *Tracker) Outdated() []Outdated {
 	defer t.mu.Unlock()
 	var all []Outdated
 	for _, o := range slices.SortedFunc(maps.Keys(t.current), compareObjects) {
-		if v := t.judge(o); v.change != "" && o.lasting() {
+		if v := t.judge(o); v.change != "" && o.lasting() && o.Kind != Python {
 			all = append(all, Outdated{t.spell(o), t.cause(v)})
 		}
 	}
@@ -154,6 +154,7 @@ func (t *Tracker) derivedFrom(origin Object) func(Object) bool {
 
 // sourcesFor gives the sources of o's next version. _, o itself and whatever was made from o each give way to their
 // own sources. So a table that is cleaned, even by way of other tables, is not out of date against itself.
+// So do the names of Python, since notebooks reuse one such as df for many things.
 func (t *Tracker) sourcesFor(o Object, from []source, inPlace bool) []source {
 	var sources []source
 	derived, opened := t.derivedFrom(o), map[Object]bool{}
@@ -162,7 +163,7 @@ func (t *Tracker) sourcesFor(o Object, from []source, inPlace bool) []source {
 		for _, s := range from {
 			switch {
 			case opened[s.Object]:
-			case s.Object == o || s.Object == LastResult || derived(s.Object):
+			case s.Object == o || s.Object == LastResult || s.Kind == Python || derived(s.Object):
 				opened[s.Object] = true
 				add(t.now(s.Object).sources, edit && s.Object != o)
 			default:

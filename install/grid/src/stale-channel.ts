@@ -1,5 +1,6 @@
 import type { ISessionContext } from '@jupyterlab/apputils';
-import type { Kernel, KernelMessage } from '@jupyterlab/services';
+
+import { Comm } from './comm';
 
 /** What the marks and the kernel's cmd/scaup/stale.go say to each other. */
 const COMM_TARGET = 'scaup.stale';
@@ -47,49 +48,19 @@ interface Answer {
 
 /** The comm on which one notebook asks its kernel what is out of date. */
 export class StaleChannel {
-  private comm: Kernel.IComm | null = null;
+  private readonly comm: Comm;
 
   constructor(
     private readonly session: ISessionContext,
-    private readonly onChanged: () => void
-  ) {}
-
-  /** Forgets the comm, whose kernel is gone. */
-  reset(): void {
-    this.comm = null;
+    onChanged: () => void
+  ) {
+    this.comm = new Comm(session, COMM_TARGET, message => void ((message.content.data as Answer).changed && onChanged()));
   }
 
   /** Gives null if no scaup kernel answers. */
   async ask(request: Request): Promise<Answer | null> {
-    const kernel = this.session.session?.kernel;
-    if (kernel?.connectionStatus !== 'connected') {
-      return null;
-    }
-    try {
-      return (await kernel.info).implementation === 'scaup' ? await this.send(kernel, request) : null;
-    } catch {
-      return null;
-    }
-  }
-
-  private async send(kernel: Kernel.IKernelConnection, request: Request): Promise<Answer | null> {
-    if (!this.comm || this.comm.isDisposed) {
-      this.comm = kernel.createComm(COMM_TARGET);
-      this.comm.onMsg = message => void ((message.content.data as Answer).changed && this.onChanged());
-      this.comm.open().done.catch(() => undefined); // The request below fails with it.
-    }
-    let answer: Answer | null = null;
-    const future = this.comm.send(request as unknown as KernelMessage.ICommMsgMsg['content']['data']);
-    future.onIOPub = message => {
-      const data = (message as KernelMessage.ICommMsgMsg).content.data as Answer;
-      if (message.header.msg_type === 'comm_msg' && !data.changed) {
-        answer = data;
-      }
-    };
-    // An answer that was on its way when the connection dropped never comes.
-    const abandon = (): void => future.dispose();
-    kernel.connectionStatusChanged.connect(abandon);
-    await future.done.finally(() => kernel.connectionStatusChanged.disconnect(abandon));
-    return answer;
+    const info = await this.session.session?.kernel?.info.catch(() => undefined);
+    const messages = info?.implementation === 'scaup' ? await this.comm.send(request) : [];
+    return messages.map(message => message.content.data as Answer).find(answer => !answer.changed) ?? null;
   }
 }

@@ -3,6 +3,7 @@ import type { NotebookPanel } from '@jupyterlab/notebook';
 import type { Kernel } from '@jupyterlab/services';
 import { Signal } from '@lumino/signaling';
 
+import { endsKernel } from './comm';
 import { StaleChannel, type Layout, type Mark } from './stale-channel';
 
 /** The kernel is asked once typing, or a run of cells, has paused for this long. */
@@ -37,7 +38,7 @@ export class StaleState {
       this.expire();
     });
     session.statusChanged.connect((_, status) => {
-      if (['restarting', 'autorestarting', 'dead'].includes(status)) {
+      if (endsKernel(status)) {
         this.carryOver();
       }
     });
@@ -84,7 +85,6 @@ export class StaleState {
     this.codeCells().forEach(cell => cell.executionCount !== null && this.lost.add(cell.id));
     this.marks = new Map();
     this.running.clear();
-    this.channel.reset();
     this.changed.emit();
     this.expire();
   }

@@ -1,1 +1,3 @@
 import './grid.css';
+import './input.css';
+import './stale.css';

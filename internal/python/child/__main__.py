@@ -13,6 +13,7 @@ if importlib.util.find_spec("ipykernel") is None:
     sys.exit(3)  # noIPykernel in child.go
 
 import scaup_magics
+import scaup_names
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 
@@ -54,6 +55,7 @@ def main() -> None:
     shell: Any = app.shell
     shell.push({"scaup": scaup}, interactive=False)
     scaup_magics.install(shell)
+    scaup_names.install(shell)
     app.start()
 
 
