@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [duckdb_arrow, sqlite_math_functions, sqlite_fts5]
+  build-tags: [duckdb_arrow, arrow_json_stdlib, sqlite_math_functions, sqlite_fts5]
 
 formatters:
   enable: [gofmt, goimports]

@@ -9,8 +9,7 @@ BENCH_FLAGS ?=
 LAB_FLAGS ?=
 FUZZ_TIME ?= 10s
 
-# The last two give SQLite the functions and modules of its usual builds. python/build_hook.py has the same tags.
-TAGS := -tags duckdb_arrow,sqlite_math_functions,sqlite_fts5
+TAGS := -tags $(shell sed -n 's/^tags=//p' scripts/build.sh)
 # Without paths in them, compiled packages serve the tests, the linter and a wheel that pip builds in another folder.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # The tests of most packages each link DuckDB, which mold does several times faster.
@@ -32,7 +31,7 @@ SKIP_AGENT := $(if $(filter none,$(MODEL)),--TagRemovePreprocessor.enabled=True 
 .PHONY: programs engines lint-code compile-race
 
 build:
-	go build $(TAGS) -ldflags "-s -w" -o bin/scaup ./cmd/scaup
+	scripts/build.sh bin/scaup
 
 kernelspec: build
 	@bin/scaup install --prefix build >/dev/null

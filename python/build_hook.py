@@ -21,8 +21,6 @@ BINARY_FROM_KERNEL_DIR = "{resource_dir}/../../../../bin/scaup"
 # The oldest macOS that Go supports.
 MACOS_VERSION = "12.0"
 
-TAGS = "duckdb_arrow,sqlite_math_functions,sqlite_fts5"
-
 
 class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
@@ -41,9 +39,9 @@ class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
         if shutil.which("go") is None:
             sys.exit("Building scaup needs Go (https://go.dev/dl) and a C compiler. A released wheel needs neither.")
         subprocess.run(
-            ["go", "build", "-trimpath", "-tags", TAGS, "-ldflags", "-s -w", "-o", binary, "./cmd/scaup"],
+            ["sh", "scripts/build.sh", binary],
             cwd=self.root,
-            env={**os.environ, "CGO_ENABLED": "1", "MACOSX_DEPLOYMENT_TARGET": MACOS_VERSION},
+            env={**os.environ, "MACOSX_DEPLOYMENT_TARGET": MACOS_VERSION},
             check=True,
         )
         return binary

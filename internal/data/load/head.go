@@ -21,6 +21,9 @@ func (b *block) readHead(rows *cursor, isFirst bool) *body {
 	if sample = s.firstTable(sample); isFirst {
 		start = s.headerIndex(sample)
 	}
+	if start > 0 && s.Header == "" && sample[start-1].filled() > 1 && b.mergedDown(sample[start-1], sample[start]) {
+		start--
+	}
 	if start > 0 {
 		b.note("Skipped %s above the table, from %s on %s. --skip or --range chooses another start.", display.Count(int64(start), b.unit), sample[0], b.at(sample[0].line))
 		if above := sample[start-1]; above.filled() == 1 {
@@ -115,10 +118,8 @@ func (b *body) findSubheaders(table []record) int {
 	}
 	lead := data[0].first()
 	lacksKey := table[1].at(lead).blank() && (isFull(lead) || len(words) > 0 && table[1].filled() == 1)
-	// A cell that is merged over both rows repeats its name.
-	merged := b.delimiter == "" && table[1].at(lead) == table[0].at(lead) && table[1].at(lead).text != ""
 	switch fillsNames := slices.Contains(b.names[:table[0].span()], "") || table[0].span() < table[1].span(); {
-	case merged, fillsNames && (lacksKey && full > 1 || len(words) > 2):
+	case b.mergedDown(table[0], table[1]), fillsNames && (lacksKey && full > 1 || len(words) > 2):
 		b.names = joinHeader(table[:n+1])
 		b.note("Joined %s into the header. --header 1 takes only the first.", display.Count(int64(n+1), b.unit))
 	case len(words) > 2, isFull(lead) && len(words) > 1, len(words) > 0 && (lacksKey || isFull(lead) && n > 1):
@@ -132,6 +133,11 @@ func (b *body) findSubheaders(table []record) int {
 	}
 	b.headerAdvice = ""
 	return n
+}
+
+// mergedDown reports whether a sheet's row begins with the cell above it, as it does where one is merged over both.
+func (b *block) mergedDown(above, r record) bool {
+	return b.delimiter == "" && r.gap == 0 && r.at(r.first()) == above.at(r.first())
 }
 
 // countFacts counts the rows above a time series that each name another fact about its columns, such as the unit or a code.

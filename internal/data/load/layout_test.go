@@ -87,6 +87,7 @@ func TestHeadingsAndNotes(t *testing.T) {
 			name: "a place, a unit and numbered footnotes", text: "Place,Oslo,,,\nitem,q1,q2,q3,q4\n,2020=100,,,\n" + strings.Repeat("x,1,2,3,4\n", 4) + "\nFootnotes:\n1,Made up.\n",
 			table: "item VARCHAR, q1 BIGINT, q2 BIGINT, q3 BIGINT, q4 BIGINT" + strings.Repeat(" / x|1|2|3|4", 4), says: "1 line above...1 header line...line 10 under",
 		},
+		{name: "a lone unit", text: "id,mass\n,kg\nx1,2\nx2,3\n", table: "id VARCHAR, mass BIGINT / x1|2 / x2|3", says: "1 header line...--header 2"},
 		{name: "missing values first", text: "a,b,c\nNA,NA,x\n1,2,y\n", table: "a BIGINT, b BIGINT, c VARCHAR / ∅|∅|x / 1|2|y", says: "NA"},
 		{name: "questions beside a text key", text: "V1,V2,V3,V4\nID,Status,Start,Age\nR_1,0,2025-01-02,34\n", table: "V1 VARCHAR, V2 BIGINT, V3 DATE, V4 BIGINT / R_1|0|2025-01-02|34", says: "1 header line"},
 		{name: "rows that stop short", text: "a,b,c\nx,1\ny,5\nz,2,k\n", table: "a VARCHAR, b BIGINT, c VARCHAR / x|1|∅ / y|5|∅ / z|2|k", warns: "2 rows of another length"},
@@ -134,7 +135,6 @@ func TestAdviceWorks(t *testing.T) {
 		"a,n\nx,1\ny,no data\nz,5\n":                "a VARCHAR, n BIGINT / x|1 / y|∅ / z|5",
 		"a,n\nx,2.5\ny,2.50\n":                      "a VARCHAR, n DOUBLE / x|2.5 / y|2.5",
 		",Sex,,Place\narea,f,m,town\nNorth,1,5,9\n": "area VARCHAR, Sex f BIGINT, Sex m BIGINT, Place town BIGINT / North|1|5|9",
-		"id,mass\n,kg\nx1,2\nx2,3\n":                "id VARCHAR, mass kg BIGINT / x1|2 / x2|3",
 		"id,Cycle?\n,Response\n11,Yes\n12,No\n":     "id BIGINT, Cycle? Response VARCHAR / 11|Yes / 12|No",
 	} {
 		write(t, "a.csv", text)
