@@ -17,7 +17,7 @@ from jupyter_client import KernelManager
 
 ROOT = Path(__file__).resolve().parent.parent
 # Generous, because it only bounds a test that has already failed.
-TIMEOUT = 120
+TIMEOUT = int(os.environ.get("TEST_TIMEOUT", 120))
 ENDLESS = "SELECT count(*) FROM range(1e15::BIGINT) WHERE hash(range) = 0"
 # A PNG of one pixel, in base64.
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="

@@ -71,7 +71,7 @@ def test_a_large_result_scrolls_sorts_filters_and_copies(lab, theme):
     expect(grid.footer).to_contain_text("75,000 of 300,000 rows")
     expect(grid.cell(0, 0)).to_have_text("299997")
     assert grid.copy(grid.output.get_by_text("Copy as SQL").click).endswith(
-        "WHERE contains(lower(region), lower('SOU'))\nORDER BY id DESC NULLS LAST"
+        "WHERE contains(lower(region), lower('SOU'))\nORDER BY id DESC NULLS LAST, row_number() OVER ()"
     )
     lab.page.screenshot(path="sorted.png")
     assert grid.copy(grid.output.get_by_role("button", name="Copy", exact=True).click).count("\n") == 50_000

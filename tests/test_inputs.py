@@ -16,7 +16,7 @@ SET VARIABLE note = 'none'; SET VARIABLE cities = ['Oslo'];
 %input draft
 %input note
 %input cities --choices sales --column city"""
-ALL_VALUES = "SELECT concat_ws('|', $least + 1, $since + 1, NOT $draft, $note, $cities) AS all_values"
+ALL_VALUES = "SELECT concat_ws('|', $least + 1, $since + 1, NOT $draft, $note, $cities::VARCHAR) AS all_values"
 
 
 def marked(lab):
