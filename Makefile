@@ -118,7 +118,7 @@ install/grid/node_modules/.package-lock.json: install/grid/package-lock.json
 
 bench: build $(VENV)/.bench
 	go build $(TAGS) -o bin/floor ./bench/floor
-	go test $(TAGS) -c -o bin/agent.test ./agent
+	go test $(TAGS) -c -o bin/ ./agent ./magics
 	"$(TOOLS)/python" -m bench $(BENCH_FLAGS)
 
 dist: $(VENV)/.dist

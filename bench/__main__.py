@@ -22,6 +22,7 @@ from bench.pull import pull, pull_postgresql
 from bench.python import frames
 from bench.report import Row, comparison, replace_table
 from bench.tpch import tpch
+from bench.tracking import tracking
 
 PAGE = ROOT / "docs" / "performance.md"
 # From a count of repeats to the lines of a table.
@@ -41,6 +42,7 @@ GROUPS: dict[str, Group] = {
     "grid": compared(pages),
     "python": compared(frames),
     "agent": compared(rounds),
+    "tracking": compared(tracking),
     "growth": growth,
 }
 # These need a server, so they run only when named.

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
 from statistics import median
 
-from bench.contenders import ROOT, SCAUP
+from bench.contenders import SCAUP
+from bench.measures import go_benchmark
 from bench.report import Row
 
 LIMIT_SECONDS = 0.010
 
 
 def rounds(repeats: int) -> Iterator[Row]:
-    flags = ["-test.run=^$", "-test.bench=Round", "-test.benchtime=100x", f"-test.count={repeats}"]
-    output = subprocess.check_output([ROOT / "bin" / "agent.test", *flags], cwd=ROOT / "agent", text=True)
+    output = go_benchmark("agent", "Round", 100, r"turns=(\d+)/tables=(\d+).*\s([\d.]+) ms/round", repeats)
     samples: dict[str, list[float]] = defaultdict(list)
-    for turns, tables, milliseconds in re.findall(r"turns=(\d+)/tables=(\d+).*\s([\d.]+) ms/round", output):
+    for turns, tables, milliseconds in output:
         work = f"A round after {int(turns):,} turns" + (f", with {tables} tables" if tables != "1" else "")
         samples[work].append(float(milliseconds) / 1000)
     for work, seconds in samples.items():

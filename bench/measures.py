@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import statistics
 import subprocess
 import sys
@@ -14,7 +15,19 @@ from pathlib import Path
 import nbformat
 
 from bench.client import Session, launched
-from bench.contenders import CONTENDERS, CREATE_TABLE, FILTERS, FLOOR, GGSQL, JUPYSQL, SCAUP, SCAUP_BIN, Cell, Contender
+from bench.contenders import (
+    CONTENDERS,
+    CREATE_TABLE,
+    FILTERS,
+    FLOOR,
+    GGSQL,
+    JUPYSQL,
+    ROOT,
+    SCAUP,
+    SCAUP_BIN,
+    Cell,
+    Contender,
+)
 from bench.report import Row
 
 SMALL_QUERIES = 20
@@ -110,6 +123,13 @@ def write_small_queries(contender: Contender) -> None:
         metadata={"kernelspec": {"name": contender.kernel_name, "display_name": contender.name, "language": "sql"}},
     )
     nbformat.write(notebook, f"{contender.name}.ipynb")
+
+
+def go_benchmark(package: str, name: str, times: int, pattern: str, count: int = 1) -> list[tuple[str, ...]]:
+    """The matches of a pattern in what a package's benchmark prints."""
+    flags = ["-test.run=^$", f"-test.bench={name}", f"-test.benchtime={times}x", f"-test.count={count}"]
+    output = subprocess.check_output([ROOT / "bin" / f"{package}.test", *flags], cwd=ROOT / package, text=True)
+    return re.findall(pattern, output)
 
 
 def time_program(*argv: str | Path) -> float:

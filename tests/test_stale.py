@@ -66,7 +66,10 @@ def test_a_variable_a_file_and_a_cell_change_in_turn(lab, model):
     model.script(*[call("query_sql", sql="SELECT sum(total) AS total FROM totals"), state_total] * 5)
     Path("sales.csv").write_text("region,amount\nEU,10\nEU,20\nUS,40\n")
     Path("staff.csv").write_text("name\nAna\n")
-    totals = "CREATE TABLE totals AS SELECT region, {}(amount) AS total FROM sales WHERE amount >= $least GROUP BY 1 ORDER BY 1"
+    totals = (
+        "CREATE TABLE totals AS SELECT region, {}(amount) AS total "
+        "FROM sales WHERE amount >= $least GROUP BY 1 ORDER BY 1"
+    )
     write_notebook(
         "a.ipynb",
         "%config timings=false\nSET VARIABLE least = 0",

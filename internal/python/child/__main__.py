@@ -27,14 +27,14 @@ class Kernel(IPythonKernel):
             for inputs in shell.history_manager.input_hist_parsed, shell.history_manager.input_hist_raw:
                 del inputs[count:]
                 inputs.extend([""] * (count - len(inputs)))
-        return super().init_metadata(parent)
+        return super().init_metadata(parent)  # type: ignore[no-untyped-call]
 
 
 class App(IPKernelApp):
     def init_iopub(self, context: Any) -> None:
         # By default ZeroMQ drops outputs, and the status that ends a cell, once 1,000 of them are waiting.
         context.sndhwm = 0
-        super().init_iopub(context)
+        super().init_iopub(context)  # type: ignore[no-untyped-call]
 
 
 def notebook_module() -> ModuleType:
@@ -49,10 +49,10 @@ def notebook_module() -> ModuleType:
 
 def main() -> None:
     scaup = sys.modules["scaup"] = notebook_module()
-    app = App.instance(kernel_class=Kernel)
+    app: Any = App.instance(kernel_class=Kernel)
     # IPython's database of past inputs refuses a count that repeats, as it does for the cells of one %run.
     app.initialize([*sys.argv[1:], "--HistoryManager.enabled=False"])
-    shell: Any = app.shell
+    shell = app.shell
     shell.push({"scaup": scaup}, interactive=False)
     scaup_magics.install(shell)
     scaup_names.install(shell)

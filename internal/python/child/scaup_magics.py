@@ -78,11 +78,14 @@ class SqlMagic(Magics):
     @no_var_expand
     @needs_local_scope
     @line_cell_magic
-    def sql(self, line: str, cell: str = "", local_ns: Scope | None = None, shown: bool = False) -> Any:
+    def sql(self, line: str, cell: str = "", local_ns: Scope | None = None) -> Any:
         """Run SQL as JupySQL does, on the notebook's database or on the connection that a %sql URL has made.
 
         {{name}} pastes a variable through Jinja, and :name binds one. A frame can be read by its name.
         """
+        return self.run_sql(line, cell, local_ns, shown=False)
+
+    def run_sql(self, line: str, cell: str, local_ns: Scope | None, shown: bool) -> Any:
         scope = ChainMap(dict(local_ns or {}), self.ipython.user_ns)
         if PERSIST_FLAGS & set(line.split()) and not cell and line.lstrip().startswith("-"):
             return self.persist(render(line, scope), scope)
@@ -105,10 +108,10 @@ class SqlMagic(Magics):
 
     @no_var_expand
     @needs_local_scope
-    @line_cell_magic(SHOWN)
+    @line_cell_magic(SHOWN)  # type: ignore[arg-type]
     def sql_as_output(self, line: str, cell: str = "", local_ns: Scope | None = None) -> Any:
         """%sql at the end of a cell, where one page of the rows will do."""
-        return self.sql(line, cell, local_ns, shown=True)
+        return self.run_sql(line, cell, local_ns, shown=True)
 
     @no_var_expand
     @needs_local_scope
@@ -134,7 +137,8 @@ class SqlMagic(Magics):
     def persist(self, line: str, scope: Scope) -> None:
         args = persist_parser().parse_args(shlex.split(line))
         parts = args.frame.rstrip(";").split(".")
-        frame, table = scope.get(parts[-1]), ".".join(map(identifier, parts))
+        frame: Any = scope.get(parts[-1])
+        table = ".".join(map(identifier, parts))
         if not is_frame(frame):
             raise UsageError(f"{parts[-1]} is not a frame.")
         if hasattr(frame, "reset_index"):

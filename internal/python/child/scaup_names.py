@@ -13,7 +13,7 @@ import scaup_data
 
 
 def used_and_assigned(source: str) -> tuple[set[str], set[str]]:
-    """A name is used only if the cell reads it before assigning it. Importing is not assigning: it gives the same again."""
+    """A name is used if the cell reads it before assigning it. An import gives the same again, so it is left out."""
     with warnings.catch_warnings():
         # IPython is about to give them.
         warnings.simplefilter("ignore")

@@ -1,7 +1,4 @@
-// Package tracking measures what it costs to know what is out of date:
-//
-//	go test -tags duckdb_arrow ./bench/tracking -bench . -benchtime 2000x
-package tracking
+package magics
 
 import (
 	"fmt"
@@ -12,14 +9,13 @@ import (
 	"scaup/display"
 	"scaup/internal/duck"
 	"scaup/internal/stale"
-	"scaup/magics"
 )
 
 // BenchmarkTracking runs a cell with and without tracking in turn, after a chain of cells that each read the table
 // of the one before. The times leave out Jupyter's messages, so a client would see a smaller share.
 func BenchmarkTracking(b *testing.B) {
 	for _, earlier := range []int{10, 1000} {
-		in, err := magics.New(magics.Options{Home: b.TempDir()})
+		in, err := New(Options{Home: b.TempDir()})
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -44,7 +40,7 @@ func BenchmarkTracking(b *testing.B) {
 	}
 }
 
-func compare(b *testing.B, in *magics.Interpreter, source string) {
+func compare(b *testing.B, in *Interpreter, source string) {
 	var with, without []float64
 	for b.Loop() {
 		with = append(with, timed(b, func() error {
