@@ -119,7 +119,7 @@ func (in *Interpreter) keepChanges(ctx context.Context) error {
 		switch now, err := in.variable(ctx, name); {
 		// Variables cannot be read in a failed transaction, and cannot be set there either.
 		case err != nil || now == change.result:
-		case now != change.replaced || !in.DB().Lineage().Repeating():
+		case now != change.replaced || !in.DB().Lineage().InRerun():
 			delete(in.inputs.changes, name)
 		default:
 			if err := change.control.Set(ctx, in.DB(), change.value, change.chosen); err != nil {

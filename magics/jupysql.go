@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"scaup/internal/data/remote"
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/lazy"
 	"scaup/magics/internal/jupysql"
 )
 
@@ -132,7 +132,7 @@ func (c *Call) bindJupysql(ctx context.Context, sql string) (string, error) {
 	return jupysql.Bind(sql, variables)
 }
 
-var shownAssignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+)\s*=\s*<<`) })
+var shownAssignment = lazy.Regexp(`^(\w+)\s*=\s*<<`)
 
 // sqlStatement is one statement of a %sql.
 type sqlStatement struct {

@@ -143,7 +143,7 @@ func (c *Call) sendFromEngine(ctx context.Context, engine *remote.Connection, s 
 	if s.save != "" {
 		table, err = engine.Save(ctx, c.DB(), statement, s.save)
 	} else if table, err = engine.RunAside(ctx, c.DB(), statement); table != "" && err == nil {
-		defer func() { err = errors.Join(err, c.DB().DropAside(context.WithoutCancel(ctx), table)) }()
+		defer func() { err = errors.Join(err, c.DB().DropAside(ctx, table)) }()
 	}
 	if err != nil || table == "" {
 		return err

@@ -94,7 +94,7 @@ func describeRemote(ctx context.Context, c *Call) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, c.DB().DropAside(context.WithoutCancel(ctx), copied)) }()
+	defer func() { err = errors.Join(err, c.DB().DropAside(ctx, copied)) }()
 	profile, err := describe.Relation(ctx, c.DB(), "FROM "+copied)
 	if err != nil {
 		return err
@@ -143,6 +143,9 @@ func (c *Call) runThere(ctx context.Context, engine *remote.Connection, s sqlSta
 	case s.table() != "":
 		began := time.Now()
 		table, err := engine.Save(ctx, c.DB(), statement, s.table())
+		if err == nil {
+			err = c.warnIfShadowed(ctx, s.table())
+		}
 		if err == nil {
 			_, err = c.show(ctx, "FROM "+table, began)
 		}

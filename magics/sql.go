@@ -3,7 +3,6 @@ package magics
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -67,7 +66,7 @@ func (c *Call) runHere(ctx context.Context, s sqlStatement) (err error) {
 	}
 	switch {
 	case s.save != "" && c.Has("no-execute"):
-		err = c.runStatement(ctx, "CREATE OR REPLACE VIEW "+duck.OwnDatabase+".main."+sqltext.Ident(s.save)+" AS "+s.query)
+		err = c.runStatement(ctx, "CREATE OR REPLACE VIEW "+duck.OwnTable(s.save)+" AS "+s.query)
 	case c.jupysql.caller.takesRows(s):
 		err = c.sendToPython(ctx, s)
 	default:
@@ -95,7 +94,7 @@ func (c *Call) eachStatement(statements []string, run func(sqlStatement) error) 
 			return err
 		}
 		if s.name != "" && !c.jupysql.caller.takesRows(s) {
-			c.jupysql.assigned[s.name] = "FROM " + duck.OwnDatabase + ".main." + sqltext.Ident(s.table())
+			c.jupysql.assigned[s.name] = "FROM " + duck.OwnTable(s.table())
 		}
 	}
 	return nil
@@ -118,7 +117,7 @@ func (c *Call) runStatement(ctx context.Context, sql string) (err error) {
 			return err
 		}
 	}
-	table, err := c.show(ctx, c.DB().Repeatable(ctx, sql), began)
+	table, err := c.show(ctx, c.DB().RewriteForRerun(ctx, sql), began)
 	if table != nil {
 		past.Columns = table.Columns
 	}
@@ -134,22 +133,22 @@ func cutAssignment(sql string) (name, query string, ok bool) {
 
 // store returns the query that shows the stored table.
 func (c *Call) store(ctx context.Context, name, query string) (string, error) {
-	switch {
-	case name == duck.LastResult:
-		return "", errors.New("_ always means the last result. Store this one under another name")
-	case sqltext.Trim(query) == "":
+	if sqltext.Trim(query) == "" {
 		return "", errors.New("a query must follow " + name + " <<")
 	}
 	table, err := c.DB().Store(ctx, name, query)
 	if err != nil {
 		return "", err
 	}
-	other, err := c.DB().ShadowingRelation(ctx, name)
-	if other != "" {
-		c.Out.Show(display.Warning(fmt.Sprintf("The name %s still means %s. Read this result as %s.main.%[1]s, or store it under another name.",
-			c.DB().Quote(ctx, name), other, duck.OwnDatabase)))
+	return "FROM " + table, c.warnIfShadowed(ctx, name)
+}
+
+func (c *Call) warnIfShadowed(ctx context.Context, name string) error {
+	warning, err := c.DB().ShadowWarning(ctx, name)
+	if warning != "" {
+		c.Out.Show(display.Warning(warning))
 	}
-	return "FROM " + table, err
+	return err
 }
 
 // show runs a statement and shows its result, which becomes _, with the time since the work for it began.

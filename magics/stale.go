@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
+
 	"scaup/display"
+	"scaup/internal/data/remote"
 	"scaup/internal/stale"
 )
 
@@ -37,11 +40,8 @@ func runStale(_ context.Context, c *Call) error {
 
 func cellTitle(run stale.Run) string {
 	const maxLength = 50
-	text := []rune(strings.Join(strings.Fields(run.Source), " "))
-	if len(text) > maxLength {
-		text = append(text[:maxLength-1], '…')
-	}
-	return fmt.Sprintf("cell [%d] %s", run.Count, string(text))
+	text := strings.Join(strings.Fields(remote.HideSecrets(run.Source)), " ")
+	return fmt.Sprintf("cell [%d] %s", run.Count, runewidth.Truncate(text, maxLength, "…"))
 }
 
 // tracking is what the interpreter holds for the lineage of its database.

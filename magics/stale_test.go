@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"scaup/internal/stale"
 )
@@ -76,6 +77,8 @@ func TestAStoredTableIsOutOfDateOnlyIfItsSourcesHaveChanged(t *testing.T) {
 		stored + "ALTER TABLE t RENAME TO u | ALTER TABLE u RENAME TO t":          "",
 		stored + "DROP TABLE t | create table t as select 1 as n":                 "t has changed",
 		stored + "CREATE OR REPLACE TABLE t AS SELECT 1 AS n -- again":            "",
+		stored + "BEGIN | DELETE FROM t | !SELECT error('x') | !COMMIT":           "",
+		"t << SELECT '$100' AS n | s << FROM t | t << SELECT '$100' AS n":         "",
 		stored + "BEGIN | DELETE FROM t | ROLLBACK":                               "",
 		stored + "!INSERT INTO t VALUES ('a') | DELETE FROM t WHERE n > 1":        "",
 		stored + "FROM t | %describe t | %chart bar t --x n | %export t t.csv":    "",
@@ -153,7 +156,7 @@ func TestTheRerunGivesWhatARunFromTheTopGives(t *testing.T) {
 	nb.Cells[0].Source = "SET VARIABLE least = 3"
 	var ran []string
 	for steps := nb.in.RerunPlan(nb.Notebook, nil); len(steps) > 0 && len(ran) < 20; steps = nb.in.RerunPlan(nb.Notebook, nil) {
-		nb.in.DB().Lineage().Repeat(steps[0].ID)
+		nb.in.DB().Lineage().StartRerun(steps[0].ID)
 		nb.run(steps[0].Place)
 		ran = append(ran, steps[0].ID)
 	}
@@ -162,8 +165,31 @@ func TestTheRerunGivesWhatARunFromTheTopGives(t *testing.T) {
 	}
 }
 
+func TestFilesUnderALinkedFolderAreFollowed(t *testing.T) {
+	nb := newTrackedNotebook(t, "SELECT 1")
+	if err := os.Symlink(t.TempDir(), "data"); err != nil {
+		t.Fatal(err)
+	}
+	nb.add("write data/a.csv n 1 | s << FROM 'data/**/*.csv' | write data/b.csv n 2 | FROM s")
+	if !strings.Contains(nb.outputs["2"], "s is out of date") {
+		t.Error(nb.outputs["2"])
+	}
+}
+
+func TestTheRerunKeepsADatabaseInMemory(t *testing.T) {
+	for _, attach := range []string{"ATTACH ':memory:' AS m", "ATTACH DATABASE ':memory:' AS m", "ATTACH ':memory:x' AS m", "ATTACH '' AS m"} {
+		nb := newTrackedNotebook(t, attach+" | CREATE TABLE m.t AS SELECT 1")
+		nb.in.DB().Lineage().StartRerun("0")
+		nb.run(nb.Cells[0])
+		nb.add("FROM m.t")
+	}
+}
+
 func TestWhatTheRerunAsksAbout(t *testing.T) {
 	nb := newTrackedNotebook(t, "write a.sql DELETE FROM t | SELECT 1")
+	if err := os.CopyFS("sub", fstest.MapFS{"outer.sql": {Data: []byte("%run a.sql")}, "a.sql": {Data: []byte("DELETE FROM u")}}); err != nil {
+		t.Fatal(err)
+	}
 	for source, want := range map[string]string{
 		"%agent Why?":                         "asks a model",
 		"s << SELECT llm(n) FROM t":           "calls a model",
@@ -173,6 +199,7 @@ func TestWhatTheRerunAsksAbout(t *testing.T) {
 		"%%sql --save t\nSELECT n + 1 FROM t": "changes t in place",
 		"ALTER TABLE t ADD m INT":             "changes t in place",
 		"DROP TABLE t":                        "changes t in place",
+		"%run sub/outer.sql":                  "changes u in place",
 		"%run a.sql":                          "changes t in place",
 		"CREATE TABLE IF NOT EXISTS t (n INT); INSERT INTO t VALUES (1)":           "changes t in place",
 		"COPY t TO 'd' (APPEND, PARTITION_BY n)":                                   "adds to d",
@@ -186,5 +213,9 @@ func TestWhatTheRerunAsksAbout(t *testing.T) {
 		if steps := nb.in.RerunPlan(nb.Notebook, nil); len(steps) != 1 || steps[0].Caution != want {
 			t.Errorf("%s: %v", source, steps)
 		}
+	}
+	nb.in.jupysql.engine, nb.Cells[0].Source = "shop", "%sql DROP TABLE IF EXISTS t"
+	if steps := nb.in.RerunPlan(nb.Notebook, nil); len(steps) != 1 || steps[0].Caution != "may write to shop" {
+		t.Errorf("after a %%sql URL: %v", steps)
 	}
 }

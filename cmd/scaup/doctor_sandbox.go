@@ -13,7 +13,7 @@ func checkSandbox(ctx context.Context, c *checkup) {
 	if err != nil {
 		return // checkModels has said why.
 	}
-	p, err := config.Profile("")
+	p, err := config.Profile(c.flags.Profile)
 	if err != nil {
 		return
 	}

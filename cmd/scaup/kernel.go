@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 	"strings"
 	"time"
 
-	"scaup/display"
 	"scaup/internal/data/remote"
 	"scaup/internal/data/remote/mysql"
 	"scaup/internal/data/remote/postgres"
@@ -16,7 +14,6 @@ import (
 	"scaup/internal/data/remote/trino"
 	"scaup/internal/duck"
 	"scaup/internal/llm/providers"
-	"scaup/internal/stale"
 	"scaup/kernel"
 	"scaup/magics"
 )
@@ -46,7 +43,7 @@ func (c kernelCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	k.Serve(ctx, kernelInfo(), &commHandler{handler: handler{interpreter}})
+	k.Serve(ctx, kernelInfo(), &handler{Interpreter: interpreter})
 	time.AfterFunc(closeTimeout, func() { os.Exit(1) })
 	return interpreter.Close()
 }
@@ -71,42 +68,3 @@ func kernelInfo() kernel.Info {
 }
 
 func duckVersion() string { return strings.TrimPrefix(duck.Version(), "v") }
-
-// handler presents the interpreter to the protocol. Neither of the two imports the other.
-type handler struct{ *magics.Interpreter }
-
-func (h handler) Execute(ctx context.Context, code string, cell *kernel.Cell) error {
-	who := cell.Identity()
-	return h.ExecuteCell(ctx, stale.Run{ID: who.ID, Source: code, Count: who.Count}, who.Deleted, sink{cell})
-}
-
-func (h handler) Complete(ctx context.Context, code string, cursor int) kernel.Completion {
-	found := h.Interpreter.Complete(ctx, code, cursor)
-	completion := kernel.Completion{Start: found.Start, End: found.End}
-	for _, match := range found.Matches {
-		completion.Matches = append(completion.Matches, kernel.Match(match))
-	}
-	return completion
-}
-
-func (h handler) Inspect(ctx context.Context, code string, cursor int) (kernel.Bundle, bool) {
-	bundle, found := h.Interpreter.Inspect(ctx, code, cursor)
-	return kernel.Bundle(bundle), found
-}
-
-// sink presents a running cell as a display.Sink.
-type sink struct{ *kernel.Cell }
-
-func (s sink) Show(b display.Bundle)              { s.Cell.Show(kernel.Bundle(b)) }
-func (s sink) Result(b display.Bundle)            { s.Cell.Result(kernel.Bundle(b)) }
-func (s sink) Pin(id string, b display.Bundle)    { s.Cell.Pin(id, kernel.Bundle(b)) }
-func (s sink) Revise(id string, b display.Bundle) { s.Cell.Revise(id, kernel.Bundle(b)) }
-func (s sink) Update(id string, b display.Bundle) { s.Cell.Update(id, kernel.Bundle(b)) }
-
-func (s sink) Ask(ctx context.Context, prompt string) (string, error) {
-	answer, err := s.Cell.Ask(ctx, prompt)
-	if errors.Is(err, kernel.ErrNoInput) {
-		err = display.ErrNoInput
-	}
-	return answer, err
-}

@@ -8,7 +8,7 @@ import (
 	"scaup/kernel"
 )
 
-func (h handler) RelayComm(ctx context.Context, m kernel.Message, cell *kernel.Cell) bool {
+func (h *handler) RelayComm(ctx context.Context, m kernel.Message, cell *kernel.Cell) bool {
 	return h.Interpreter.RelayComm(ctx, display.Message(m), frontend{cell})
 }
 

@@ -72,7 +72,7 @@ func (s *staleServer) answer(in *magics.Interpreter, msg kernel.CommMessage) (js
 			a.Steps = append(a.Steps, staleStep{step.ID, step.Caution})
 		}
 	case "repeat":
-		tracker.Repeat(r.ID)
+		tracker.StartRerun(r.ID)
 	default:
 		return nil, fmt.Errorf("the kernel does not know the request %q. Reload the page", r.Op)
 	}

@@ -98,7 +98,7 @@ func (db *DB) EachArrow(ctx context.Context, query string, fn func(arrow.RecordB
 
 // hasLongInterval finds what DuckDB's conversion to nanoseconds would overflow, at any depth.
 func hasLongInterval(v capi.Vector, rows int) bool {
-	type interval struct{ monthsAndDays, micros int64 }
+	type interval struct{ _, micros int64 } // Months and days come first.
 	logical := capi.VectorGetColumnType(v)
 	defer capi.DestroyLogicalType(&logical)
 	switch capi.GetTypeId(logical) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
 )
 
@@ -23,7 +24,7 @@ type aside struct {
 // CopyAside stores the rows of query, in order, in a table that no listing shows, and returns its name.
 // It needs the connection to be outside a transaction, which could write to only one database.
 func (db *DB) CopyAside(ctx context.Context, query string) (table string, err error) {
-	if err := db.enter(ctx, query); err != nil {
+	if err := db.enter(ctx, sql.Analyze(query)); err != nil {
 		return "", err
 	}
 	defer db.mu.Unlock()
@@ -53,7 +54,7 @@ func (db *DB) copyAside(ctx context.Context, query string) (table string, err er
 
 // DropAside frees a table that CopyAside made, even if ctx has ended.
 func (db *DB) DropAside(ctx context.Context, table string) error {
-	if err := db.enter(ctx, ""); err != nil {
+	if err := db.enter(ctx, nil); err != nil {
 		return err
 	}
 	defer db.mu.Unlock()

@@ -12,7 +12,7 @@ void scaupFeedBind(void *);
 void scaupFeedInit(void *);
 void scaupFeedScan(void *, void *);
 void scaupReplaceTable(void *, char *, void *);
-void scaupTextFunction(void *, void *, void *);
+void scaupScalarFunction(void *, void *, void *);
 */
 import "C"
 
@@ -25,12 +25,12 @@ import (
 
 // The functions that DuckDB calls, and the Go values that it holds for them.
 var (
-	releaseCallback      = C.scaupRelease
-	feedBindCallback     = C.scaupFeedBind
-	feedInitCallback     = C.scaupFeedInit
-	feedScanCallback     = C.scaupFeedScan
-	replaceTableCallback = C.scaupReplaceTable
-	textFunctionCallback = C.scaupTextFunction
+	releaseCallback        = C.scaupRelease
+	feedBindCallback       = C.scaupFeedBind
+	feedInitCallback       = C.scaupFeedInit
+	feedScanCallback       = C.scaupFeedScan
+	replaceTableCallback   = C.scaupReplaceTable
+	scalarFunctionCallback = C.scaupScalarFunction
 )
 
 // lend gives C a pointer that stands for value until releaseCallback is called with it.
@@ -69,7 +69,7 @@ func scaupReplaceTable(info unsafe.Pointer, name *C.char, db unsafe.Pointer) {
 	}
 }
 
-//export scaupTextFunction
-func scaupTextFunction(info, in, out unsafe.Pointer) {
-	callTextFunction(capi.FunctionInfo{Ptr: info}, capi.DataChunk{Ptr: in}, capi.Vector{Ptr: out})
+//export scaupScalarFunction
+func scaupScalarFunction(info, in, out unsafe.Pointer) {
+	callScalarFunction(capi.FunctionInfo{Ptr: info}, capi.DataChunk{Ptr: in}, capi.Vector{Ptr: out})
 }

@@ -2,6 +2,7 @@ package duck
 
 import (
 	"context"
+	"fmt"
 
 	"scaup/internal/duck/catalog"
 	"scaup/internal/sql"
@@ -17,7 +18,7 @@ type (
 
 // Relations lists the tables and views of every attached database, in order of name. Callers do not modify it.
 func (db *DB) Relations(ctx context.Context) ([]Relation, error) {
-	if err := db.enter(ctx, ""); err != nil {
+	if err := db.enter(ctx, nil); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()
@@ -26,26 +27,29 @@ func (db *DB) Relations(ctx context.Context) ([]Relation, error) {
 
 // Quote spells a name for people and models: quoted only where SQL needs it.
 func (db *DB) Quote(ctx context.Context, name string) string {
-	if db.enter(ctx, "") != nil {
+	if db.enter(ctx, nil) != nil {
 		return sqltext.Ident(name)
 	}
 	defer db.mu.Unlock()
 	return db.catalog.Quote(ctx, name)
 }
 
-// ShadowingRelation returns the full name of the relation that hides a stored result of that name, or "".
-// A temporary table can, and so can one that is found through USE.
-func (db *DB) ShadowingRelation(ctx context.Context, name string) (string, error) {
-	if err := db.enter(ctx, ""); err != nil {
+// ShadowWarning tells that a temporary table, or one found through USE, hides the stored result of that name. It is "" if none does.
+func (db *DB) ShadowWarning(ctx context.Context, name string) (string, error) {
+	if err := db.enter(ctx, nil); err != nil {
 		return "", err
 	}
-	defer db.mu.Unlock()
-	return db.catalog.ShadowingRelation(ctx, name)
+	other, err := db.catalog.ShadowingRelation(ctx, name)
+	if db.mu.Unlock(); other == "" {
+		return "", err
+	}
+	return fmt.Sprintf("The name %s still means %s. Read this result as %s.main.%[1]s, or store it under another name.",
+		db.Quote(ctx, name), other, OwnDatabase), err
 }
 
 // Reads tells what a statement reads, through the views and macros as they are defined now.
 func (db *DB) Reads(ctx context.Context, s *sql.Statement) (sql.Reads, error) {
-	if err := db.enter(ctx, ""); err != nil {
+	if err := db.enter(ctx, nil); err != nil {
 		return sql.Reads{}, err
 	}
 	defer db.mu.Unlock()

@@ -1,7 +1,9 @@
 package duck
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
@@ -16,6 +18,17 @@ func (db *DB) InTransaction() bool {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	return db.inTransaction
+}
+
+// refuseFailedCommit catches the COMMIT that DuckDB would turn into a ROLLBACK in silence.
+func (db *DB) refuseFailedCommit(ctx context.Context, s *sql.Statement) error {
+	if !db.inTransaction || !s.Begins("COMMIT", "END") {
+		return nil
+	}
+	if _, err := db.query(ctx, "SELECT 1"); err == nil || ctx.Err() != nil {
+		return err
+	}
+	return cmp.Or(db.exec(ctx, "ROLLBACK"), errors.New("a statement of the transaction had failed, so it was rolled back and nothing was committed"))
 }
 
 // executed is a statement that DuckDB has begun to run.

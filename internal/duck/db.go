@@ -134,7 +134,7 @@ func Version() string { return capi.LibraryVersion() }
 
 // Exec runs statements to their end and drops their rows. The args bind the last one's parameters.
 func (db *DB) Exec(ctx context.Context, text string, args ...any) error {
-	if err := db.enter(ctx, text); err != nil {
+	if err := db.enter(ctx, sql.Analyze(text)); err != nil {
 		return err
 	}
 	defer db.mu.Unlock()
@@ -196,4 +196,24 @@ func (db *DB) interruptOn(ctx context.Context) (stop func()) {
 			<-quiet
 		}
 	}
+}
+
+type preparingKey struct{}
+
+// enter takes the connection for a statement, or nil, and records what that reads. Unless it fails, the caller unlocks db.mu.
+func (db *DB) enter(ctx context.Context, statement *sql.Statement) error {
+	if statement != nil && db.lazy.prepare != nil && ctx.Value(preparingKey{}) == nil && statement.Qualifies(db.lazy.name) {
+		if err := db.lazy.prepare(context.WithValue(ctx, preparingKey{}, true)); err != nil {
+			return err
+		}
+	}
+	db.mu.Lock()
+	if db.conn.Ptr == nil {
+		db.mu.Unlock()
+		return errors.New("the database is closed")
+	}
+	if statement != nil {
+		db.noteReads(ctx, statement)
+	}
+	return nil
 }

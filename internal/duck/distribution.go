@@ -85,7 +85,7 @@ func (db *DB) registerDistributions() {
 			}
 			capi.ScalarFunctionSetReturnType(function, double)
 			capi.ScalarFunctionSetExtraInfo(function, lend(f), releaseCallback)
-			capi.ScalarFunctionSetFunction(function, textFunctionCallback)
+			capi.ScalarFunctionSetFunction(function, scalarFunctionCallback)
 			// Only a DuckDB with such a function of its own refuses, and then that one serves.
 			capi.RegisterScalarFunction(db.conn, function)
 			capi.DestroyScalarFunction(&function)

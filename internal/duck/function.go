@@ -46,7 +46,7 @@ func (db *DB) register(name string, f textFunction) error {
 	// Otherwise planning, even for EXPLAIN, would call it.
 	capi.ScalarFunctionSetVolatile(function)
 	capi.ScalarFunctionSetExtraInfo(function, lend(f), releaseCallback)
-	capi.ScalarFunctionSetFunction(function, textFunctionCallback)
+	capi.ScalarFunctionSetFunction(function, scalarFunctionCallback)
 	if capi.RegisterScalarFunction(db.conn, function) == capi.StateError {
 		return fmt.Errorf("DuckDB refused the function %s", name)
 	}
@@ -54,7 +54,7 @@ func (db *DB) register(name string, f textFunction) error {
 	return nil
 }
 
-func callTextFunction(info capi.FunctionInfo, in capi.DataChunk, out capi.Vector) {
+func callScalarFunction(info capi.FunctionInfo, in capi.DataChunk, out capi.Vector) {
 	function := borrow[scalarFunction](capi.ScalarFunctionGetExtraInfo(info))
 	if err := contain(func() error { return function.apply(in, out) }); err != nil {
 		capi.ScalarFunctionSetError(info, err.Error())

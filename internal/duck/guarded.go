@@ -20,11 +20,12 @@ const (
 
 // Guard refuses any SQL but a single query that reads the session's relations and nothing else. It runs none of it.
 func (db *DB) Guard(ctx context.Context, query string) error {
-	if err := db.enter(ctx, query); err != nil {
+	statement := sql.Analyze(query)
+	if err := db.enter(ctx, statement); err != nil {
 		return err
 	}
 	defer db.mu.Unlock()
-	return db.guard(ctx, sql.Analyze(query))
+	return db.guard(ctx, statement)
 }
 
 func (db *DB) guard(ctx context.Context, s *sql.Statement) error {
@@ -52,7 +53,7 @@ func (db *DB) GuardedWhole(ctx context.Context, query string, limit int) (*Resul
 }
 
 func (db *DB) guarded(ctx context.Context, query string, options pageOptions) (result *Result, err error) {
-	if err := db.enter(ctx, query); err != nil {
+	if err := db.enter(ctx, sql.Analyze(query)); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()

@@ -34,7 +34,7 @@ func (db *DB) feedArrow(ctx context.Context, r array.RecordReader, run func(from
 
 // withArrow takes the connection, and lends fn the input that converts the batches of r.
 func (db *DB) withArrow(ctx context.Context, r array.RecordReader, fn func(*arrowInput) error) error {
-	if err := db.enter(ctx, ""); err != nil {
+	if err := db.enter(ctx, nil); err != nil {
 		return err
 	}
 	defer db.mu.Unlock()

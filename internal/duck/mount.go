@@ -52,7 +52,7 @@ func (db *DB) ExecApart(ctx context.Context, statements ...string) error {
 
 // onSideConnection lends fn a second connection, while the user's waits.
 func (db *DB) onSideConnection(ctx context.Context, fn func(side *DB) error) error {
-	if err := db.enter(ctx, ""); err != nil {
+	if err := db.enter(ctx, nil); err != nil {
 		return err
 	}
 	defer db.mu.Unlock()

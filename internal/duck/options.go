@@ -2,9 +2,6 @@ package duck
 
 import (
 	"context"
-	"errors"
-
-	"scaup/internal/sql"
 )
 
 // Option is a choice that Open takes.
@@ -25,25 +22,4 @@ func WithLazySchema(name string, prepare func(context.Context) error) Option {
 type lazySchema struct {
 	name    string
 	prepare func(context.Context) error
-}
-
-type preparingKey struct{}
-
-// enter takes the connection for the SQL in text, and records what that reads. Unless it fails, the caller unlocks db.mu.
-func (db *DB) enter(ctx context.Context, text string) error {
-	statement := sql.Analyze(text)
-	if db.lazy.prepare != nil && ctx.Value(preparingKey{}) == nil && statement.Qualifies(db.lazy.name) {
-		if err := db.lazy.prepare(context.WithValue(ctx, preparingKey{}, true)); err != nil {
-			return err
-		}
-	}
-	db.mu.Lock()
-	if db.conn.Ptr == nil {
-		db.mu.Unlock()
-		return errors.New("the database is closed")
-	}
-	if text != "" {
-		db.noteReads(ctx, statement)
-	}
-	return nil
 }

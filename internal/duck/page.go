@@ -47,11 +47,12 @@ type pageOptions struct {
 // Page runs one statement and returns its first limit rows with the total, or a lower bound where counting
 // takes too long. A statement with effects runs once and to its end.
 func (db *DB) Page(ctx context.Context, text string, limit int) (*Result, error) {
-	if err := db.enter(ctx, text); err != nil {
+	statement := sql.Analyze(text)
+	if err := db.enter(ctx, statement); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()
-	return db.page(ctx, sql.Analyze(text), pageOptions{limit: limit})
+	return db.page(ctx, statement, pageOptions{limit: limit})
 }
 
 // Show is Page for a result that the user sees: it becomes _, and Source knows it by its ID.
@@ -61,7 +62,7 @@ func (db *DB) Show(ctx context.Context, text string, limit int) (*Result, error)
 
 // ShowStatement is Show for a caller that has a use of its own for the statement's analysis.
 func (db *DB) ShowStatement(ctx context.Context, statement *sql.Statement, limit int) (*Result, error) {
-	if err := db.enter(ctx, statement.Text); err != nil {
+	if err := db.enter(ctx, statement); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()
@@ -69,6 +70,9 @@ func (db *DB) ShowStatement(ctx context.Context, statement *sql.Statement, limit
 }
 
 func (db *DB) page(ctx context.Context, statement *sql.Statement, options pageOptions) (*Result, error) {
+	if err := db.refuseFailedCommit(ctx, statement); err != nil {
+		return nil, err
+	}
 	began := time.Now()
 	traits, err := db.traits(ctx, statement)
 	if err != nil {
@@ -107,7 +111,7 @@ func (db *DB) page(ctx context.Context, statement *sql.Statement, options pageOp
 	if options.remember {
 		table.ID = db.results.newID(statement.Text, table)
 		db.results.remember(&shownResult{id: table.ID, held: r.held, sql: db.results.standalone(statement.Text, usesLast),
-			repeatable: !traits.Volatile, changes: db.Changes(), preview: previewOf(table, time.Since(began)), origin: origin})
+			repeatable: !traits.Volatile, preview: previewOf(table, time.Since(began)), origin: origin})
 		db.results.last.fingerprint = db.noteShown(ctx, statement, db.results.last.sql)
 	}
 	return &Result{Table: table, Changed: -1, ReadLast: usesLast}, nil

@@ -37,7 +37,7 @@ func (db *DB) pageArrow(ctx context.Context, r array.RecordReader, limit int, ke
 		}
 		if err == nil {
 			table.ID = db.results.newID("", table)
-			keep(&shownResult{id: table.ID, held: held, changes: db.Changes(), preview: previewOf(table, 0)})
+			keep(&shownResult{id: table.ID, held: held, preview: previewOf(table, 0)})
 		}
 		return err
 	})

@@ -62,7 +62,7 @@ func (db *DB) NoteControl(variable string) { db.lineage.Control(variable) }
 
 // NoteQuery records what a query reads, without running it.
 func (db *DB) NoteQuery(ctx context.Context, query string) {
-	if db.enter(ctx, query) == nil {
+	if db.enter(ctx, sql.Analyze(query)) == nil {
 		db.mu.Unlock()
 	}
 }
@@ -130,7 +130,7 @@ func (db *DB) inputsOf(ctx context.Context, s *sql.Statement) inputs {
 	defined, _ := db.catalog.Definitions(ctx) // If the catalog cannot be read, the statement fails too.
 	reads, traits := s.Reads(defined), s.Traits(defined, db.functions)
 	in := inputs{text: s.Text, objects: objects(stale.Variable, reads.Variables), opaque: slices.Contains(reads.Functions, feedFunction)}
-	in.volatile = traits.Volatile || traits.SideEffects || traits.ReadsClock || reads.Dynamic || takesArguments(s) ||
+	in.volatile = traits.Volatile || traits.SideEffects || traits.ReadsClock || reads.Dynamic || s.Has("?", "$") ||
 		slices.ContainsFunc(reads.Functions, looksOutside)
 	in.callsModel = slices.ContainsFunc(reads.Functions, func(name string) bool { return slices.Contains(db.functions, name) })
 	for _, name := range slices.Concat(reads.Tables, reads.Views) {
@@ -146,10 +146,6 @@ func (db *DB) inputsOf(ctx context.Context, s *sql.Statement) inputs {
 		db.addNamedByVariables(ctx, &in, reads.Variables)
 	}
 	return in
-}
-
-func takesArguments(s *sql.Statement) bool {
-	return s.Has("?") || strings.Contains(s.Text, "$1")
 }
 
 // looksOutside is true of the functions that list the catalog or reach another system.

@@ -30,7 +30,6 @@ type shownResult struct {
 	// sql does not depend on what _ is now.
 	sql        string
 	repeatable bool
-	changes    int64
 	// fingerprint stands for what sql read.
 	fingerprint uint64
 	preview     preview
@@ -186,10 +185,8 @@ func (db *DB) RecomputedLast() bool {
 type Source struct {
 	// Query gives all its rows, with no effects.
 	Query string
-	// Kept is set if Query reads stored rows, which never change. Otherwise it runs the statement again,
-	// and gives the same rows as long as DB.Changes equals Changes.
-	Kept    bool
-	Changes int64
+	// Kept is set if Query reads stored rows, which never change. Otherwise it runs the statement again.
+	Kept bool
 }
 
 // Errors from Source.
@@ -212,6 +209,6 @@ func (db *DB) Source(id string) (Source, error) {
 	case r.held == nil && !r.repeatable:
 		return Source{}, ErrUnrepeatable
 	default:
-		return Source{Query: r.query(), Kept: r.held != nil, Changes: r.changes}, nil
+		return Source{Query: r.query(), Kept: r.held != nil}, nil
 	}
 }

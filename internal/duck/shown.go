@@ -89,7 +89,7 @@ func (db *DB) Shown(ctx context.Context, id string) (Shown, error) {
 	if err != nil {
 		return Shown{}, err
 	}
-	if err := db.enter(ctx, ""); err != nil {
+	if err := db.enter(ctx, nil); err != nil {
 		return Shown{}, err
 	}
 	defer db.mu.Unlock()

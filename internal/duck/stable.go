@@ -39,11 +39,12 @@ func (db *DB) StableRows(ctx context.Context, query string) (from string, releas
 }
 
 func (db *DB) traitsOf(ctx context.Context, query string) (sql.Traits, error) {
-	if err := db.enter(ctx, query); err != nil {
+	statement := sql.Analyze(query)
+	if err := db.enter(ctx, statement); err != nil {
 		return sql.Traits{}, err
 	}
 	defer db.mu.Unlock()
-	return db.traits(ctx, sql.Analyze(query))
+	return db.traits(ctx, statement)
 }
 
 // copyIfSmall returns the name of a whole copy, or "". It reports no error: a table cannot hold

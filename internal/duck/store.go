@@ -2,6 +2,7 @@ package duck
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -9,9 +10,14 @@ import (
 	"scaup/internal/sql/sqltext"
 )
 
+var errStoredAsLast = errors.New("_ always means the last result. Store this one under another name")
+
 // Store replaces the named table of the opened database with a query's rows, and returns SQL that names it.
 func (db *DB) Store(ctx context.Context, name, query string) (table string, err error) {
-	table = db.ownTable(name)
+	if name == LastResult {
+		return "", errStoredAsLast
+	}
+	table = OwnTable(name)
 	if err := db.Exec(ctx, replaceTable(table, sqltext.Subquery(query))); err != nil {
 		return "", err
 	}
@@ -20,14 +26,18 @@ func (db *DB) Store(ctx context.Context, name, query string) (table string, err 
 
 // StoreArrow is Store for the rows of r. If r fails, nothing changes.
 func (db *DB) StoreArrow(ctx context.Context, name string, r array.RecordReader) (table string, err error) {
-	table = db.ownTable(name)
+	if name == LastResult {
+		return "", errStoredAsLast
+	}
+	table = OwnTable(name)
 	if err := db.ExecArrow(ctx, r, func(from string) string { return replaceTable(table, from) }); err != nil {
 		return "", err
 	}
 	return table, db.KeepInPath(ctx)
 }
 
-func (db *DB) ownTable(name string) string {
+// OwnTable is SQL for the table in which a result of that name is stored.
+func OwnTable(name string) string {
 	return sqltext.Ident(OwnDatabase) + ".main." + sqltext.Ident(name)
 }
 

@@ -15,7 +15,7 @@ import (
 
 // Query returns every row of a small result, as text.
 func (db *DB) Query(ctx context.Context, text string, args ...any) (*table.Table, error) {
-	if err := db.enter(ctx, text); err != nil {
+	if err := db.enter(ctx, sql.Analyze(text)); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()
@@ -119,7 +119,7 @@ func (db *DB) Each(ctx context.Context, query string, fn func(columns []table.Co
 func (db *DB) eachChunk(ctx context.Context, query string, asText func(table.Column) bool,
 	consume func([]table.Column, *stream) error,
 ) error {
-	if err := db.enter(ctx, query); err != nil {
+	if err := db.enter(ctx, sql.Analyze(query)); err != nil {
 		return err
 	}
 	defer db.mu.Unlock()
@@ -145,7 +145,7 @@ func (db *DB) eachChunk(ctx context.Context, query string, asText func(table.Col
 
 // Columns returns a query's columns without reading its rows. Repeated names get a suffix, as in a subquery.
 func (db *DB) Columns(ctx context.Context, query string) ([]table.Column, error) {
-	if err := db.enter(ctx, query); err != nil {
+	if err := db.enter(ctx, sql.Analyze(query)); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()

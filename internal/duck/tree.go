@@ -9,7 +9,7 @@ import (
 
 // ParseTree returns the tree of one query, and runs nothing. For any other statement it fails with sql.ErrNotOneQuery.
 func (db *DB) ParseTree(ctx context.Context, query string) (sql.Query, error) {
-	if err := db.enter(ctx, ""); err != nil {
+	if err := db.enter(ctx, nil); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()

@@ -37,7 +37,7 @@ func (vs Variables) Lookup(name string) (Variable, error) {
 
 // Variables lists the connection's variables.
 func (db *DB) Variables(ctx context.Context) (Variables, error) {
-	if err := db.enter(ctx, ""); err != nil {
+	if err := db.enter(ctx, nil); err != nil {
 		return nil, err
 	}
 	defer db.mu.Unlock()

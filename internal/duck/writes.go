@@ -170,8 +170,12 @@ func (db *DB) notePrepared(s *sql.Statement) {
 	}
 }
 
+func firstString(s *sql.Statement) int {
+	return slices.IndexFunc(s.Tokens(), func(t sqltext.Token) bool { return t.Kind == sqltext.String })
+}
+
 func (db *DB) noteAttached(s *sql.Statement) {
-	at := slices.IndexFunc(s.Tokens(), func(t sqltext.Token) bool { return t.Kind == sqltext.String })
+	at := firstString(s)
 	if at < 0 {
 		return
 	}
@@ -187,10 +191,10 @@ func (db *DB) noteAttached(s *sql.Statement) {
 	db.lineage.Write(w)
 }
 
-// Repeatable lets the rerun command make again what the running cell made before, where the statement itself would
+// RewriteForRerun lets the rerun command make again what the running cell made before, where the statement itself would
 // fail because that exists. It returns any other statement as it is.
-func (db *DB) Repeatable(ctx context.Context, text string) string {
-	if !db.lineage.Repeating() || db.enter(ctx, "") != nil {
+func (db *DB) RewriteForRerun(ctx context.Context, text string) string {
+	if !db.lineage.InRerun() || db.enter(ctx, nil) != nil {
 		return text
 	}
 	defer db.mu.Unlock()
@@ -200,9 +204,11 @@ func (db *DB) Repeatable(ctx context.Context, text string) string {
 	}
 	switch d := s.Definition(); {
 	case s.Token(1).Is("OR") || d.IfNotExists:
-	case s.Begins("ATTACH") && s.Token(1).Kind == sqltext.String && s.Token(1).Value() == ":memory:":
-		return insert(0, "IF NOT EXISTS")
 	case s.Begins("ATTACH") && !s.Has("EXISTS"):
+		// Replacing a database in memory would empty it.
+		if path := s.Token(firstString(s)).Value(); path == "" || strings.HasPrefix(path, ":memory:") {
+			return insert(0, "IF NOT EXISTS")
+		}
 		return insert(0, "OR REPLACE")
 	case !s.Begins("CREATE") || len(d.Path) == 0:
 	case d.Kind == "schema":

@@ -4,12 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"scaup/display"
+	"scaup/internal/text/lazy"
 )
 
 // Tags that nbclient and papermill give a meaning.
@@ -34,7 +33,7 @@ type Failure struct {
 	Traceback []string
 }
 
-var colorCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+var colorCode = lazy.Regexp("\x1b\\[[0-9;]*m")
 
 // text is the failure as a log should show it.
 func (f *Failure) text() string {

@@ -193,25 +193,20 @@ func (e *exchange) streamRows(ctx context.Context, query string) error {
 }
 
 func (e *exchange) save(ctx context.Context) error {
-	name := e.Text
-	if name == duck.LastResult {
-		return errors.New("_ always means the last result. Save this one under another name.")
-	}
-	// On Go's small heap, every few batches would set off a garbage collection.
-	rows, err := ipc.NewReader(wholeStream{e.in}, ipc.WithAllocator(mallocator.NewMallocator()), ipc.WithBodySizeLimit(0))
+	rows, err := e.readRows()
 	if err != nil {
 		return err
 	}
 	defer rows.Release()
-	if _, err := e.db.StoreArrow(ctx, name, rows); err != nil {
-		return err
-	}
-	other, err := e.db.ShadowingRelation(ctx, name)
-	if other != "" {
-		e.answer.Warning = fmt.Sprintf("The name %s still means %s. Read this table as %s.main.%[1]s, or save it under another name.",
-			e.db.Quote(ctx, name), other, duck.OwnDatabase)
+	if _, err = e.db.StoreArrow(ctx, e.Text, rows); err == nil {
+		e.answer.Warning, err = e.db.ShadowWarning(ctx, e.Text)
 	}
 	return err
+}
+
+func (e *exchange) readRows() (*ipc.Reader, error) {
+	// On Go's small heap, every few batches would set off a garbage collection.
+	return ipc.NewReader(wholeStream{e.in}, ipc.WithAllocator(mallocator.NewMallocator()), ipc.WithBodySizeLimit(0))
 }
 
 // wholeStream fails where its source ends. Arrow's reader would take a cut between two batches for the stream's own end.

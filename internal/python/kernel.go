@@ -111,7 +111,7 @@ func (k *Kernel) Execute(ctx context.Context, nb Notebook, code string, out disp
 			out.Show(display.Note("Python has exited. The next Python cell starts it afresh."))
 		case "set_next_input":
 			// The cell that %load or %recall writes would otherwise run as SQL.
-			item["text"] = fmt.Sprint("%%python\n", item["text"])
+			item["text"] = fmt.Sprintf("%s\n%v", "%%python", item["text"])
 			fallthrough
 		default:
 			frontend.AddPayload(item)

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"scaup/display"
 )
@@ -51,7 +50,7 @@ func (e *exchange) runMagic(ctx context.Context) error {
 	e.answer.Value = reply
 	for _, table := range e.Magic.Frames {
 		if table != "" {
-			err = errors.Join(err, e.db.DropAside(context.WithoutCancel(ctx), table))
+			err = errors.Join(err, e.db.DropAside(ctx, table))
 		}
 	}
 	return err
@@ -59,7 +58,7 @@ func (e *exchange) runMagic(ctx context.Context) error {
 
 // lend copies a frame for the next magic to read.
 func (e *exchange) lend(ctx context.Context) error {
-	rows, err := ipc.NewReader(wholeStream{e.in})
+	rows, err := e.readRows()
 	if err != nil {
 		return err
 	}
@@ -69,7 +68,7 @@ func (e *exchange) lend(ctx context.Context) error {
 }
 
 func (e *exchange) render(ctx context.Context) error {
-	rows, err := ipc.NewReader(wholeStream{e.in})
+	rows, err := e.readRows()
 	if err != nil {
 		return err
 	}

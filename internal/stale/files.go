@@ -63,9 +63,15 @@ func expand(pattern string) []string {
 	var paths []string
 	walked := 0
 	for _, top := range found {
+		// WalkDir follows a link only if a separator ends it.
+		if info, err := os.Stat(top); err == nil && info.IsDir() {
+			top += string(filepath.Separator)
+		}
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-			if walked++; err != nil || walked > maxWalked {
+			if walked++; walked > maxWalked {
 				return fs.SkipAll
+			} else if err != nil {
+				return nil //nolint:nilerr // A folder that cannot be read must not hide the others.
 			}
 			hidden := strings.HasPrefix(entry.Name(), ".") && (path != top || !entry.IsDir())
 			if entry.IsDir() && (hidden || !recursive) {

@@ -162,7 +162,7 @@ func (nb *notebook) rerun(t *testing.T, skip ...string) (ran []string, ok bool) 
 		if ran = append(ran, steps[0].ID); len(ran) > 4*len(nb.cells) {
 			t.Fatalf("the rerun does not end: %v\n%v\n%v", ran, nb.cells, nb.Marks(nb.layout()))
 		}
-		if nb.Repeat(steps[0].ID); !nb.run(steps[0].Place) {
+		if nb.StartRerun(steps[0].ID); !nb.run(steps[0].Place) {
 			return ran, false
 		}
 	}

@@ -6,18 +6,17 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"scaup/display"
+	"scaup/internal/text/lazy"
 )
 
 // numeral is a number as both SQL and a browser spell it.
-var numeral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(\d+(\.\d+)?|\.\d+)([eE][-+]?\d{1,3})?$`) })
+var numeral = lazy.Regexp(`^-?(\d+(\.\d+)?|\.\d+)([eE][-+]?\d{1,3})?$`)
 
 func parseNumber(text string) *big.Rat {
 	if !numeral().MatchString(text) {

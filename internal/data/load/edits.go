@@ -35,7 +35,7 @@ func edits(ctx context.Context, db *duck.DB, table *duck.Relation) (edited, know
 	if !strings.HasPrefix(table.Comment, loadMark) || table.Checksum == "" {
 		return false, false, nil
 	}
-	now, err := checksum(ctx, db, qualified(table.Name))
+	now, err := checksum(ctx, db, duck.OwnTable(table.Name))
 	return now != table.Checksum, true, err
 }
 
@@ -49,7 +49,7 @@ func Replaces(ctx context.Context, db *duck.DB, pattern string, options Options)
 	if err != nil || t.old == nil {
 		return "", err
 	}
-	rows, err := countRows(ctx, db, qualified(t.name))
+	rows, err := countRows(ctx, db, duck.OwnTable(t.name))
 	if err != nil {
 		return "", err
 	}
@@ -73,7 +73,7 @@ func (l *loader) keeps(ctx context.Context, t target, fresh string) (*Report, er
 	reason := "has been changed since it was loaded"
 	if !known && fresh != "" {
 		var now string
-		now, err = checksum(ctx, l.db, qualified(t.name))
+		now, err = checksum(ctx, l.db, duck.OwnTable(t.name))
 		edited, reason = now != fresh, "differs from the file, and may hold your changes"
 	}
 	if err != nil || !edited {

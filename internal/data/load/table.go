@@ -89,14 +89,9 @@ func defaultName(pattern string) string {
 	return name
 }
 
-// qualified puts a table in the session's own database, as << does, whatever USE has made current.
-func qualified(name string) string {
-	return sqltext.Ident(duck.OwnDatabase) + ".main." + sqltext.Ident(name)
-}
-
 // scratchTable names a table that lasts no longer than the load.
 func (l *loader) scratchTable(ctx context.Context) string {
-	name := qualified("scaup_load_" + uuid.NewString())
+	name := duck.OwnTable("scaup_load_" + uuid.NewString())
 	// If this fails, the transaction has too, and its rollback drops the table.
 	l.cleanups = append(l.cleanups, func() { _ = l.db.Exec(context.WithoutCancel(ctx), "DROP TABLE IF EXISTS "+name) })
 	return name
@@ -158,7 +153,7 @@ func countRows(ctx context.Context, db *duck.DB, table string) (int64, error) {
 }
 
 func (l *loader) swap(ctx context.Context, scratch string, t target) error {
-	name := qualified(t.name)
+	name := duck.OwnTable(t.name)
 	statements := fmt.Sprintf("DROP TABLE IF EXISTS %s; ALTER TABLE %s RENAME TO %s; COMMENT ON TABLE %s IS %s",
 		name, scratch, sqltext.Ident(t.name), name, sqltext.Literal(t.comment))
 	if l.db.InTransaction() {

@@ -224,6 +224,14 @@ func (b *body) settleTotals() {
 	} else if len(skipped) > 0 {
 		b.note("Skipped %s, which would count twice in a sum: %s. --range A%d keeps every row.", display.Count(int64(len(skipped)), "total"), list(skipped), b.top())
 	}
+	b.warnOfLevels()
+	if len(kept) > 0 {
+		b.warn("Kept %s that may be a total and would count twice in a sum: %s. Filter it out, or pass --range.", display.Count(int64(len(kept)), "row"), list(kept))
+	}
+}
+
+// warnOfLevels is for a table whose first row is a total that the other rows repeat at several levels.
+func (b *body) warnOfLevels() {
 	for levels := 2.0; levels < 5; levels++ {
 		// If all the rows are levels+1 times the first, this part of them is twice the first.
 		part := func(s *sums) sum {
@@ -232,9 +240,6 @@ func (b *body) settleTotals() {
 		if m := b.compare(b.openingFigures, false, part); m.telling && m.hits > 1 && b.seen > 9 && !b.dropped[b.opening.line] {
 			b.warn("The other rows add up to %g times %s on %s, so they may hold totals beside their parts. Filter them before a sum.", levels, quote(b.opening.label), b.at(b.opening.line))
 		}
-	}
-	if len(kept) > 0 {
-		b.warn("Kept %s that may be a total and would count twice in a sum: %s. Filter it out, or pass --range.", display.Count(int64(len(kept)), "row"), list(kept))
 	}
 }
 

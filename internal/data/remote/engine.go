@@ -61,8 +61,12 @@ type Dialect struct {
 	UpperCase bool
 	// LacksLimit is set where a query may not end in LIMIT. The engine then keeps to Query.Limit by itself.
 	LacksLimit bool
-	// Block matches the start of a statement that holds others. The rest of the script is sent with it, as it is written.
-	Block *regexp.Regexp
+	// Block matches the first words of a statement that holds others, each followed by one space. The rest of the
+	// script is sent with it, as it is written. With SlashEndsBlock, a slash after a semicolon ends it sooner.
+	Block          *regexp.Regexp
+	SlashEndsBlock bool
+	// OwnVariables is set where the engine has $names too. One that the notebook lacks is left to it.
+	OwnVariables bool
 	// PossibleSyntaxes are further ways to read a statement, where Syntax is a guess. A query is one in all of them.
 	PossibleSyntaxes []Syntax
 	// UnsafeWords are refused anywhere in a query, since one statement may follow another with no semicolon.

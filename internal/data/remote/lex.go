@@ -11,6 +11,8 @@ import (
 type Syntax struct {
 	// Backslash escapes a quote in any string. With EscapeStrings it does so in E'...' alone.
 	Backslash, EscapeStrings bool
+	// BacktickEscapes is set where a backslash escapes in `name` too.
+	BacktickEscapes bool
 	// RawStrings are r'...', in which a backslash escapes nothing.
 	RawStrings bool
 	// DollarQuotes are $tag$...$tag$, Backticks `name` and Brackets [name].
@@ -128,7 +130,7 @@ func (s Syntax) scanQuoted(text string) int {
 	case first == '\'' || first == '"':
 		return closingQuote(text, 1, first, s.Backslash)
 	case first == '`' && s.Backticks:
-		return closingQuote(text, 1, first, false)
+		return closingQuote(text, 1, first, s.BacktickEscapes)
 	case first == '[' && s.Brackets:
 		return closingQuote(text, 1, ']', false)
 	case prefix == "e'" && s.EscapeStrings:
@@ -188,48 +190,4 @@ func through(text string, from int, closing string) int {
 
 func isNamePart(r rune) bool {
 	return r == '_' || r == '$' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' || r >= utf8.RuneSelf
-}
-
-func isPlainName(name string) bool {
-	odd := func(r rune) bool { return !isNamePart(r) || r == '$' || r >= utf8.RuneSelf }
-	return name != "" && name[0] > '9' && !strings.ContainsFunc(name, odd)
-}
-
-// reserved holds the keywords that turn up as names, and that some engine takes only in quotes.
-const reserved = " all and as asc by case change check column condition constraint create cross delete desc " +
-	"distinct drop end exists from group groups having in index insert interval into is join key keys left like limit " +
-	"lines match not null on option or order outer primary range rank read references release right rows select set " +
-	"show table then to transaction trigger union unique update usage using values when where window with write "
-
-// QuoteName quotes a name unless it is a plain word and no keyword.
-func QuoteName(name, quote string) string {
-	if isPlainName(name) && !strings.Contains(reserved, " "+strings.ToLower(name)+" ") {
-		return name
-	}
-	return inQuotes(name, quote)
-}
-
-// Quoting is QuoteName for one quote.
-func Quoting(quote string) func(name string) string {
-	return func(name string) string { return QuoteName(name, quote) }
-}
-
-func inQuotes(name, quote string) string {
-	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
-}
-
-// QuotePath quotes each part of a name such as sales.Order Lines, in place of any quotes that it has.
-func (d Dialect) QuotePath(path string) string {
-	quote := `"`
-	if d.Syntax.Backticks {
-		quote = "`"
-	}
-	parts := strings.Split(path, ".")
-	for i, part := range parts {
-		if d.UpperCase && isPlainName(part) && part == strings.ToLower(part) {
-			part = strings.ToUpper(part)
-		}
-		parts[i] = inQuotes(strings.Trim(part, "\"`"), quote)
-	}
-	return strings.Join(parts, ".")
 }

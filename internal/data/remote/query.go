@@ -57,6 +57,7 @@ func (c *Connection) run(ctx context.Context, db *duck.DB, s Statement, options 
 	err = c.use(ctx, func(ctx context.Context) error {
 		if refusal != nil {
 			c.tables, c.hasState = nil, true
+			db.Lineage().Caution("may write to " + c.Name)
 		}
 		rows, err := c.engine.Query(ctx, q)
 		if err != nil {

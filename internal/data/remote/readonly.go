@@ -56,7 +56,7 @@ func (d Dialect) checkTokens(tokens []token) error {
 			t.is("INSERT") && !next.is("("),
 			t.is("UPDATE", "DELETE") && !tokenAt(tokens, i-1).is("."),
 			t.is("ANALYZE", "ANALYSE") && explains,
-			d.isUnsafeWord(t) && !tokenAt(tokens, i-1).is("SHOW"):
+			d.isUnsafeWord(t) && !tokenAt(tokens, i-1).is("SHOW") && (!t.is("TRUNCATE") || !next.is("(")):
 			return fmt.Errorf("%s may write. If it is a name, quote it", t.text)
 		case t.is("USING") && next.kind == quoted:
 			return errors.New("USING with a string runs a program")

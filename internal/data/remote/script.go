@@ -14,8 +14,8 @@ func (d Dialect) Split(script string) []string {
 	var statements []string
 	for tokens := d.Syntax.tokens(script); len(tokens) > 0; {
 		length := statementLength(tokens)
-		if d.Block != nil && d.Block.MatchString(script[tokens[0].start:]) {
-			length = len(tokens)
+		if d.Block != nil && d.Block.MatchString(firstWords(tokens)) {
+			length = d.blockLength(tokens)
 		}
 		if length > 0 {
 			statements = append(statements, script[tokens[0].start:tokens[length-1].end()])
@@ -23,6 +23,25 @@ func (d Dialect) Split(script string) []string {
 		tokens = tokens[min(length+1, len(tokens)):]
 	}
 	return statements
+}
+
+func firstWords(tokens []token) string {
+	const most = 6
+	var words strings.Builder
+	for _, t := range tokens[:min(most, len(tokens))] {
+		words.WriteString(t.text + " ")
+	}
+	return words.String()
+}
+
+func (d Dialect) blockLength(tokens []token) int {
+	for i := 1; d.SlashEndsBlock && i < len(tokens); i++ {
+		// No division follows a semicolon.
+		if tokens[i].is("/") && tokens[i-1].is(";") {
+			return i
+		}
+	}
+	return len(tokens)
 }
 
 // statementLength counts the tokens before the semicolon that ends the first statement.
@@ -69,7 +88,9 @@ func (d Dialect) bind(sql string, variables duck.Variables) (q Query, err error)
 			continue
 		}
 		v, err := variables.Lookup(name)
-		if err != nil {
+		if err != nil && d.OwnVariables {
+			continue
+		} else if err != nil {
 			return q, err
 		}
 		marker := "NULL"

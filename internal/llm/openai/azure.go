@@ -19,7 +19,7 @@ func azureBase(address, deployment string) string {
 		base = strings.TrimSuffix(strings.TrimRight(base, "/"), tail)
 	}
 	switch {
-	case strings.Contains(base, deployments), strings.HasSuffix(base, "/v1"):
+	case strings.Contains(base, deployments), strings.HasSuffix(base, "/v1"), strings.HasSuffix(base, "/models"):
 	case strings.Contains(query, "api-version=20"):
 		base += deployments + url.PathEscape(deployment)
 	default:
@@ -35,6 +35,10 @@ func withoutDeployment(address string) string {
 		return address
 	}
 	_, query, _ := strings.Cut(rest, "?")
+	// An older dated version has no Responses API.
+	if values, _ := url.ParseQuery(query); values.Get("api-version") < "2025-03-01" {
+		return resource + "/openai/v1"
+	}
 	return resource + "/openai?" + query
 }
 

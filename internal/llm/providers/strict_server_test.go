@@ -113,6 +113,8 @@ func checkOpenAIAccess(r *http.Request, body gjson.Result) *refusal {
 	case azure && !strings.HasPrefix(r.URL.Path, "/openai/v1/") && r.URL.Query().Get("api-version") == "",
 		azure && strings.Contains(r.URL.Path, "/deployments/") && strings.HasSuffix(r.URL.Path, "/responses"):
 		return &refusal{http.StatusNotFound, "Resource not found"}
+	case r.URL.Path == "/openai/responses" && r.URL.Query().Get("api-version") < "2025-03-01":
+		return &refusal{http.StatusBadRequest, "Responses API is enabled only for api-version 2025-03-01-preview and later"}
 	case azure && r.Header.Get("Api-Key") != testKey, !azure && r.Header.Get("Authorization") != "Bearer "+testKey:
 		return &refusal{http.StatusUnauthorized, "Incorrect API key provided"}
 	case reasons(body) && body.Get("temperature").Exists():

@@ -76,6 +76,7 @@ func TestEachVendorTakesAToolLoopAndAFollowUp(t *testing.T) {
 		{llm.Azure, dated, "mine", "/openai/deployments/mine/chat/completions" + dated, `"tool_call_id":`, 6, 0},
 		{llm.Azure, "/openai/deployments/prod/chat/completions" + dated, "prod", "/openai/responses" + dated, items, 7, 1},
 		{llm.Azure, "/openai/responses" + dated, "gpt-6-sol", "/openai/responses" + dated, items, 7, 0},
+		{llm.Azure, "/openai/deployments/x/chat/completions?api-version=2025-01-01-preview", "gpt-6-astra", "/openai/v1/responses", items, 7, 0},
 		{llm.Anthropic, "", "claude-opus-5-5", "/v1/messages", thinking, 7, 0},
 		{llm.Gemini, "", "gemini-flash-latest", "/v1beta/models/gemini-flash-latest:streamGenerateContent?alt=sse", signatures, 6, 0},
 		{llm.Gemini, "/v1beta/", "gemini-4-argon", "/v1beta/models/gemini-4-argon:streamGenerateContent?alt=sse", signatures, 6, 0},

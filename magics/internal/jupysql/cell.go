@@ -3,10 +3,10 @@ package jupysql
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"scaup/internal/text/lazy"
 )
 
 // Translation is what stands in for one line.
@@ -80,10 +80,8 @@ func configure(args string) Translation {
 }
 
 var (
-	assignedMagic = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+) *= *%sql\b`) })
-	pythonImport  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(import [\w.]+( as \w+|(, *[\w.]+)*)|from [\w.]+ import .*)$`)
-	})
+	assignedMagic = lazy.Regexp(`^(\w+) *= *%sql\b`)
+	pythonImport  = lazy.Regexp(`^(import [\w.]+( as \w+|(, *[\w.]+)*)|from [\w.]+ import .*)$`)
 )
 
 // Cell translates the Python around line magics: # comments, and name = %sql QUERY.

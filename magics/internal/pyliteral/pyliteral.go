@@ -3,12 +3,11 @@ package pyliteral
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"scaup/internal/sql/sqltext"
+	"scaup/internal/text/lazy"
 )
 
 // Assignment gives a variable the value of a SQL expression.
@@ -72,9 +71,7 @@ func (p *parser) take(text string) (taken bool) {
 	return taken
 }
 
-var number = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-+]?(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d+)?`)
-})
+var number = lazy.Regexp(`^[-+]?(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d+)?`)
 
 func (p *parser) value(depth int) (string, error) {
 	switch {

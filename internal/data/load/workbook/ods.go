@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"scaup/internal/text/lazy"
 )
 
 const (
@@ -168,9 +168,7 @@ func (s *odsSheet) startCell(t *tag) {
 	}
 }
 
-var isoDuration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(-?)P(?:0+Y)?(?:0+M)?(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$`)
-})
+var isoDuration = lazy.Regexp(`^(-?)P(?:0+Y)?(?:0+M)?(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$`)
 
 // daysIn reads a duration such as PT13H05M00S or P1DT2H. One with months has no length in days.
 func daysIn(duration string) (days float64, ok bool) {

@@ -6,11 +6,11 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf16"
+
+	"scaup/internal/text/lazy"
 )
 
 type xlsxBook struct {
@@ -112,7 +112,7 @@ func (r *richText) visit(t *tag) {
 }
 
 // escapedUnits matches a whole run, since a character such as an emoji takes two units of UTF-16.
-var escapedUnits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:_x[0-9A-Fa-f]{4}_)+`) })
+var escapedUnits = lazy.Regexp(`(?:_x[0-9A-Fa-f]{4}_)+`)
 
 func (r *richText) String() string {
 	text := unescape(r.raw)

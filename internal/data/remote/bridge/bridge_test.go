@@ -32,6 +32,8 @@ func TestOnlyQueriesCountAsReading(t *testing.T) {
 		{"snowflake", "WITH p AS PROCEDURE () RETURNS int LANGUAGE SQL AS $$ x $$ CALL p()", false},
 		{"bigquery", `SELECT '''it's; drop''' # drop`, true},
 		{"bigquery", `SELECT '''a'b'''; DROP TABLE t --'`, false},
+		{"bigquery clickhouse other", "SELECT 1 FROM d.t AS `a\\``; DROP TABLE d.t; -- `", false},
+		{"snowflake clickhouse awsathena", "SELECT truncate(x, 2) FROM t", true},
 		{"oracle", "SELECT q'[it's; drop]' FROM dual", true},
 		{"oracle other", "SELECT q'[']' FROM t FOR UPDATE --'", false},
 		{"oracle", "SELECT utl_http.request('x') FROM dual", false},
@@ -52,7 +54,12 @@ func TestABlockIsSentWhole(t *testing.T) {
 	}{
 		{"mssql bigquery snowflake", []string{"SELECT 1", "declare x int; SELECT x;"}},
 		{"mssql bigquery snowflake oracle", []string{"BEGIN\n UPDATE t SET a = 1; DELETE FROM u; END;"}},
-		{"mssql bigquery snowflake", []string{"BEGIN", "BEGIN TRANSACTION", "DELETE FROM t", "COMMIT"}},
+		{"mssql bigquery snowflake oracle", []string{"BEGIN -- first\n INSERT INTO t VALUES (1); END"}},
+		{"mssql snowflake", []string{"BEGIN", "BEGIN TRANSACTION", "DELETE FROM t", "COMMIT"}},
+		{"bigquery", []string{"BEGIN TRANSACTION; DELETE FROM t; COMMIT"}},
+		{"bigquery", []string{"SELECT 1", "CREATE TEMP FUNCTION f(x INT64) AS (x); SELECT f(1)"}},
+		{"mssql", []string{"CREATE PROCEDURE purge AS SET NOCOUNT ON; DELETE FROM logs;"}},
+		{"mssql", []string{"create or alter proc p AS BEGIN SELECT 1; SELECT 2; END"}},
 		{"oracle", []string{"CREATE OR REPLACE PROCEDURE p AS n NUMBER; BEGIN n := 1; END p;"}},
 		{"postgresql", []string{"DECLARE c CURSOR FOR SELECT 1", "FETCH 1 FROM c"}},
 	} {
@@ -61,6 +68,9 @@ func TestABlockIsSentWhole(t *testing.T) {
 				t.Errorf("%s: %q", database, got)
 			}
 		}
+	}
+	if got := vendorOf("oracle").Split("BEGIN p(1 / 2); END;\n/\nSELECT 1 FROM dual"); !slices.Equal(got, []string{"BEGIN p(1 / 2); END;", "SELECT 1 FROM dual"}) {
+		t.Errorf("a slash ends no block: %q", got)
 	}
 	e := &engine{vendor: vendorOf("mssql")}
 	if got := e.requestFor(remote.Query{SQL: "MERGE t USING u ON 1 = 1"}, false).SQL; !strings.HasSuffix(got[0], ";") {

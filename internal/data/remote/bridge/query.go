@@ -27,8 +27,8 @@ type queryRequest struct {
 	Reads   bool `json:"reads"`
 	Selects bool `json:"selects"`
 	Counts  bool `json:"counts"`
-	// Cursor asks for DECLARE and FETCH.
-	Cursor bool `json:"cursor"`
+	// CursorRows, unless 0, asks for DECLARE, and for so many rows in each FETCH.
+	CursorRows int `json:"cursor_rows"`
 	// Commit ends the transaction that a driver with no autocommit has begun.
 	Commit bool `json:"commit"`
 }
@@ -117,9 +117,9 @@ func (e *engine) requestFor(q remote.Query, reads bool) queryRequest {
 	case !r.Selects:
 	case q.Limit > 0 && e.vendor.limitsPages:
 		q.SQL = fmt.Sprintf("SELECT * FROM (%s\n) AS page LIMIT %d", q.SQL, q.Limit)
-	case e.vendor.needsCursor:
+	case e.route == alchemy || len(q.Args) > 0:
 		// Without parameters, ADBC's driver streams through COPY, which is faster.
-		r.Cursor = e.route == alchemy || len(q.Args) > 0
+		r.CursorRows = e.vendor.cursorRows
 	}
 	if q.SQL != "" {
 		r.SQL = strings.Split(q.SQL, "\x00")

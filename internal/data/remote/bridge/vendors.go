@@ -29,8 +29,8 @@ type vendor struct {
 	failsTransaction bool
 	// limitsPages is set where a query keeps its order inside another, so that a page can be asked for with LIMIT.
 	limitsPages bool
-	// needsCursor is set where the drivers hold a whole result in memory, unless it is read through DECLARE.
-	needsCursor bool
+	// cursorRows is the size of a FETCH, where the drivers hold a whole result in memory unless it is read through DECLARE.
+	cursorRows int
 	// sessionSQL gives the number that stands for {} in cancelSQL. They serve a library that cannot cancel.
 	sessionSQL, cancelSQL string
 	// columnsSQL lists columns in one query, where SQLAlchemy would take one for each table.
@@ -60,7 +60,7 @@ func informationSchema(condition string) string {
 func likePostgreSQL(name, library string, dialectPackages ...string) vendor {
 	v := vendor{
 		Dialect: postgres.Dialect(), dialectPackages: dialectPackages, library: library,
-		readOnly: bracket{[]string{"BEGIN READ ONLY"}, []string{"ROLLBACK"}}, failsTransaction: true, limitsPages: true, needsCursor: true,
+		readOnly: bracket{[]string{"BEGIN READ ONLY"}, []string{"ROLLBACK"}}, failsTransaction: true, limitsPages: true, cursorRows: 8192,
 		sessionSQL: "SELECT pg_backend_pid()", cancelSQL: "SELECT pg_cancel_backend({})", lowerCase: true,
 		columnsSQL: informationSchema("table_schema NOT IN ('pg_catalog', 'information_schema', 'crdb_internal', 'pg_extension')"),
 	}
@@ -86,6 +86,7 @@ var vendors = sync.OnceValue(func() map[string]vendor {
 	}
 	redshift := likePostgreSQL("Redshift", "psycopg2", "sqlalchemy-redshift")
 	redshift.Syntax.Backslash, redshift.limitsPages = true, false
+	redshift.cursorRows = 1000 // The most that a cluster of one node allows.
 	redshift.Casts["JSON"], redshift.Casts["UUID"] = "", ""
 	cockroach := likePostgreSQL("CockroachDB", "psycopg2", "sqlalchemy-cockroachdb")
 	cockroach.limitsPages = false
@@ -96,7 +97,7 @@ var vendors = sync.OnceValue(func() map[string]vendor {
 	// ->> chains statements.
 	snowflake := standard("Snowflake", remote.Syntax{Backslash: true, DollarQuotes: true, SlashComments: true, ReturnEndsComment: true}, "->>")
 	snowflake.UpperCase, snowflake.UnsafeCalls = true, []string{"system$*"}
-	bigQuery := standard("BigQuery", remote.Syntax{Backslash: true, Backticks: true, HashComments: true, TripleQuotes: true, ReturnEndsComment: true})
+	bigQuery := standard("BigQuery", remote.Syntax{Backslash: true, Backticks: true, BacktickEscapes: true, HashComments: true, TripleQuotes: true, ReturnEndsComment: true})
 	bigQuery.UnsafeCalls = []string{"external_query"}
 	sqlServer := standard("SQL Server", remote.Syntax{Brackets: true, NestedComments: true, ReturnEndsComment: true}, strings.Fields(
 		"add backup begin checkpoint commit dbcc declare delete deny disable enable into kill receive reconfigure restore revert "+
@@ -105,17 +106,22 @@ var vendors = sync.OnceValue(func() map[string]vendor {
 	oracle := standard("Oracle", remote.Syntax{QQuotes: true}, "dbms_*", "utl_*", "httpuritype")
 	oracle.UpperCase, oracle.LacksLimit = true, true
 	clickHouse := vendor{
-		Dialect:     standard("ClickHouse", remote.Syntax{Backslash: true, Backticks: true, HashComments: true, SlashComments: true, NestedComments: true, DollarQuotes: true}),
+		Dialect:     standard("ClickHouse", remote.Syntax{Backslash: true, Backticks: true, BacktickEscapes: true, HashComments: true, SlashComments: true, NestedComments: true, DollarQuotes: true}),
 		limitsPages: true, columnsSQL: "SELECT database, table, name, type FROM system.columns WHERE database = currentDatabase() ORDER BY table, position",
 	}
 	clickHouse.UnsafeCalls = strings.Fields("executable url urlcluster remote remotesecure")
 	databricks := standard("Databricks SQL", remote.Syntax{Backslash: true, RawStrings: true, Backticks: true, NestedComments: true, ReturnEndsComment: true})
 	databricks.UnsafeCalls = strings.Fields("reflect try_reflect java_method http_request")
 	// BEGIN opens a block unless it stands alone, or a word for a transaction follows.
-	const begin = `BEGIN\s+(TRY|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|CREATE|DROP|ALTER|TRUNCATE|DECLARE|LET|SET|IF|FOR|WHILE|LOOP|CALL|EXEC|EXECUTE|RETURN|BEGIN)`
-	script := regexp.MustCompile(`(?i)^(DECLARE|IF|WHILE|FOR|LOOP|` + begin + `)\b`)
-	snowflake.Block, bigQuery.Block, sqlServer.Block = script, script, script
-	oracle.Block = regexp.MustCompile(`(?i)^(DECLARE|BEGIN|CREATE\s+(OR\s+REPLACE\s+)?(\w*EDITIONABLE\s+)?(PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE))\b`)
+	const script = `DECLARE|IF|WHILE|FOR|LOOP|BEGIN (TRY|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|CREATE|DROP|ALTER|TRUNCATE|` +
+		`DECLARE|LET|SET|IF|FOR|WHILE|LOOP|CALL|EXEC|EXECUTE|RETURN|BEGIN|PRINT|COPY|GRANT|USE|RAISE|RAISERROR|THROW)`
+	block := func(starts string) *regexp.Regexp { return regexp.MustCompile(`(?i)^(` + starts + `) `) }
+	snowflake.Block, snowflake.OwnVariables = block(script), true
+	// BigQuery keeps a transaction, or what is temporary, for one script alone.
+	bigQuery.Block = block(script + `|BEGIN|CREATE (OR REPLACE )?TEMP(ORARY)?`)
+	// The body of a routine needs no BEGIN on SQL Server.
+	sqlServer.Block, sqlServer.OwnVariables = block(script+`|(CREATE|CREATE OR ALTER|ALTER) (PROC|PROCEDURE|FUNCTION|TRIGGER)`), true
+	oracle.Block, oracle.SlashEndsBlock = block(`DECLARE|BEGIN|CREATE (OR REPLACE )?(\w*EDITIONABLE )?(PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE)`), true
 	with := func(v vendor, dialectPackages ...string) vendor {
 		v.dialectPackages = dialectPackages
 		return v
@@ -154,6 +160,7 @@ func unknownDialect(name string) remote.Dialect {
 	d.LacksLimit = true
 	d.PossibleSyntaxes = []remote.Syntax{
 		postgres.Dialect().Syntax, mysql.Dialect("").Syntax, sqlite.Dialect().Syntax, {Backslash: true, SlashComments: true}, {QQuotes: true},
+		{Backslash: true, Backticks: true, BacktickEscapes: true},
 	}
 	return d
 }

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import pyarrow as pa
 import pyarrow.compute as pc
 from bridge_columns import MAX_DIGITS, each_item, naming, settle
-from bridge_session import BATCH_ROWS, CURSOR, Rows, Session, with_markers
+from bridge_session import CURSOR, Rows, Session, with_markers
 
 MARKERS = {"postgresql": "${}", "redshift": "${}", "oracle": ":{}", "mssql": "@p{}"}
 # The driver's own 16 MiB take most of a query's time to fill.
@@ -128,13 +128,13 @@ class Adbc(Session):
         self.cancelled = False
         stack.callback(self.end_statement)
         sql = with_markers(request["sql"], MARKERS.get(self.name, "?"))
-        self.start(sql, args, copies=request["selects"] and not request["cursor"])
+        self.start(sql, args, copies=request["selects"] and not request["cursor_rows"])
         if request["counts"]:
             return int(self.statement.execute_update())
-        if request["cursor"]:
+        if request["cursor_rows"]:
             self.statement.execute_update()
-            first = self.fetch()
-            return self.mended(first.schema, self.fetch_rest(first), request["limit"], stack)
+            first = self.fetch(request["cursor_rows"])
+            return self.mended(first.schema, self.fetch_rest(first, request["cursor_rows"]), request["limit"], stack)
         reader, changed = self.read()
         stack.callback(reader.close)
         if not reader.schema.names:
@@ -142,15 +142,15 @@ class Adbc(Session):
             return changed
         return self.mended(reader.schema, iter(reader), request["limit"], stack)
 
-    def fetch(self) -> pa.Table:
-        self.start(f"FETCH {BATCH_ROWS} FROM {CURSOR}", [])
+    def fetch(self, rows: int) -> pa.Table:
+        self.start(f"FETCH {rows} FROM {CURSOR}", [])
         with self.read()[0] as reader:
             return reader.read_all()
 
-    def fetch_rest(self, table: pa.Table) -> Iterator[pa.RecordBatch]:
+    def fetch_rest(self, table: pa.Table, rows: int) -> Iterator[pa.RecordBatch]:
         while table.num_rows:
             yield from table.to_batches()
-            table = self.fetch()
+            table = self.fetch(rows)
         self.start(f"CLOSE {CURSOR}", [])
         self.statement.execute_update()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -61,7 +62,10 @@ class Alchemy(Session):
             raise ValueError(f"{dialect.driver} is for asynchronous programs. Name another library in the URL")
         self.numbers_types = issubclass(dialect, PGDialect)
         # A parsed document would lose the digits that a float cannot hold.
-        options = {"json_deserializer": document} if dialect.driver.startswith("psycopg") else {}
+        options: dict[str, Any] = {"json_deserializer": document} if dialect.driver.startswith("psycopg") else {}
+        if dialect.name == "databricks":
+            # By way of pandas, its lists would come as numpy's arrays.
+            options["connect_args"] = {"_disable_pandas": True}
         self.engine = sqlalchemy.create_engine(
             self.url, poolclass=sqlalchemy.pool.StaticPool, pool_reset_on_return=None, **options
         )
@@ -98,15 +102,15 @@ class Alchemy(Session):
         cursor = self.cursor = self.connection.cursor(streaming) if streaming else self.connection.cursor()
         stack.callback(self.close_cursor)
         cursor.execute(*self.with_parameters(request["sql"], args))
-        if request["cursor"]:
-            cursor.execute(f"FETCH {BATCH_ROWS} FROM {CURSOR}")
+        if request["cursor_rows"]:
+            cursor.execute(f"FETCH {request['cursor_rows']} FROM {CURSOR}")
         while not cursor.description:
             changed = int(cursor.rowcount if cursor.rowcount is not None else -1)
             if not self.next_result():
                 return changed
         names = [column[0] for column in cursor.description]
         declared = [self.declared_type(column) for column in cursor.description]
-        rows = settle(names, self.chunks(request["cursor"], request["limit"]), declared, stack)
+        rows = settle(names, self.chunks(request["cursor_rows"], request["limit"]), declared, stack)
         # A batch or a procedure tells of a later statement's error only once its results are asked for.
         while not request["reads"] and self.next_result():
             if cursor.description:
@@ -121,7 +125,7 @@ class Alchemy(Session):
 
     def with_parameters(self, parts: list[str], args: list[Any]) -> tuple[Any, ...]:
         if not args:
-            return (parts[0],)
+            return (parts[0].replace("%", "%%") if self.always_reads_percents() else parts[0],)
         style = self.engine.dialect.paramstyle
         if self.engine.dialect.driver == "mysqlconnector":
             # It would take any %s for a parameter, even in a string.
@@ -135,7 +139,14 @@ class Alchemy(Session):
         by_name = {f"p{number}": arg for number, arg in enumerate(args, 1)}
         return with_markers(parts, MARKERS[style]), by_name if style in ("pyformat", "named") else tuple(args)
 
-    def chunks(self, declared: bool, limit: int) -> Iterator[list[pa.Array]]:
+    def always_reads_percents(self) -> bool:
+        """BigQuery's driver and newer ones of ClickHouse make one sign of %% even where there is no parameter."""
+        name = self.engine.dialect.name
+        if name == "clickhousedb":
+            return "pyformat_encoded" in inspect.signature(self.cursor.execute).parameters
+        return bool(name == "bigquery")
+
+    def chunks(self, cursor_rows: int, limit: int) -> Iterator[list[pa.Array]]:
         count = 0
         while not limit or count < limit:
             if self.cancelled:
@@ -145,9 +156,9 @@ class Alchemy(Session):
                 break
             count += len(rows)
             yield [from_values(column) for column in zip(*rows)]
-            if declared:
-                self.cursor.execute(f"FETCH {BATCH_ROWS} FROM {CURSOR}")
-        if declared:
+            if cursor_rows:
+                self.cursor.execute(f"FETCH {cursor_rows} FROM {CURSOR}")
+        if cursor_rows:
             self.cursor.execute(f"CLOSE {CURSOR}")
 
     def declared_type(self, column: Any) -> pa.DataType | None:

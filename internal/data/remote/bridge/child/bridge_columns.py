@@ -62,9 +62,17 @@ def kind_of(cls: type) -> str:
     return next((kind for classes, kind in KINDS if issubclass(cls, classes)), "other")
 
 
+def is_numpy(cls: type) -> bool:
+    """As text, numpy would shorten an array and round its numbers."""
+    return cls.__module__ == "numpy" and hasattr(cls, "tolist")
+
+
 def from_values(values: Sequence[Any]) -> pa.Array:
     """Convert one chunk of a column. Left to itself, pyarrow would drop time zones, and the time from mixed dates."""
-    kinds = {kind_of(cls) for cls in set(map(type, values)) - {type(None)}}
+    classes = set(map(type, values)) - {type(None)}
+    if any(map(is_numpy, classes)):
+        return from_values([v.tolist() if is_numpy(type(v)) else v for v in values])
+    kinds = set(map(kind_of, classes))
     if not kinds:
         return pa.nulls(len(values))
     with contextlib.suppress(*CONVERSION_ERRORS):
@@ -100,7 +108,11 @@ def typed(values: Sequence[Any], kinds: set[str]) -> pa.Array:
 
 
 def json_text(value: Any) -> str:
-    return value if isinstance(value, Document) else json.dumps(value, default=text_of, ensure_ascii=False)
+    return value if isinstance(value, Document) else json.dumps(value, default=in_json, ensure_ascii=False)
+
+
+def in_json(value: Any) -> Any:
+    return value.tolist() if is_numpy(type(value)) else text_of(value)
 
 
 def text_of(value: Any) -> str:

@@ -29,13 +29,16 @@ class Session(ABC):
         args = [python_value(arg) for arg in request["args"] or []]
         if len(request["sql"]) != len(args) + 1:
             raise ValueError("the statement holds a NUL character")
-        if request["cursor"]:
-            request["sql"][0] = f"DECLARE {CURSOR} NO SCROLL CURSOR FOR {request['sql'][0]}"
+        if request["cursor_rows"]:
+            request["sql"][0] = f"DECLARE {CURSOR} CURSOR FOR {request['sql'][0]}"
         with contextlib.ExitStack() as stack:
             result = self.execute(request, args, stack)
             # DuckDB reports on a statement in a table.
             if isinstance(result, Rows) and not request["reads"] and result.schema.names in (["Success"], ["Count"]):
                 result = sum(count or 0 for batch in result.batches for count in batch[0].to_pylist())
+            # So does ClickHouse.
+            if isinstance(result, Rows) and not request["reads"] and "written_rows" in result.schema.names:
+                result = sum(int(count) for batch in result.batches for count in batch["written_rows"].to_pylist())
             yield result
 
     @abstractmethod
