@@ -135,7 +135,7 @@ func (e *engine) bracketFor(q remote.Query, r queryRequest) (bracket, error) {
 		return bracket{}, errors.New("an open transaction cannot be made read-only. COMMIT or ROLLBACK on this connection first")
 	case q.ReadOnly:
 		return v.readOnlyWithin, nil
-	case r.Cursor && !e.inTransaction:
+	case r.CursorRows > 0 && !e.inTransaction:
 		return bracket{[]string{"BEGIN"}, []string{"COMMIT"}}, nil
 	}
 	return bracket{}, nil
