@@ -141,7 +141,8 @@ export class InputRenderer extends Widget implements IRenderMime.IRenderer, Foll
   private followKey(event: KeyboardEvent): void {
     // JupyterLab looks at the key after this, and keeps such shortcuts as Ctrl S and Shift Enter.
     const chord = event.ctrlKey || event.metaKey || (event.key === 'Enter' && event.shiftKey);
-    this.node.toggleAttribute(SUPPRESS_SHORTCUTS, !chord);
+    // Its shortcuts match whatever has the focus, so an ancestor's attribute would come too late.
+    (event.target as HTMLElement).toggleAttribute(SUPPRESS_SHORTCUTS, !chord);
     if (event.key === 'Escape') {
       this.refusal = '';
       this.control?.show(this.shown as Input);
