@@ -116,6 +116,9 @@ endif
 install/grid/node_modules/.package-lock.json: install/grid/package-lock.json
 	cd install/grid && npm ci --ignore-scripts
 
+# These two build the program as it is released.
+bench dist: export RELEASE := 1
+
 bench: build $(VENV)/.bench
 	go build $(TAGS) -o bin/floor ./bench/floor
 	go test $(TAGS) -c -o bin/ ./agent ./magics

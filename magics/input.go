@@ -41,6 +41,8 @@ func runInput(ctx context.Context, c *Call) error {
 	// A parameter with no default above it has only the type that it looks like.
 	spec.Provisional = own || passed && v.Type == "VARCHAR"
 	control, err := input.New(ctx, db, spec)
+	// A value that is taken from the choices goes out of date with them.
+	db.Lineage().DeclareReads()
 	switch {
 	case err != nil:
 	case passed:

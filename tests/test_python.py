@@ -280,9 +280,10 @@ def test_runners_save_the_same_notebook(runner, command, scaup_bin, tmp_path):
         "papermill": ["papermill", "in.ipynb", "out.ipynb"],
         "nbconvert": ["jupyter", "nbconvert", "--execute", "--to=notebook", "--output=out.ipynb", "in.ipynb"],
     }
-    command(*programs[runner])
+    # papermill runs on past a cell that may fail, but then reports its error in two Markdown cells and its status.
+    command(*programs[runner], code=int(runner == "papermill"))
     notebook = read_notebook(tmp_path / "out.ipynb")
-    _, updated, cleared, failed, widget, result = (cell.outputs for cell in notebook.cells)
+    _, updated, cleared, failed, widget, result = (cell.outputs for cell in notebook.cells if cell.cell_type == "code")
     assert [plain_text(updated), plain_text(cleared), cleared[0].execution_count] == ["'late'", "2", 3]
     assert [output.output_type for output in failed] == ["stream", "error"]
     (view,) = (output.data[WIDGET_VIEW] for output in widget)

@@ -48,9 +48,9 @@ def rerun(lab, asks=None, choice="Run it"):
 
 
 def shown(lab):
-    """The text and pictures of every cell's outputs."""
+    """The text and pictures of every cell's outputs, less the numbers that a conversation gives its queries."""
     return [
-        [(output["data"]["text/plain"], output["data"].get("image/png")) for output in outputs]
+        [(re.sub(r"Query q\d+", "Query", out["data"]["text/plain"]), out["data"].get("image/png")) for out in outputs]
         for outputs in lab.page.evaluate(OUTPUTS)
     ]
 
@@ -61,7 +61,7 @@ def counts(lab):
 
 def test_a_variable_a_file_and_a_cell_change_in_turn(lab, model):
     def state_total(_):
-        return f"The total is {tool_results(model)[-1].splitlines()[1]}."
+        return f"The total is {tool_results(model)[-1].splitlines()[2]}."
 
     model.script(*[call("query_sql", sql="SELECT sum(total) AS total FROM totals"), state_total] * 5)
     Path("sales.csv").write_text("region,amount\nEU,10\nEU,20\nUS,40\n")

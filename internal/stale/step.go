@@ -110,6 +110,15 @@ func (t *Tracker) Declare(objects ...Object) {
 	}
 }
 
+// DeclareReads is Declare for all that the step has read so far.
+func (t *Tracker) DeclareReads() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.step != nil {
+		t.step.declared = slices.Clone(t.step.reads)
+	}
+}
+
 func (t *Tracker) read(o Object) {
 	s := t.step
 	if s == nil {

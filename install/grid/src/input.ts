@@ -3,7 +3,7 @@ import type { IRenderMime } from '@jupyterlab/rendermime';
 import type { ReadonlyPartialJSONObject } from '@lumino/coreutils';
 import { Widget } from '@lumino/widgets';
 
-import { element, SUPPRESS_SHORTCUTS } from './dom';
+import { element } from './dom';
 import { INPUT_MIME, INPUT_VERSION, makeControl, type Control, type Input, type Value } from './input-controls';
 import type { Follower, InputHub } from './input-hub';
 import { staleStateOf } from './stale';
@@ -139,10 +139,11 @@ export class InputRenderer extends Widget implements IRenderMime.IRenderer, Foll
   }
 
   private followKey(event: KeyboardEvent): void {
-    // JupyterLab looks at the key after this, and keeps such shortcuts as Ctrl S and Shift Enter.
+    // JupyterLab would take the arrows and cancel Enter. It keeps such shortcuts as Ctrl S and Shift Enter.
     const chord = event.ctrlKey || event.metaKey || (event.key === 'Enter' && event.shiftKey);
-    // Its shortcuts match whatever has the focus, so an ancestor's attribute would come too late.
-    (event.target as HTMLElement).toggleAttribute(SUPPRESS_SHORTCUTS, !chord);
+    if (!chord) {
+      event.stopPropagation();
+    }
     if (event.key === 'Escape') {
       this.refusal = '';
       this.control?.show(this.shown as Input);
