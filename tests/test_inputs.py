@@ -114,6 +114,17 @@ def test_one_list_narrows_the_next_and_a_rerun_keeps_the_choice(lab):
     expect(result).to_contain_text("Rome=40")
 
 
+def test_a_control_marks_its_own_cell_only_if_that_reads_the_variable(lab):
+    cells = ["SET VARIABLE n = 1", "%input n", "%input n\nSELECT $n * 111"]
+    lab.open(write_notebook("n.ipynb", *cells))
+    lab.on_notebook(RUN_ALL)
+    expect(lab.output(2)).to_contain_text("111")
+    for value, marks in [("2", 1), ("1", 0)]:
+        lab.output(1).get_by_role("spinbutton").fill(value)
+        lab.page.keyboard.press("Enter")
+        expect(marked(lab)).to_have_count(marks)
+
+
 @pytest.mark.parametrize("tags", [["parameters"], []])
 @pytest.mark.parametrize("runner", ["scaup", "papermill"])
 def test_a_parameter_wins_and_is_the_value_shown(scaup, command, runner, tags):

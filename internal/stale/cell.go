@@ -2,6 +2,7 @@ package stale
 
 import (
 	"maps"
+	"slices"
 )
 
 // Run is one execution of a cell.
@@ -20,6 +21,8 @@ type cell struct {
 	writes map[Object]*version
 	// uses holds the reads that each write rests on, so that one stale statement does not outdate the others' work.
 	uses map[Object]map[Object]bool
+	// bound holds each variable that its statements read, with the id of the value, even if the cell set it itself.
+	bound []source
 	// previous is what the run before wrote. It is nil between runs.
 	previous map[Object]*version
 	// ifAbsent holds what it makes only if that does not exist.
@@ -219,9 +222,13 @@ func (t *Tracker) Control(variable string) {
 	}
 }
 
+func (c *cell) binds(o Object) bool {
+	return slices.ContainsFunc(c.bound, func(s source) bool { return s.Object == o })
+}
+
 func (t *Tracker) followControls(o Object, old, now *version) {
 	for _, c := range t.cells {
-		if i, read := c.index[o]; read && c.reads[i].control && c.reads[i].id == old.id {
+		if i, read := c.index[o]; read && c.reads[i].control && c.reads[i].id == old.id && !c.binds(o) {
 			c.reads[i].version = now
 		}
 	}

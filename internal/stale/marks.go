@@ -94,7 +94,7 @@ func (t *Tracker) changeSince(c *cell) string {
 			return through(t.spell(r.Object), found.change)
 		}
 	}
-	return ""
+	return t.changedByControl(c)
 }
 
 const changedLast = "the result that was read as _ has changed"

@@ -239,7 +239,17 @@ func (r *review) judgeCell(n *node) {
 	if n.cause == "" && n.unmade != nil {
 		n.cause = "it failed before it wrote " + r.spell(*n.unmade).String()
 	}
-	n.cause = cmp.Or(n.cause, indirect)
+	n.cause = cmp.Or(n.cause, r.changedByControl(n.cell), indirect)
+}
+
+// changedByControl is for a cell that sets a variable and then reads it. It returns the change since, or "".
+func (t *Tracker) changedByControl(c *cell) string {
+	for _, s := range c.bound {
+		if v := c.writes[s.Object]; v != nil && v.manual && v.id != s.ID {
+			return t.change(s.Object, v)
+		}
+	}
+	return ""
 }
 
 // inherited returns the change that has outdated what an input's writer made it from, or "".

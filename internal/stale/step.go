@@ -128,6 +128,9 @@ func (t *Tracker) read(o Object) {
 		t.checkFile(o)
 	}
 	t.cell.read(o, t.now(o))
+	if c := t.cell; c != nil && o.Kind == Variable {
+		c.bound = withSource(c.bound, source{Object: o, ID: t.now(o).id})
+	}
 	s.reads = withSource(s.reads, source{Object: o, ID: t.now(o).id})
 	outdated, is := t.outdated(o)
 	if !is || s.group.warned[o] || s.group.written[o] && len(s.outdated) > 0 {
