@@ -14,6 +14,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"scaup/display"
+	"scaup/internal/data/remote"
+	"scaup/internal/data/remote/sqlite"
 )
 
 func TestMain(m *testing.M) {
@@ -87,6 +89,7 @@ func notebookOf(ts *testscript.TestScript) *scriptNotebook {
 func (nb *scriptNotebook) interpreter(ts *testscript.TestScript) *Interpreter {
 	if nb.in == nil {
 		nb.options.Home, nb.options.Getenv = ts.Getenv("SCAUP_HOME"), ts.Getenv
+		nb.options.Engines = []remote.Driver{sqlite.Driver}
 		var err error
 		nb.in, err = New(nb.options)
 		ts.Check(err)
