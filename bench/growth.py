@@ -71,7 +71,7 @@ def untidy_csv(count: int) -> tuple[float, float]:
         f"{n};{n % 28 + 1:02}.{n % 12 + 1:02}.2024;{n % 9 + 1}.{n % 1000:03},{n % 100:02};{n % 7 or 'N/A'};Köln\n"
         for n in range(count)
     )
-    Path("untidy.csv").write_text("Sales report\n\nid;day;amount;units;shop\n" + "".join(lines), encoding="cp1252")
+    Path("untidy.csv").write_text("Sales report\n\nid;day;amount;units;shop\n" + "".join(lines), encoding="utf-8")
     return time_load("untidy.csv", count)
 
 
