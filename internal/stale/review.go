@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // review compares what each cell of a notebook read with what the cells above it wrote.
@@ -51,6 +52,8 @@ type input struct {
 
 // review takes note of the cells' places, and judges them.
 func (t *Tracker) review(nb Notebook) *review {
+	// Clients do not send a blank cell, so no rerun could mend it. It is as good as deleted.
+	nb.Cells = slices.DeleteFunc(slices.Clone(nb.Cells), func(p Place) bool { return strings.TrimSpace(p.Source) == "" })
 	positions := make(map[*cell]int, len(nb.Cells))
 	for i, place := range nb.Cells {
 		if c := t.cells[place.ID]; c != nil {
