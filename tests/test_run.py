@@ -197,3 +197,18 @@ def test_a_mistake_is_refused_before_anything_runs(scaup, arguments, message):
 @pytest.mark.parametrize("words", [["region=EU"], ["region"], ["region=EU", "out.ipynb"]])
 def test_a_parameter_is_two_words(scaup, words):
     assert "-p region EU" in scaup("run", "in.ipynb", "-p", *words, code=80).stderr
+
+
+@pytest.mark.parametrize("default", ["SET VARIABLE top = 1; SELECT $top", 'set variable "Top" TO 1', "n = 2\ntop = 1"])
+def test_a_default_that_would_replace_the_parameter_stops_the_run(scaup, default):
+    write_notebook("in.ipynb", "SELECT 1 AS top", default, "SELECT $top")
+    assert "cell 2 would replace" in scaup("run", "in.ipynb", "-p", "top", "7", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["SET VARIABLE top = coalesce(getvariable('top'), 1)", "SET VARIABLE top = $top + 0", "-- SET VARIABLE top"],
+)
+def test_a_cell_may_build_on_an_untagged_parameter(scaup, first):
+    write_notebook("in.ipynb", first, "SELECT concat('<', $top, '>')", "SET VARIABLE top = 2")
+    assert "<7>" in scaup("run", "in.ipynb", "-p", "top", "7").stdout

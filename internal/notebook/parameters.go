@@ -43,6 +43,9 @@ func (nb *Notebook) Inject(parameters []Parameter) error {
 		if err := nb.checkUsed(p.Name); err != nil {
 			return err
 		}
+		if err := nb.checkNotReplaced(p.Name); err != nil {
+			return err
+		}
 		lines = append(lines, fmt.Sprintf("SET VARIABLE %s = %s;", sqltext.Ident(p.Name), p.literal()))
 	}
 	cell := &Cell{Type: Code, Source: strings.Join(lines, "\n"), Metadata: map[string]any{"tags": []any{injectedTag}}}
@@ -83,6 +86,45 @@ func (nb *Notebook) checkUsed(name string) error {
 	}
 	advice := cmp.Or(suggest.Hint(name, known), " If it is meant, give it a default in the cell tagged "+parametersTag+".")
 	return fmt.Errorf("no cell mentions the parameter %q, so nothing was run.%s", name, advice)
+}
+
+// checkNotReplaced catches a forgotten tag, with which the default would be set after the parameter.
+func (nb *Notebook) checkNotReplaced(name string) error {
+	if nb.firstTagged(parametersTag) >= 0 {
+		return nil
+	}
+	for i := nb.firstTagged(injectedTag) + 1; i < len(nb.Cells); i++ {
+		if !nb.Cells[i].Runs() {
+			continue
+		}
+		switch used, replaced := firstUse(nb.Cells[i].Source, name); {
+		case replaced:
+			return fmt.Errorf("cell %d would replace the parameter %q, so nothing was run. Give that cell the tag %s", i+1, name, parametersTag)
+		case used:
+			return nil
+		}
+	}
+	return nil
+}
+
+// firstUse reports whether a cell reads or sets a variable, and whether it sets it before any read.
+func firstUse(cell, name string) (used, replaced bool) {
+	tokens := sqltext.Tokens(cell)
+	assignments := len(tokens) > 1 && tokens[1].Is("=")
+	for i, t := range tokens {
+		named := strings.EqualFold(t.Name(), name)
+		switch {
+		case replaced && t.Is(";"):
+			return true, true
+		case named && i > 1 && tokens[i-2].Is("SET") && tokens[i-1].Is("VARIABLE"):
+			replaced = true
+		case named && assignments && i+1 < len(tokens) && tokens[i+1].Is("="):
+			return true, true
+		case strings.EqualFold(t.Text, "$"+name), t.Kind == sqltext.String && strings.EqualFold(t.Value(), name), named && i > 0 && tokens[i-1].Is("{"):
+			return true, false
+		}
+	}
+	return replaced, replaced
 }
 
 // literal reads the value as papermill does, which tries Python's constants, then int, then float.
