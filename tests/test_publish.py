@@ -206,3 +206,11 @@ def test_the_example_fits_a_phone_and_fetches_nothing(scaup, page):
     assert page.locator("tfoot td").nth(2).inner_text() == page.locator(".tiles .value").nth(2).inner_text()
     page.get_by_role("navigation").get_by_text("Countries").click()
     assert page.evaluate("scrollY") > 0
+
+
+def test_a_page_from_cells_that_ran_out_of_order_is_warned_of(scaup):
+    write_notebook("in.ipynb", "t << SELECT 1 AS n", "FROM t", "%%report\n```table\nt\n```")
+    scaup("run", "in.ipynb", "in.ipynb")
+    assert not scaup("publish", "in.ipynb", "out.html").stderr
+    Path("in.ipynb").write_text(Path("in.ipynb").read_text().replace('"execution_count": 1', '"execution_count": 4'))
+    assert "cell 3 is on it, and cell 1 above it ran later" in scaup("publish", "in.ipynb", "out.html").stderr

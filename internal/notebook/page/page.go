@@ -71,9 +71,21 @@ type builder struct {
 // Render makes the page of a notebook that has been run.
 func Render(nb *notebook.Notebook, options Options) (Page, error) {
 	b := &builder{Options: options, ids: map[string]bool{}, warned: map[string]bool{}}
+	// latest is the cell that ran last of those above.
+	latest, warned := 0, false
 	for i, cell := range nb.Cells {
+		before := b.body.Len()
 		if err := b.cell(cell, nb.Cells[i+1:]); err != nil {
 			return Page{}, fmt.Errorf("cell %d: %w", i+1, err)
+		}
+		switch {
+		case !cell.Runs():
+		case cell.Count >= nb.Cells[latest].Count || !nb.Cells[latest].Runs():
+			latest = i
+		case b.body.Len() > before && !warned:
+			warned = true
+			b.remarks = append(b.remarks, fmt.Sprintf("The page may be out of date: cell %d is on it, and cell %d above it ran later. "+
+				"Run all cells and save, or use scaup run with an .html file.", i+1, latest+1))
 		}
 	}
 	if !b.filled {
