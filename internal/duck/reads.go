@@ -203,13 +203,22 @@ func (db *DB) addNamedByVariables(ctx context.Context, in *inputs, names []strin
 	}
 }
 
+// QueriesBehind lists the SQL that made the tables and views which a query reads, as far as it is known.
+func (db *DB) QueriesBehind(ctx context.Context, query string) ([]string, error) {
+	if err := db.enter(ctx, nil); err != nil {
+		return nil, err
+	}
+	defer db.mu.Unlock()
+	return db.lineage.QueriesBehind(db.inputsOf(ctx, sql.Analyze(query)).objects), nil
+}
+
 // noteShown records a statement's result as _, and returns the fingerprint of what it read.
 func (db *DB) noteShown(ctx context.Context, s *sql.Statement, standalone string) uint64 {
 	if ctx.Value(noWritesKey{}) != nil {
 		return 0
 	}
 	in := db.inputsOf(ctx, db.orPrepared(s))
-	db.lineage.Write(stale.Write{Object: stale.LastResult, Recipe: s.Text, From: in.objects, Volatile: in.volatile, Opaque: in.opaque})
+	db.lineage.Write(stale.Write{Object: stale.LastResult, Recipe: s.Text, Query: s.Text, From: in.objects, Volatile: in.volatile, Opaque: in.opaque})
 	if slices.Contains(in.objects, stale.LastResult) {
 		return db.fingerprint(ctx, standalone)
 	}

@@ -96,7 +96,11 @@ func (db *DB) noteDefinition(ctx context.Context, s *sql.Statement, d sql.Defini
 		db.lineage.WriteUnknown()
 	case len(w.Relations)+len(w.Macros) == 0:
 	case s.Begins("CREATE"):
-		db.lineage.Write(db.creation(ctx, s, d))
+		made := db.creation(ctx, s, d)
+		if d.Kind != "macro" && s.Has("AS") {
+			made.Query = s.ViewQuery()
+		}
+		db.lineage.Write(made)
 	case d.Kind == "macro":
 		db.lineage.Write(stale.Write{Object: db.defined(ctx, d), Effect: dropEffect(s)})
 	case s.Begins("DROP"):

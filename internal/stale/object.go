@@ -97,6 +97,8 @@ type version struct {
 	// id is 0 if the object does not exist.
 	id      uint64
 	sources []source
+	// queries is the SQL that gave it its columns, nearest first.
+	queries []string
 	// by is the cell that wrote it, if any, and base is what that cell started from if it read the object first.
 	by   *cell
 	base *version

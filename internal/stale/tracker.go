@@ -155,7 +155,9 @@ type Write struct {
 	Effect Effect
 	// Recipe is the statement or its like. With the same sources, the same recipe gives the same result.
 	Recipe string
-	From   []Object
+	// Query is the SQL that gives a new table or view its columns, if any does.
+	Query string
+	From  []Object
 	// ByValue is set if Recipe is the value itself, so that sources do not tell two versions apart.
 	ByValue bool
 	// Volatile is set if a second run may give another result.
@@ -206,7 +208,10 @@ func (t *Tracker) made(o Object, w Write, from []source) *version {
 	if inPlace {
 		ids = append(ids, old.id)
 	}
-	v := &version{manual: inPlace && old.manual}
+	v := &version{manual: inPlace && old.manual, queries: old.queries}
+	if !inPlace {
+		v.queries = t.queriesBehind(w.Query, w.From)
+	}
 	switch {
 	case w.ByValue || w.Effect == Define:
 		v.id = hash(w.Recipe)
@@ -235,7 +240,7 @@ func (t *Tracker) Rename(from, to Object) {
 	old := t.now(from)
 	t.cell.read(from, old)
 	t.cell.use(to, []source{{Object: from}})
-	renamed := &version{id: old.id, sources: t.sourcesFor(to, old.sources, false), assumed: old.assumed, manual: old.manual}
+	renamed := &version{id: old.id, sources: t.sourcesFor(to, old.sources, false), queries: old.queries, assumed: old.assumed, manual: old.manual}
 	t.drop(from)
 	t.set(to, renamed)
 }

@@ -20,6 +20,9 @@ func (r *run) newScope(ctx context.Context) *formula.Scope {
 		Table: func(name string) (*table.Table, error) {
 			q, err := r.need(name)
 			if err != nil {
+				if source, missing := r.chartSource(ctx, name); missing == nil {
+					err = fmt.Errorf("%s is a table, and a query of the report is needed here. Add a block that starts with ```sql q and holds %s, and name q", name, source)
+				}
 				return nil, err
 			}
 			return r.result(ctx, q)

@@ -64,7 +64,7 @@ func (j *job) addUp(ctx context.Context, s *sql.Select) ([]table.Cell, error) {
 
 func sumOf(column int) string { return fmt.Sprintf("sum(c%d)", column) }
 
-// notAnAmount matches the names of columns that hold a rate or a level. A stored table tells no more than that.
+// notAnAmount matches the names of columns that hold a rate or a level. A loaded table tells no more than that.
 var notAnAmount = lazy.Regexp(`(^|[\W_])(avg|average|mean|median|min|max|rate|ratio|pct|percent|percentage|share|margin|growth|per|price|` +
 	`rank|score|rating|index|age|month|quarter|week|day|hour|cumulative|running)($|[\W_])|%`)
 
@@ -82,10 +82,12 @@ func (j *job) nameAdds(name string, seen map[string]bool) bool {
 		return true
 	}
 	seen[sql.Fold(name)] = true
-	for _, s := range sql.All[*sql.Select](j.whole) {
-		for _, item := range s.List {
-			if sql.SameName(item.As(), name) && !j.exprAdds(item, seen) {
-				return false
+	for _, tree := range j.trees {
+		for _, s := range sql.All[*sql.Select](tree) {
+			for _, item := range s.List {
+				if sql.SameName(item.As(), name) && !j.exprAdds(item, seen) {
+					return false
+				}
 			}
 		}
 	}

@@ -31,6 +31,8 @@ type job struct {
 	db *duck.DB
 	// whole is the tree of the query with the queries that it reads.
 	whole sql.Query
+	// trees holds whole, and then the queries that made the stored tables which it reads.
+	trees []sql.Query
 }
 
 // Row returns a cell for each column, which is NULL where the column has no total. It covers all of the query's rows.
@@ -45,6 +47,9 @@ func Row(ctx context.Context, db *duck.DB, request Request) ([]table.Cell, error
 	}
 	if j.hasOwnTotal() {
 		return nil, errors.New("this query has a total of its own, which --total would count twice. Use one or the other")
+	}
+	if err := j.findTrees(ctx); err != nil {
+		return nil, err
 	}
 	// Only a plain list of items tells which expression gave which column.
 	s, _ := own.(*sql.Select)
@@ -67,6 +72,18 @@ func Row(ctx context.Context, db *duck.DB, request Request) ([]table.Cell, error
 		row[column] = given.Cells[0][0]
 	}
 	return row, nil
+}
+
+func (j *job) findTrees(ctx context.Context) error {
+	queries, err := j.db.QueriesBehind(ctx, j.from("*", j.SQL))
+	j.trees = []sql.Query{j.whole}
+	for _, query := range queries {
+		// Where DuckDB gives no tree, the names and values of the columns decide alone.
+		if tree, err := j.db.ParseTree(ctx, query); err == nil {
+			j.trees = append(j.trees, tree)
+		}
+	}
+	return err
 }
 
 func (j *job) hasOwnTotal() bool {
