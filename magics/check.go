@@ -47,5 +47,8 @@ func runCheck(ctx context.Context, c *Call) error {
 	if !result.Exact {
 		count = "at least " + count
 	}
+	if row := result.Table.Cells; result.Rows == 1 && len(row) == 1 && len(row[0]) == 1 && (row[0][0].Text == "0" || row[0][0].Text == "true") {
+		return fmt.Errorf("the check failed: %s (%s). Any row fails a check, so select the rows that must not be there", message, count)
+	}
 	return fmt.Errorf("the check failed: %s (%s)", message, count)
 }

@@ -85,7 +85,7 @@ func (in *Interpreter) locate(err error, cell string, s step, amongOthers bool) 
 	}
 	if s.magic == nil || s.magic.Name == "sql" {
 		statement := sql.Analyze(s.body)
-		details += in.magicHint(failure, statement) + loadHint(failure, statement) + connectHint(failure)
+		details += in.magicHint(failure, statement) + syntaxHint(failure, statement) + loadHint(failure, statement) + connectHint(failure)
 	}
 	if strings.Contains(failure.Message, "storage version") && strings.Contains(failure.Message, "v2.0.0") {
 		details += "\n\nIf this session is from scaup 0.1.0, %session save NEW_NAME carries on in a copy that can hold it."

@@ -62,6 +62,9 @@ func (in *Interpreter) run(ctx context.Context, s step, out display.Sink, last b
 		out.Show(display.Note(s.hint))
 		return nil
 	}
+	if s.strayFlag != "" {
+		out.Show(display.Warning("The line that starts with " + s.strayFlag + " is a comment. " + s.magic.spelling() + " takes its flags on its own line."))
+	}
 	c := &Call{Interpreter: in, Out: out, Body: s.body, magic: s.magic, flags: map[string][]string{}, first: s.first, last: last}
 	defer in.trackStep(out)()
 	defer c.noteRecomputed()

@@ -35,6 +35,8 @@ type step struct {
 	// hint is all that a step does if it stands for a JupySQL command with no counterpart.
 	hint  string
 	label lineLabel
+	// strayFlag is a flag of the magic that starts the next line, where it is a comment.
+	strayFlag string
 }
 
 type cellParser struct {
@@ -177,6 +179,10 @@ func (p cellParser) readMagic(s *step) (end int, err error) {
 	}
 	if s.magic.Extent == ToLineEnd {
 		_, err = s.readWords(withoutTerminator(line))
+		below, _, _ := strings.Cut(strings.TrimPrefix(p.cell[nameEnd+len(line):], "\n"), "\n")
+		if first, _, _ := strings.Cut(strings.TrimSpace(below), " "); slices.Contains(s.magic.flagNames(), first) {
+			s.strayFlag = first
+		}
 		return nameEnd + len(line), err
 	}
 	headLength, err := s.readWords(line)

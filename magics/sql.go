@@ -111,6 +111,7 @@ func (c *Call) runStatement(ctx context.Context, sql string) (err error) {
 		}
 		c.history = append(c.history[max(0, len(c.history)-maxHistory+1):], past)
 	}()
+	c.warnOfQuotedVariable(ctx, sql)
 	if name, query, ok := cutAssignment(sql); ok {
 		past.Name, past.SQL = name, query
 		if sql, err = c.store(ctx, name, query); err != nil {
