@@ -72,7 +72,9 @@ func (c *Call) inputSpec(ctx context.Context) (spec input.Spec, err error) {
 	spec = input.Spec{Name: strings.TrimPrefix(c.Args[0], "$"), Label: c.Flag("label"), Column: c.Flag("column"),
 		Min: c.Flag("min"), Max: c.Flag("max"), Step: c.Flag("step")}
 	if c.Has("choices") {
-		spec.Choices, err = c.relation(ctx, c.Flag("choices"))
+		if spec.Choices, err = c.relation(ctx, c.Flag("choices")); err != nil && strings.Contains(c.Flag("choices"), ",") {
+			return spec, c.Misuse("--choices names a table or a view. Store the list first, as in kinds << VALUES ('sun'), ('rain')")
+		}
 	}
 	return spec, err
 }

@@ -4,6 +4,7 @@ package chart
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -168,6 +169,9 @@ func (s *Spec) set(flag, value string) error {
 
 // setPositional takes a lone word that is no kind for the relation.
 func (s *Spec) setPositional(words []string) error {
+	if len(words) > 0 && words[0] == "%chart" {
+		return errors.New("leave out the word %chart here, and start with the kind")
+	}
 	if len(words) > 2 {
 		return fmt.Errorf("a chart takes a kind and one relation, so %q is one word too many. Put quotes around a title or a column name that has spaces", words[2])
 	}

@@ -34,7 +34,7 @@ func Parse(format string) (Format, error) {
 	if _, ok := strftime(time.Time{}, format); ok {
 		return func(value string) (string, error) { return formatTime(value, format) }, nil
 	}
-	return nil, fmt.Errorf("%.40q is not a format. Try ,.2f, $,.0f, .1%% or compact for a number, or %%Y-%%m-%%d for a date", format)
+	return nil, fmt.Errorf("%.40q is not a format. Try ,.2f, $,.0f, .1%% or compact for a number, or %%Y-%%m-%%d for a date. A unit follows a space, as in \".1f kg\"", format)
 }
 
 func infallible(convert func(string) string) Format {

@@ -114,7 +114,7 @@ func (p *parser) number() (string, error) {
 	digits := strings.TrimLeft(typed, "+-")
 	switch {
 	case typed == "":
-		return "", p.errorf("a parameter is a number, quoted text, True, False, None, a list or a dict. For anything else use SET VARIABLE")
+		return "", p.errorf("a parameter is a number, quoted text, True, False, None, a list or a dict. To store a result, write name << QUERY. For anything else use SET VARIABLE")
 	case strings.ContainsAny(typed, ".eE"):
 		p.rest = p.rest[len(typed):]
 		return sqltext.Literal(strings.ReplaceAll(typed, "_", "")) + "::DOUBLE", nil
