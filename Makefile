@@ -83,7 +83,7 @@ stress: build $(VENV)/.dev
 # Go fuzzes one target at a time.
 fuzz:
 	@grep -r --include='*_test.go' --exclude-dir='.?*' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
-		go test $(TAGS) "$${file%/*}" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) || exit; done
+		go test $(TAGS) $(FAST_LINK) "$${file%/*}" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) || exit; done
 
 lint: lint-grid lint-code
 
