@@ -90,7 +90,10 @@ func (nb *Notebook) checkUsed(name string) error {
 
 // checkNotReplaced catches a forgotten tag, with which the default would be set after the parameter.
 func (nb *Notebook) checkNotReplaced(name string) error {
-	if nb.firstTagged(parametersTag) >= 0 {
+	// A control puts the parameter back, whatever has been set since.
+	control := regexp.MustCompile(`(?im)^\s*%input\s+["$]?` + regexp.QuoteMeta(name) + `($|[^\pL\pN_])`)
+	controls := func(c *Cell) bool { return c.Runs() && control.MatchString(c.Source) }
+	if nb.firstTagged(parametersTag) >= 0 || slices.ContainsFunc(nb.Cells, controls) {
 		return nil
 	}
 	for i := nb.firstTagged(injectedTag) + 1; i < len(nb.Cells); i++ {
