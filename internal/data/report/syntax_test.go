@@ -19,6 +19,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("```sql top\nSELECT 1\n```\n{{top[2].total:,.2f}} \\{{ {{top}} {{count(top)}} {{untraced \"4\"}}")
 	f.Add("~~~finding high\n{{ q[a='b', \"c d\"=$r[-1].2].x for k=1:%B }}\n~~~")
 	f.Add("{{q[a=$q[a=$q[a=$q[")
+	f.Add(`{{q[''].1}} {{q["", a=""].x}}`)
 	f.Add("| {{row(q[*].a)}} | {{abs(q[1..3].x - -2) / (sum(q.x) - 1):.1%}} {{while highest(q[\"N\"].x, 2, \"g\"), q.x >= 0, unchanged}} {{doubt \"a\"}}")
 	f.Fuzz(func(t *testing.T, source string) {
 		blocks, _ := split(source)

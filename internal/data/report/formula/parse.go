@@ -234,6 +234,11 @@ func (s *scanner) filters(depth int) []Filter {
 			all = append(all, Filter{Text: s.singleQuoted()})
 			continue
 		}
+		// A row's key may be empty, though a name may not.
+		if s.accept(`""`) {
+			all = append(all, Filter{})
+			continue
+		}
 		f := Filter{Column: s.name()}
 		switch {
 		case !s.accept("="):
