@@ -38,6 +38,7 @@ func FuzzNumberFormat(f *testing.F) {
 	f.Add("+$,.2f/1e6", "-1234.5")
 	f.Add("R$.1s/10 kg", "999999")
 	f.Add(".,-1%*-100", "1e-07")
+	f.Add(" ", "1234.5")
 	f.Fuzz(func(t *testing.T, format, value string) {
 		n, ok := ParseNumber(format)
 		if !ok {

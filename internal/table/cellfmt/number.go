@@ -37,7 +37,7 @@ type Number struct {
 const allPlaces = 1000
 
 var (
-	numberFormat = lazy.Regexp(`^([+−]?)((?:[A-Z]{0,2}\p{Sc})?)([,._'’ \x{a0}\x{202f}\x{2009}]??)(?:([.,])(-?\d\d?))?([fds%]?)` +
+	numberFormat = lazy.Regexp(`^([+−]?)((?:[A-Z]{0,2}\p{Sc})?)([,._'’ \x{a0}\x{202f}\x{2009}]?)(?:([.,])(-?\d\d?))?([fds%]?)` +
 		`(?:([*/])(-?)(10*|1e\d\d?))?(\p{Sc}| [\pL\p{Sc}°][\pL\pN\p{Sc}°/.]{0,11})?$`)
 	decimal = lazy.Regexp(`^[-+]?\d+(?:\.(\d+))?(?:[eE]([-+]?\d{1,3}))?$`)
 )
