@@ -111,14 +111,6 @@ def test_a_sqlite_database(kernel: Kernel) -> None:
     assert rows_of(kernel, "costly") == [(2,)]
 
 
-@pytest.mark.parametrize(("archive_name", "table"), [("rates.csv.zip", "rates"), ("rates.v2.zip", "rates_v2")])
-def test_a_zip_names_its_table(kernel: Kernel, archive_name, table) -> None:
-    with zipfile.ZipFile(archive_name, "w") as archive:
-        archive.writestr("rates.csv", "n\n1\n")
-    kernel.run(f"%load {archive_name}")
-    assert rows_of(kernel, table) == [(1,)]
-
-
 class Files(SimpleHTTPRequestHandler):
     """Serves a folder, also when it is asked as a proxy."""
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -71,16 +70,10 @@ func (l *loader) claim(ctx context.Context, pattern string) (target, error) {
 	return t, err
 }
 
-// zippedExtensions are those that a zip of one file often keeps in its name, as sales.csv.zip does.
-var zippedExtensions = []string{".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".xls"}
-
 // defaultName makes a name that needs no quotes: sales_2025 for "Sales 2025.csv", and logs for logs/*.json.
 func defaultName(pattern string) string {
 	_, notAFile := os.Stat(folder.ExpandTilde(pattern, os.Getenv))
 	path := strings.ToLower(compose(uncompressedName(pattern)))
-	if inner := strings.TrimSuffix(path, ".zip"); slices.Contains(zippedExtensions, filepath.Ext(inner)) {
-		path = inner
-	}
 	path = strings.TrimSuffix(path, filepath.Ext(path))
 	if i := strings.IndexAny(path, "*?["); notAFile != nil && i >= 0 && strings.Trim(path[:i], "./") != "" {
 		path = path[:i]
