@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"scaup/internal/text/lazy"
 	"scaup/internal/text/words"
 )
 
@@ -33,9 +34,9 @@ var asText = decision{kind: kindText}
 
 // Text that a reader would take for a number, a date or a code. Shift JIS has \ for the yen sign.
 var (
-	withUnit = regexp.MustCompile(`^-?(\d[\d.,]*( \D{1,3}|[円元원])|(\\|[A-Z]{3} -?)\d+([.,]\d+)+)$`)
-	likeDate = regexp.MustCompile(`^(\d\d?[-/. ]+\pL{3,9}[-/. ]+\d{4}|\d{4}[-/.年]\d\d?[-/.月]\d\d?日?)([- T][\d:. ]*)?$`)
-	likeCode = regexp.MustCompile(`^(\d+-\d+|[^a-z]*[A-Z][^a-z]*)$`)
+	withUnit = lazy.Regexp(`^-?(\d[\d.,]*( \D{1,3}|[円元원])|(\\|[A-Z]{3} -?)\d+([.,]\d+)+)$`)
+	likeDate = lazy.Regexp(`^(\d\d?[-/. ]+\pL{3,9}[-/. ]+\d{4}|\d{4}[-/.年]\d\d?[-/.月]\d\d?日?)([- T][\d:. ]*)?$`)
+	likeCode = lazy.Regexp(`^(\d+-\d+|[^a-z]*[A-Z][^a-z]*)$`)
 )
 
 // decide picks how to read c, and says why if values that look typed stay text.
@@ -46,9 +47,9 @@ func (b *block) decide(c *column, namesakes []*column) decision {
 	case c.verbatim:
 		return asText
 	case main == kindText:
-		if text := c.kinds[kindText].text; withUnit.MatchString(text) {
+		if text := c.kinds[kindText].text; withUnit().MatchString(text) {
 			b.noteColumn(c.name, "text, because values such as %s carry a unit.", quote(text))
-		} else if likeDate.MatchString(text) {
+		} else if likeDate().MatchString(text) {
 			b.noteColumn(c.name, "text, because dates such as %s are in no known form. --date-format names one, if the months are numbers or English.", quote(text))
 		}
 		return asText
@@ -69,7 +70,7 @@ func (b *block) explainMixed(c *column, main kind, odd tally) {
 	case b.headerAdvice != "" && odd.line == b.first:
 		b.noteTopic(c.name, b.headerAdvice, fmt.Sprintf("text, because %s stands above %s. %s", b.cite(odd), kindNames[main], b.headerAdvice)).warning = true
 		return
-	case whole && hasDigits && len(odd.text) > 2 && likeCode.MatchString(odd.text):
+	case whole && hasDigits && len(odd.text) > 2 && likeCode().MatchString(odd.text):
 		b.noteColumn(c.name, "text, because it holds codes such as %s.", quote(odd.text))
 		return
 	case !hasDigits && !c.variedText && odd.count == c.kinds[kindText].count && !strings.ContainsAny(odd.text, ",\r\n"):

@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"scaup/internal/data/load/workbook"
+	"scaup/internal/text/lazy"
 	"scaup/internal/text/suggest"
 )
 
@@ -28,11 +28,11 @@ type sheet struct {
 	merged     tally
 }
 
-var coverName = regexp.MustCompile(`(?i)^(table of )?(index|contents?|notes?|cover|read ?me|about|info|metadata|inhalt|sommaire)([ _]?(sheet|page))? *$`)
+var coverName = lazy.Regexp(`(?i)^(table of )?(index|contents?|notes?|cover|read ?me|about|info|metadata|inhalt|sommaire)([ _]?(sheet|page))? *$`)
 
 // isCover reports whether a short sheet with lone lines of words is named as a cover, or has many of them and no figures.
 func (s *sheet) isCover() bool {
-	return s.rows < sampleRows && (s.wide < s.rows && coverName.MatchString(s.name) || 3*s.wide <= 2*s.rows && !s.typed)
+	return s.rows < sampleRows && (s.wide < s.rows && coverName().MatchString(s.name) || 3*s.wide <= 2*s.rows && !s.typed)
 }
 
 var cellTypes = [...]cellType{workbook.Number: numberCell, workbook.Code: codeCell, workbook.Duration: durationCell, workbook.Error: errorCell}
