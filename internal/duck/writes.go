@@ -98,7 +98,7 @@ func (db *DB) noteDefinition(ctx context.Context, s *sql.Statement, d sql.Defini
 	case s.Begins("CREATE"):
 		made := db.creation(ctx, s, d)
 		if d.Kind != "macro" && s.Has("AS") {
-			made.Query = s.ViewQuery()
+			made.Query = s.AfterAs()
 		}
 		db.lineage.Write(made)
 	case d.Kind == "macro":
@@ -166,11 +166,11 @@ func (db *DB) noteVariable(ctx context.Context, s *sql.Statement, name string) {
 }
 
 func (db *DB) notePrepared(s *sql.Statement) {
-	if as := slices.IndexFunc(s.Tokens(), func(t sqltext.Token) bool { return t.Is("AS") }); as >= 0 {
+	if s.Has("AS") {
 		if db.prepared == nil {
 			db.prepared = map[string]string{}
 		}
-		db.prepared[sql.Fold(s.Token(1).Name())] = s.Text[s.Token(as).End:]
+		db.prepared[sql.Fold(s.Token(1).Name())] = s.AfterAs()
 	}
 }
 

@@ -126,8 +126,8 @@ func (s *Statement) Definition() Definition {
 // CreatesView reports whether the statement is a CREATE VIEW.
 func (s *Statement) CreatesView() bool { return s.Begins("CREATE") && s.Definition().Kind == "view" }
 
-// ViewQuery cuts the query from a CREATE VIEW or a CREATE TABLE AS.
-func (s *Statement) ViewQuery() string {
+// AfterAs cuts the body from a CREATE VIEW, a CREATE TABLE AS or a PREPARE.
+func (s *Statement) AfterAs() string {
 	if i := slices.IndexFunc(s.Tokens(), func(t sqltext.Token) bool { return t.Is("AS") }); i >= 0 {
 		return s.Text[s.tokens[i].End:]
 	}

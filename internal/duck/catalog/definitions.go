@@ -12,7 +12,7 @@ type View struct {
 }
 
 // Query returns the query that defines the view.
-func (v View) Query() string { return sql.Analyze(v.SQL).ViewQuery() }
+func (v View) Query() string { return sql.Analyze(v.SQL).AfterAs() }
 
 // Macro is a macro that someone defined.
 type Macro struct {
