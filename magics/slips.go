@@ -22,13 +22,13 @@ func (c *Call) warnOfQuotedVariable(ctx context.Context, statement string) {
 	if !strings.Contains(statement, "'$") && !strings.Contains(statement, "'{{") {
 		return
 	}
-	variables, _ := c.DB().Variables(ctx) // If they cannot be read, the statement fails too.
 	for _, t := range sqltext.Tokens(statement) {
 		if t.Kind != sqltext.String {
 			continue
 		}
 		if match := quotedVariable().FindStringSubmatch(t.Value()); match != nil {
-			if _, err := variables.Lookup(match[1]); err == nil {
+			// If the variables cannot be read, the statement fails too.
+			if v, _ := c.variable(ctx, match[1]); v.Type != "" {
 				c.Out.Show(display.Warning(fmt.Sprintf("%s is plain text. For the variable, write $%s with no quotes.", t.Text, match[1])))
 				return
 			}

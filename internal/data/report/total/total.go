@@ -48,9 +48,6 @@ func Row(ctx context.Context, db *duck.DB, request Request) ([]table.Cell, error
 	if j.hasOwnTotal() {
 		return nil, errors.New("this query has a total of its own, which --total would count twice. Use one or the other")
 	}
-	if err := j.findTrees(ctx); err != nil {
-		return nil, err
-	}
 	// Only a plain list of items tells which expression gave which column.
 	s, _ := own.(*sql.Select)
 	if s != nil && !listsColumns(s, len(j.Result.Columns)) {
@@ -58,7 +55,9 @@ func Row(ctx context.Context, db *duck.DB, request Request) ([]table.Cell, error
 	}
 	row, err := j.regroup(ctx, s)
 	if row == nil && err == nil {
-		row, err = j.addUp(ctx, s)
+		if err = j.findTrees(ctx); err == nil {
+			row, err = j.addUp(ctx, s)
+		}
 	}
 	if err != nil {
 		return nil, err
