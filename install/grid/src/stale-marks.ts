@@ -2,7 +2,7 @@ import type { Cell } from '@jupyterlab/cells';
 import type { Notebook } from '@jupyterlab/notebook';
 import { Widget, type PanelLayout } from '@lumino/widgets';
 
-import { element } from './dom';
+import { element, SUPPRESS_SHORTCUTS } from './dom';
 import type { Mark } from './stale-channel';
 import type { StaleState } from './stale-state';
 
@@ -60,7 +60,7 @@ class MarkLine extends Widget {
     this.button.onclick = rerun;
     // The notebook would take Enter for its own.
     this.button.onkeydown = event => ['Enter', ' '].includes(event.key) && event.stopPropagation();
-    this.button.dataset.lmSuppressShortcuts = 'true';
+    this.button.toggleAttribute(SUPPRESS_SHORTCUTS, true);
   }
 
   describe(mark: Mark | undefined): void {
