@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from browser import lab, page  # noqa: F401
-from harness import ROOT, TIMEOUT, Kernel, ScriptedModel
+from harness import ROOT, TIMEOUT, Kernel, ScriptedModel, SharedKernel
 
 
 @pytest.fixture(scope="session")
@@ -77,6 +77,14 @@ def start_kernel(tmp_path):
 @pytest.fixture
 def kernel(start_kernel):
     return start_kernel()
+
+
+@pytest.fixture(scope="module")
+def shared_kernel(tmp_path_factory):
+    shared = SharedKernel(tmp_path_factory.mktemp("shared"))
+    yield shared
+    if shared.kernel:
+        shared.kernel.stop()
 
 
 @pytest.fixture

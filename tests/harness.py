@@ -182,6 +182,21 @@ def call(tool, **arguments):
     return {"name": tool, "arguments": json.dumps(arguments)}
 
 
+class SharedKernel:
+    """One for a whole file, since importing pandas takes most of a test's time."""
+
+    def __init__(self, folder):
+        self.folder, self.kernel = folder, None
+
+    def get(self, monkeypatch, prepare):
+        """The first test starts and prepares it, so that it has a test's private environment."""
+        monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+        if not self.kernel:
+            self.kernel = Kernel(self.folder, env={"IPYTHONDIR": str(self.folder / "ipython")})
+            prepare(self.kernel)
+        return self.kernel
+
+
 class ScriptedModel:
     """An OpenAI-compatible server on loopback. It proves plumbing, never the quality of an answer."""
 

@@ -4,32 +4,23 @@ import textwrap
 
 import pytest
 
-from harness import ENDLESS, Kernel
+from harness import ENDLESS
 
 TABLE = "application/vnd.scaup.table+json"
 
 
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    kernels = []
-    yield kernels, tmp_path_factory.mktemp("jupysql")
-    for kernel in kernels:
-        kernel.stop()
+def load_extension(kernel):
+    assert python(kernel, "%load_ext sql\nimport pandas as pd, polars as pl").outputs == []
 
 
 @pytest.fixture
-def kernel(shared, monkeypatch):
-    """One for the whole file, since importing pandas takes most of a test's time."""
-    kernels, folder = shared
-    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
-    if not kernels:
-        kernels.append(Kernel(folder, env={"IPYTHONDIR": str(folder / "ipython")}))
-        assert python(kernels[0], "%load_ext sql\nimport pandas as pd, polars as pl").outputs == []
-    python(kernels[0], "%config SqlMagic.autopandas = False\n%sql duckdb://")
-    kernels[0].run(
+def kernel(shared_kernel, monkeypatch):
+    kernel = shared_kernel.get(monkeypatch, load_extension)
+    python(kernel, "%config SqlMagic.autopandas = False\n%sql duckdb://")
+    kernel.run(
         """birds << FROM (VALUES ('O''Neil', 1.25, DATE '2024-01-31'), ('Ana', 3.5, NULL)) t(name, mass, seen)"""
     )
-    return kernels[0]
+    return kernel
 
 
 def python(kernel, code):

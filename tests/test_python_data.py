@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from harness import ENDLESS, Kernel, wait_until
+from harness import ENDLESS, wait_until
 
 COLUMNS = {
     "BIGINT": ["9223372036854775807", "-9007199254740993"],
@@ -34,23 +34,10 @@ COLUMNS = {
 }
 
 
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    kernels = []
-    yield kernels, tmp_path_factory.mktemp("python")
-    for kernel in kernels:
-        kernel.stop()
-
-
 @pytest.fixture
-def kernel(shared, monkeypatch):
-    """One for the whole file, since importing pandas takes most of a test's time."""
-    kernels, folder = shared
-    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
-    if not kernels:
-        kernels.append(Kernel(folder, env={"IPYTHONDIR": str(folder / "ipython")}))
-        python(kernels[0], "import datetime as dt, decimal, numpy as np, pandas as pd, polars as pl, pyarrow as pa")
-    return kernels[0]
+def kernel(shared_kernel, monkeypatch):
+    imports = "import datetime as dt, decimal, numpy as np, pandas as pd, polars as pl, pyarrow as pa"
+    return shared_kernel.get(monkeypatch, lambda kernel: python(kernel, imports))
 
 
 def python(kernel, code):
@@ -169,8 +156,8 @@ scaup_data.call({'op': 'save', 'text': 'kept'}, pa.RecordBatchReader.from_batche
     assert_same(kernel, "FROM kept", "SELECT 42")
 
 
-def test_an_interrupt_stops_the_query(kernel, shared):
-    started = shared[1] / "started.csv"
+def test_an_interrupt_stops_the_query(kernel, shared_kernel):
+    started = shared_kernel.folder / "started.csv"
     request = kernel.start(f"%%python\nscaup.sql(\"COPY (SELECT 1) TO 'started.csv'; {ENDLESS}\")")
     wait_until(started.exists)
     kernel.manager.interrupt_kernel()
