@@ -15,6 +15,10 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # The tests of most packages each link DuckDB, which mold does several times faster.
 FAST_LINK = $(shell $(CC) -fuse-ld=mold -Wl,--version >/dev/null 2>&1 && echo -ldflags=-extldflags=-fuse-ld=mold)
 TOOLS := $(abspath $(VENV))/bin
+# The linter's cache and cgo's cached output both hold a checkout's paths, so it shares neither with another checkout.
+# The compiler's -D does nothing here but set this checkout's cgo packages apart in Go's cache.
+LINT_APART = GOLANGCI_LINT_CACHE="$(CURDIR)/.cache/golangci-lint" \
+	GOFLAGS="$(GOFLAGS) -gcflags=scaup/internal/duck/...=-D=$(firstword $(shell pwd | cksum))"
 GOLANGCI_LINT_VERSION := v2.12.2
 ACTIONLINT_VERSION := v1.7.12
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),.cache/bin/golangci-lint)
@@ -88,7 +92,7 @@ fuzz:
 lint: lint-grid lint-code
 
 lint-code: $(GOLANGCI_LINT) $(ACTIONLINT) $(VENV)/.dev
-	nice $(GOLANGCI_LINT) run ./...
+	$(LINT_APART) nice $(GOLANGCI_LINT) run ./...
 	"$(TOOLS)/ruff" check .
 	"$(TOOLS)/ruff" format --check .
 	"$(TOOLS)/mypy"
