@@ -44,6 +44,7 @@ func TestALateValueIsChecked(t *testing.T) {
 		{"7", "NA", `"NA" on line`}, {"7", "9223372036854775808", "id VARCHAR"},
 		{"1.25", "1.2345678901234567891", "n DECIMAL"}, {"1.25", "NaN", `"NaN" on line`}, {"1.25", `"1,5"`, "n VARCHAR"},
 		{"a, b", " a", "trimmed"}, {"a, b", "o\u0308", "NFC"}, {"a, b", "a\nb", "name VARCHAR"},
+		{`"a, b"`, "N/A", `name: kept "N/A" as text`}, {"a, b", "NULL", "Pass --null NULL"},
 		{",2025-01-02,", ",2025-02-30,", "day VARCHAR"}, {",2025-01-02,", ",2025-01-02 10:00:00,", "day TIMESTAMP"},
 		{":05", ":05Z", "at VARCHAR"}, {":05", ":05.123456789", "at TIMESTAMP_NS"}, {"true", "t", "ok VARCHAR"},
 		{usual, "id,name,n,day,at,ok", "1 repeat"}, {usual, ",,,,,", "1 empty line"},
@@ -61,7 +62,8 @@ func TestALateJSONValueIsChecked(t *testing.T) {
 	rows := manyRows(`{"id":%[1]d,"name":"some longer words \"%[2]d\"","n":%[2]d.%02[3]d,"day":"2025-01-%02[4]d","more":{"k":[%[5]d]},"ok":%[6]t}` + "\n")
 	for _, c := range [][3]string{
 		{"7", "7", "id BIGINT, name VARCHAR, n DOUBLE, day DATE, more STRUCT(k BIGINT[]), ok BOOLEAN"},
-		{"7", "7.5", "id DOUBLE"}, {"7", `"007"`, "id VARCHAR"}, {`"x"`, "1.50", "name VARCHAR"}, {"1.25", "1.2345678901234567891", "n DECIMAL"},
+		{"7", "7.5", "id DOUBLE"}, {"7", `"007"`, "id VARCHAR"}, {`"x"`, "1.50", "name VARCHAR"}, {`"x"`, `"NA"`, `kept "NA"`},
+		{"1.25", "1.2345678901234567891", "n DECIMAL"},
 		{`"2025-01-02"`, `""`, "day DATE"}, {"[1]", "[1.5]", "DOUBLE[]"}, {"[1]", `[1],"l":2`, "l BIGINT"}, {"true", `true,"late":1`, "late BIGINT"},
 	} {
 		t.Run(c[1], func(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"scaup/display"
+	"scaup/internal/text/words"
 )
 
 // explain notes each way in which the column's values will differ from what the file shows.
@@ -22,6 +23,10 @@ func (b *block) explain(c *column) {
 	if c.kind == kindText {
 		if c.padded.seen() {
 			b.noteColumn(c.name, "trimmed the spaces around values such as %s. --text keeps them.", quote(c.padded.text))
+		}
+		if word := c.nullWord.text; c.nullWord.seen() {
+			text := "kept " + quote(word) + " as text. Pass --null " + words.Quote(word) + " if it means a missing value."
+			b.noteTopic(c.name, text, text)
 		}
 		if c.hardSpaces.seen() {
 			b.noteColumn(c.name, "values such as %s keep their no-break spaces, chr(160), which do not equal a typed space.", quote(c.hardSpaces.text))

@@ -14,7 +14,7 @@ import (
 func (p *profile) addPlain(c cell) bool {
 	switch {
 	case p.usual == kindText:
-		return c.typ != errorCell && isUnpadded(c.text) && plainText(c.text, 0x7f, 0x7f) == len(c.text)
+		return c.typ != errorCell && isUnpadded(c.text) && plainText(c.text, 0x7f, 0x7f) == len(c.text) && !p.isFirstNullWord(c.text)
 	case p.usual == kindNumber && c.typ == numberCell:
 		return p.numbers.unquoted && p.plainNumber(c.text, true) == len(c.text)
 	case p.usual == kindDate && c.typ == stringCell, c.typ <= quotedCell:
@@ -87,7 +87,7 @@ func (p *profile) plainField(text string, separator byte) (value, rest string) {
 	n := 0
 	if p.usual != kindText {
 		n = p.plainValue(text)
-	} else if n = plainText(text, separator, '"'); n > 0 && (text[0] == ' ' || text[n-1] == ' ') {
+	} else if n = plainText(text, separator, '"'); n > 0 && (text[0] == ' ' || text[n-1] == ' ' || p.isFirstNullWord(text[:n])) {
 		return "", ""
 	}
 	if !quoted {

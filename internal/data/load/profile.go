@@ -42,6 +42,7 @@ type profile struct {
 
 	markers, declared  tally // n/a and its like, and what --null names
 	markerTexts        []string
+	nullWord           tally // the first NA or NULL, which stays if the column is text
 	errors             tally // of a spreadsheet
 	padded, decomposed tally
 	hardSpaces         tally
@@ -138,6 +139,9 @@ func (p *profile) addAny(c cell, line int) kind {
 	case !p.verbatim && slices.Contains(p.settings.nulls, text):
 		p.declared.add(line, text)
 		return kindMissing
+	}
+	if p.isFirstNullWord(text) {
+		p.nullWord.add(line, text)
 	}
 	k := kindText
 	if trimmed := strings.TrimSpace(text); !p.verbatim && !p.plainlyText() {
@@ -320,6 +324,15 @@ func isMarker(text string) bool {
 		return text[0] == '[' && text[2] == ']' || text[0] == '(' && text[2] == ')'
 	}
 	return len(text) <= 6 && strings.Trim(text, "-–—.…:*?/") == ""
+}
+
+// isFirstNullWord finds the markers that programs write for a missing value in text too.
+func (p *profile) isFirstNullWord(text string) bool {
+	switch text {
+	case `\N`, "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>":
+		return !p.nullWord.seen()
+	}
+	return false
 }
 
 func isInfinity(text string) bool {

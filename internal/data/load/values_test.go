@@ -49,7 +49,7 @@ func TestColumnTypes(t *testing.T) {
 		{text: "1E2|100", table: "VARCHAR / 1E2 / 100", warns: "would be the same"},
 		{text: "2.5|2.50|1.05|5|5.00", table: "DOUBLE / 2.5 / 2.5 / 1.05 / 5.0 / 5.0"},
 		{text: "70174|T6G 2C7", table: "VARCHAR / 70174 / T6G 2C7", says: "codes"},
-		{text: "DE|NA|NULL", table: "VARCHAR / DE / NA / NULL"},
+		{text: "DE|NA|NULL", table: "VARCHAR / DE / NA / NULL", says: `kept "NA" as text`},
 		{text: "1|about 2|3", table: "VARCHAR / 1 / about 2 / 3", warns: `"about 2" on line 3`},
 		{text: " 1|2.50", options: Options{Text: "V"}, table: "VARCHAR /  1 / 2.50"},
 		{text: "true|FALSE", table: "BOOLEAN / true / false"},
