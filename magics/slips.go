@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scaup/display"
+	"scaup/internal/data/chart"
 	"scaup/internal/duck"
 	"scaup/internal/sql"
 	"scaup/internal/sql/sqltext"
@@ -34,6 +35,15 @@ func (c *Call) warnOfQuotedVariable(ctx context.Context, statement string) {
 			}
 		}
 	}
+}
+
+// chartsAboveItsQuery finds a %chart that names no relation and is written as the heading of a query.
+func chartsAboveItsQuery(s, next step) bool {
+	if s.magic == nil || s.magic.Name != "chart" || next.magic != nil {
+		return false
+	}
+	spec, err := chart.Parse(s.args)
+	return err == nil && spec.Relation == "" && sql.Analyze(next.body).IsQuery()
 }
 
 // syntaxHint explains the syntax errors that come from scaup's own additions to SQL.

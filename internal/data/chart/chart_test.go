@@ -229,6 +229,8 @@ func TestRefusals(t *testing.T) {
 		"bar --save chart.pdf":                ".png or an .svg",
 		"bar --save chart.png":                "must be typed in the cell",
 		"bar --x regoin":                      "Did you mean region?",
+		"bar --y AVG(v)":                      "Write --y v --agg avg.",
+		"bar --y count(*)":                    "Write --agg count",
 		"barr t":                              "not a kind of chart",
 		"bar --x":                             "needs a value",
 		"bar --x a --x b":                     "given twice",

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"scaup/display/plot"
 	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
+	"scaup/internal/text/lazy"
 	"scaup/internal/text/suggest"
 )
 
@@ -64,11 +66,25 @@ func (j *job) find(flag, name string) (*column, error) {
 		return found, nil
 	}
 	const maxNamed = 30
-	hint := suggest.Hint(name, names)
+	hint := cmp.Or(aggregateHint(flag, name), suggest.Hint(name, names))
 	if len(names) > maxNamed {
 		names = append(names[:maxNamed], "…")
 	}
 	return nil, fmt.Errorf("there is no column %q for --%s.%s The columns are %s", name, flag, hint, strings.Join(names, ", "))
+}
+
+var aggregateCall = lazy.Regexp(`(?i)^(sum|avg|median|min|max|count)\((.*)\)$`)
+
+// aggregateHint rewrites --y avg(price), which habit from SQL writes.
+func aggregateHint(flag, name string) string {
+	switch call := aggregateCall().FindStringSubmatch(name); {
+	case call == nil:
+		return ""
+	case call[2] == "*":
+		return " Write --agg count in its place."
+	default:
+		return fmt.Sprintf(" Write --%s %s --agg %s.", flag, call[2], strings.ToLower(call[1]))
+	}
 }
 
 func (c *column) is(scale plot.Scale) bool { return c != nil && c.scale == scale }
