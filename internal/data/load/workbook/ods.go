@@ -188,6 +188,10 @@ func (s *odsSheet) finishCell() {
 	if c.Kind == Number && len(shown) > len(c.Text) && strings.TrimLeft(shown, "0") == c.Text {
 		c.Kind, c.Text = Code, shown
 	}
+	// LibreOffice saves the booleans of a workbook that came from Excel as numbers.
+	if c.Kind == Number && (c.Text == "1" && shown == "TRUE" || c.Text == "0" && shown == "FALSE") {
+		c.Kind, c.Text = Text, strings.ToLower(shown)
+	}
 	c.Text = cmp.Or(c.Text, shown)
 	for s.cell.Column += s.columns; c.Text != "" && c.Column < min(s.cell.Column, MaxColumns); c.Column++ {
 		s.row = append(s.row, c)
