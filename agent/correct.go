@@ -22,7 +22,7 @@ func Correction(p answer.Prose) string {
 
 // correct sends the doubts about an answer back once. Unless the reply is a whole answer, the first stands with its marks.
 func (l *loop) correct(ctx context.Context, text string) (string, error) {
-	first := l.Evidence.Check(ctx, text)
+	first := l.Evidence.CheckAnswer(ctx, text)
 	correction := Correction(first)
 	if correction == "" {
 		return text, nil
@@ -34,7 +34,7 @@ func (l *loop) correct(ctx context.Context, text string) (string, error) {
 		return "", errors.Join(err, ctx.Err())
 	}
 	reply = claims.WithoutApology(reply)
-	if err == nil && claims.Replaces(l.Evidence.Check(ctx, reply), first, l.question.Text, l.rounds > rounds) {
+	if err == nil && claims.Replaces(l.Evidence.CheckAnswer(ctx, reply), first, l.question.Text, l.rounds > rounds) {
 		return reply, nil
 	}
 	// The conversation goes on from the answer that the user saw.

@@ -52,7 +52,7 @@ func (e *Evidence) Preview(soFar string) string {
 func (e *Evidence) Complete(ctx context.Context, a *answer.Answer) {
 	seen := e.Fork()
 	all := seen.results(ctx)
-	a.Prose = seen.check(a.Text, all)
+	a.Prose = seen.withUndone(seen.check(a.Text, all))
 	a.Question, a.Variables, a.Sources = seen.question, seen.variables, seen.sources
 	a.Charts, a.Findings, a.Reports = seen.charts, seen.findings, seen.reports
 	prose := a.AllProse()
