@@ -95,7 +95,7 @@ func (l *loop) receive(ctx context.Context) error {
 		return err
 	}
 	if received.Truncated {
-		return fmt.Errorf("%s ran out of tokens before it finished its reply.\nAsk for less, or raise max_context_tokens and output_reserve", l.info.Name)
+		return fmt.Errorf("%s ran out of tokens before it finished its reply.\nAsk for less, or raise max_context_tokens, output_reserve or the server's own limit", l.info.Name)
 	}
 	m := withCallsInText(received.Message, l.box.has)
 	if len(m.ToolCalls) == 0 && l.rounds < l.maxRounds() && offers(l.tools, queryToolName) {

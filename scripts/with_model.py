@@ -153,6 +153,8 @@ def serve(weights: Path) -> Iterator[dict[str, str]]:
     command = [str(find_server()), "--model", str(weights), "--host", "127.0.0.1", "--port", str(port)]
     # One slot keeps the conversation in the prompt cache. On a CPU, thinking takes minutes for each answer.
     command += ["--ctx-size", "16384", "--parallel", "1", "--jinja", "--reasoning", "off"]
+    # A small model that rambles would otherwise go on until its window is full.
+    command += ["--n-predict", "2000"]
     say(f"Starting {weights.stem}.")
     with log.open("wb") as output:
         # In a session of its own, it outlives a Ctrl-C that Jupyter asks about and the user takes back.

@@ -76,16 +76,16 @@ func (m *model) retry(ctx context.Context, req llm.Request, onText func(string))
 		Multiplier:          2,
 		RandomizationFactor: 0.25,
 	}
-	wasEmpty := false
+	slipped := false
 	for attempts = 1; ; attempts++ {
 		reply, err = m.once(ctx, req, onText)
-		// An empty reply is retried once only: a second one is no accident.
-		empty := errors.Is(err, errEmpty)
-		if err == nil || ctx.Err() != nil || !transient(err) || empty && wasEmpty ||
+		// A model's own slip is retried once only: a second one is no accident.
+		slip := errors.Is(err, errEmpty) || errors.Is(err, errLooping)
+		if err == nil || ctx.Err() != nil || !slip && !transient(err) || slip && slipped ||
 			attempts >= cmp.Or(m.cfg.RetryMaxAttempts, 3) {
 			return reply, attempts, err
 		}
-		wasEmpty = empty
+		slipped = slip
 		delay := max(delays.NextBackOff(), retryAfter(err))
 		slog.Debug("retrying a model request", "model", m.cfg.Name, "attempt", attempts, "delay", delay)
 		select {
@@ -107,17 +107,22 @@ func (m *model) once(ctx context.Context, req llm.Request, onText func(string)) 
 			onText(visible)
 		}
 	}
+	var runaway error
+	small := m.Info().Size == llm.Small
 	reply, err := m.attempt(ctx, req, func(piece string) {
-		if text.WriteString(piece); text.Len() > maxTextBytes {
+		switch text.WriteString(piece); {
+		case text.Len() > maxTextBytes:
+			runaway = errTooLong
+		case small && endsInLoop(text.String()):
+			runaway = errLooping
+		}
+		if runaway != nil {
 			stop()
 			return
 		}
 		show(visibleSoFar(text.String()))
 	})
-	if text.Len() > maxTextBytes {
-		err = errTooLong
-	}
-	if err == nil {
+	if err = cmp.Or(runaway, err); err == nil {
 		reply.Message.Role, reply.Message.Text = llm.RoleAssistant, strings.TrimSpace(withoutThinking(text.String()))
 		err = checkWhole(&reply)
 	}
@@ -127,6 +132,13 @@ func (m *model) once(ctx context.Context, req llm.Request, onText func(string)) 
 	}
 	show(reply.Message.Text)
 	return reply, nil
+}
+
+// endsInLoop finds a small model that repeats one passage, which it would do until its window is full.
+func endsInLoop(text string) bool {
+	const looped, longestPassage = 1500, 300
+	start := len(text) - looped
+	return start >= longestPassage && strings.Contains(text[start-longestPassage:len(text)-1], text[start:])
 }
 
 // checkWhole drops a call that the token limit cut short, since half a query may still run,

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
@@ -91,6 +92,33 @@ func TestARunawayReplyIsStopped(t *testing.T) {
 	}).Chat(t.Context(), llm.Request{}, nil)
 	if err == nil || !strings.Contains(err.Error(), "far longer") {
 		t.Error(err)
+	}
+}
+
+func TestOnlyASmallModelThatLoopsIsStoppedAndAskedAgain(t *testing.T) {
+	same := func(int) string { return "The corrected SQL is:\n\n" }
+	rows := func(i int) string { return fmt.Sprintf("| North | %d |\n", i) }
+	for _, c := range []struct {
+		size     llm.Size
+		attempts []func(int) string
+		fails    bool
+	}{
+		{llm.Small, []func(int) string{rows}, false},
+		{llm.Small, []func(int) string{same, rows}, false},
+		{llm.Small, []func(int) string{same, same}, true},
+		{llm.Large, []func(int) string{same}, false},
+	} {
+		asked := 0
+		_, err := New(llm.Config{Size: c.size, RetryBackoffBaseSeconds: 0.001}, 0, func(ctx context.Context, _ llm.Request, emit func(string)) (llm.Reply, error) {
+			asked++
+			for i := 0; i < 500 && ctx.Err() == nil; i++ {
+				emit(c.attempts[asked-1](i))
+			}
+			return llm.Reply{}, ctx.Err()
+		}).Chat(t.Context(), llm.Request{}, nil)
+		if asked != len(c.attempts) || c.fails != (err != nil) || c.fails && !strings.Contains(err.Error(), "kept repeating") {
+			t.Errorf("a %s model was asked %d times of %d: %v", c.size, asked, len(c.attempts), err)
+		}
 	}
 }
 

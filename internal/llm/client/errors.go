@@ -16,6 +16,7 @@ var ErrSevered = errors.New("the connection closed before the reply was complete
 
 var (
 	errEmpty       = errors.New("the reply was empty")
+	errLooping     = errors.New("it kept repeating the same words, and was stopped")
 	errUnfinished  = errors.New("the server broke off the reply")
 	errIdle        = errors.New("the server sent nothing")
 	errTooLong     = errors.New("the reply was far longer than any model writes, and was dropped")
@@ -86,7 +87,7 @@ func transient(err error) bool {
 	if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {
 		return true
 	}
-	return errors.Is(err, ErrSevered) || errors.Is(err, errUnfinished) || errors.Is(err, errEmpty) || errors.Is(err, errIdle)
+	return errors.Is(err, ErrSevered) || errors.Is(err, errUnfinished) || errors.Is(err, errIdle)
 }
 
 // busy follows the rules of OpenAI's and Anthropic's own clients.

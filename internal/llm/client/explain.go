@@ -52,6 +52,8 @@ func advice(cfg llm.Config, err error) string {
 		return "If it is only slow, raise request_timeout_seconds."
 	case errors.Is(err, errOutOfTokens):
 		return "Give it a larger context window, or turn its thinking off in the server."
+	case errors.Is(err, errLooping):
+		return "Ask in other words, or use a larger model."
 	case !answered:
 		return ""
 	case e.retryAfter > maxRetryAfter:
