@@ -65,6 +65,7 @@ func TestCallsWrittenAsTextAreRun(t *testing.T) {
 		"fenced":       "Calling:\n```json\n{\"tool\": \"query_sql\", \"sql\": \"" + sql + "\"}\n```",
 		"list":         `[TOOL_CALLS][{"name": "query_sql", "arguments": "{\"sql\": \"` + sql + `\"}"}]`,
 		"tools tag":    "<tools>\n{'type': 'function', 'function': {'name': 'query_sql', 'parameters': {'sql': \"" + sql + "\"}}}\n</tools>",
+		"made-up tag":  "Run it:\n\n<a>\n{\"name\": \"query_sql\", \"arguments\": {\"query\": \"" + sql + "\"}}\n</a>",
 		"xml":          "<tool_call>\n<function=query_sql>\n<parameter=sql>\n" + sql + "\n</parameter>\n</function>\n</tool_call>",
 		"python":       `query_sql(sql="` + sql + `")`,
 		"positional":   `query_sql("` + sql + `")`,

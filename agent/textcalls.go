@@ -13,8 +13,8 @@ const maxCallStarts = 20
 
 var (
 	callTag = lazy.Regexp(`(?s)<tool_call>(.*?)(?:</tool_call>|$)`)
-	// A small model also borrows the tag in which its template lists the tools.
-	callMarker     = lazy.Regexp(`\[TOOL_CALLS\]|<\|python_tag\|>|</?(?:tools?|tool_calls|function_call)>`)
+	// A small model also borrows the tag in which its template lists the tools, or makes one up.
+	callMarker     = lazy.Regexp(`\[TOOL_CALLS\]|<\|python_tag\|>|</?(?:tools?|tool_calls|function_call)>|(?m:^ *</?\w+> *$)`)
 	functionTag    = lazy.Regexp(`(?s)<function=([\w.-]+)>(.*?)</function>`)
 	parameterTag   = lazy.Regexp(`(?s)<parameter=(\w+)>(.*?)</parameter>`)
 	callStart      = lazy.Regexp("(?m)^ *(?:```|[{\\[]|\\w+\\()")
