@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"scaup/agent/claims"
 	"scaup/internal/answer"
@@ -17,7 +18,11 @@ func Correction(p answer.Prose) string {
 	if doubts == "" {
 		return ""
 	}
-	return "The results do not bear these out:\n" + AsData(doubts) + "\n" + claims.HowToMend
+	how := claims.HowToMend
+	if !slices.ContainsFunc(p.Warnings, func(w answer.Warning) bool { return w.Kind != claims.Undone }) {
+		how = "Call the tool that makes it now: promote_finding for a finding, or create_chart for a chart. If you cannot, say so."
+	}
+	return "The results do not bear these out:\n" + AsData(doubts) + "\n" + how
 }
 
 // correct sends the doubts about an answer back once. Unless the reply is a whole answer, the first stands with its marks.

@@ -12,6 +12,7 @@ import (
 	"scaup/agent/claims/querycheck"
 	"scaup/internal/answer"
 	"scaup/internal/sql"
+	"scaup/internal/sql/sqltext"
 	"scaup/internal/table"
 	"scaup/internal/table/cellfmt"
 )
@@ -139,7 +140,9 @@ func (e *Evidence) AddChart(sql string, title answer.Prose, spec func(relation s
 // thisTurn returns this turn's record of sql, adding one if there is none.
 func (e *Evidence) thisTurn(engine, sql string) *answer.Query {
 	sql = strings.TrimSpace(sql)
-	i := slices.IndexFunc(e.queries, func(q answer.Query) bool { return !q.Earlier && q.SQL == sql && q.Engine == engine })
+	i := slices.IndexFunc(e.queries, func(q answer.Query) bool {
+		return !q.Earlier && sqltext.Trim(q.SQL) == sqltext.Trim(sql) && q.Engine == engine
+	})
 	if i < 0 {
 		e.lastID++
 		i = len(e.queries)
