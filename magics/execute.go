@@ -39,13 +39,11 @@ func (in *Interpreter) runText(ctx context.Context, cell string, origin lineLabe
 	if err != nil {
 		return in.locate(err, cell, steps[len(steps)-1], false)
 	}
+	warnOfChartAboveQuery(steps, out)
 	for i, s := range steps {
 		in.progress.watch(in.DB())
 		if err := in.applyTimings(ctx); err != nil {
 			return err
-		}
-		if i == 0 && len(steps) > 1 && chartsAboveItsQuery(s, steps[1]) {
-			out.Show(display.Warning("%chart draws the result before it. To draw this cell's query, put %chart below it."))
 		}
 		if err := in.run(ctx, s, out, last && i == len(steps)-1); err != nil {
 			return in.locate(err, cell, s, len(steps) > 1)

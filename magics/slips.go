@@ -37,13 +37,14 @@ func (c *Call) warnOfQuotedVariable(ctx context.Context, statement string) {
 	}
 }
 
-// chartsAboveItsQuery finds a %chart that names no relation and is written as the heading of a query.
-func chartsAboveItsQuery(s, next step) bool {
-	if s.magic == nil || s.magic.Name != "chart" || next.magic != nil {
-		return false
+// warnOfChartAboveQuery speaks of a %chart that names no relation and is written as the heading of a query.
+func warnOfChartAboveQuery(steps []step, out display.Sink) {
+	if len(steps) < 2 || steps[0].magic == nil || steps[0].magic.Name != "chart" || steps[1].magic != nil {
+		return
 	}
-	spec, err := chart.Parse(s.args)
-	return err == nil && spec.Relation == "" && sql.Analyze(next.body).IsQuery()
+	if spec, err := chart.Parse(steps[0].args); err == nil && spec.Relation == "" && sql.Analyze(steps[1].body).IsQuery() {
+		out.Show(display.Warning("%chart draws the result before it. To draw this cell's query, put %chart below it."))
+	}
 }
 
 // syntaxHint explains the syntax errors that come from scaup's own additions to SQL.

@@ -140,9 +140,8 @@ func (e *Evidence) AddChart(sql string, title answer.Prose, spec func(relation s
 // thisTurn returns this turn's record of sql, adding one if there is none.
 func (e *Evidence) thisTurn(engine, sql string) *answer.Query {
 	sql = strings.TrimSpace(sql)
-	i := slices.IndexFunc(e.queries, func(q answer.Query) bool {
-		return !q.Earlier && sqltext.Trim(q.SQL) == sqltext.Trim(sql) && q.Engine == engine
-	})
+	bare := sqltext.Trim(sql)
+	i := slices.IndexFunc(e.queries, func(q answer.Query) bool { return !q.Earlier && q.Engine == engine && sqltext.Trim(q.SQL) == bare })
 	if i < 0 {
 		e.lastID++
 		i = len(e.queries)

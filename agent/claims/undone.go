@@ -32,8 +32,12 @@ func (e *Evidence) CheckAnswer(ctx context.Context, markdown string) answer.Pros
 
 // withUndone doubts each claim to have made a thing that was asked for, and that no tool made.
 func (e *Evidence) withUndone(p answer.Prose) answer.Prose {
-	made := map[string]int{"finding": len(e.findings), "chart": len(e.charts), "report": len(e.reports)}
 	asked := strings.ToLower(strings.Join(asksToMake().FindAllString(e.question, -1), " "))
+	// A report may hold findings and charts.
+	if asked == "" || len(e.reports) > 0 {
+		return p
+	}
+	made := map[string]int{"finding": len(e.findings), "chart": len(e.charts)}
 	for _, s := range passages(p.Text, p.Text) {
 		sentence := p.Text[s.Start:s.End]
 		match := saysMade().FindStringSubmatch(sentence)
@@ -41,9 +45,9 @@ func (e *Evidence) withUndone(p answer.Prose) answer.Prose {
 			continue
 		}
 		thing := strings.ToLower(match[1] + match[2] + match[3])
-		// A report may hold findings and charts, and a table of reports or charts is only data.
-		isData := slices.ContainsFunc(e.queries, func(q answer.Query) bool { return strings.Contains(strings.ToLower(q.SQL), thing) })
-		if made[thing]+len(e.reports) == 0 && !isData && strings.Contains(asked, thing) {
+		// A table of reports or charts is only data.
+		isData := func(q answer.Query) bool { return strings.Contains(strings.ToLower(q.SQL), thing) }
+		if made[thing] == 0 && strings.Contains(asked, thing) && !slices.ContainsFunc(e.queries, isData) {
 			start := s.Start + strings.Index(sentence, match[0])
 			p.Warnings = append(p.Warnings, answer.Warning{Kind: Undone, Text: "no tool made a " + thing, Start: start, End: start + len(match[0])})
 		}

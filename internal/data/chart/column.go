@@ -73,7 +73,7 @@ func (j *job) find(flag, name string) (*column, error) {
 	return nil, fmt.Errorf("there is no column %q for --%s.%s The columns are %s", name, flag, hint, strings.Join(names, ", "))
 }
 
-var aggregateCall = lazy.Regexp(`(?i)^(sum|avg|median|min|max|count)\((.*)\)$`)
+var aggregateCall = lazy.Regexp(`(?i)^(` + aggregates + `)\((.*)\)$`)
 
 // aggregateHint rewrites --y avg(price), which habit from SQL writes.
 func aggregateHint(flag, name string) string {

@@ -44,13 +44,15 @@ type Spec struct {
 // Flag describes one of the flags that Parse reads. Value is empty for a switch.
 type Flag struct{ Name, Value, Help string }
 
+const aggregates = "sum|avg|median|min|max|count"
+
 // Flags lists the flags in the order that Words writes them.
 var Flags = []Flag{
 	{"x", "COLUMN", "The category or position."},
 	{"y", "COLUMN", "The value. Several, as in revenue,cost, are drawn as series."},
 	{"color", "COLUMN", "One colour for each value; in a heatmap, the value of a cell."},
 	{"facet", "COLUMN", "One small chart for each value."},
-	{"agg", "sum|avg|median|min|max|count", "How rows that share a mark combine. The default is sum."},
+	{"agg", aggregates, "How rows that share a mark combine. The default is sum."},
 	{"bins", "N", "The number of bins in a histogram or along a heatmap's sides."},
 	{"line", "COLUMN", "A line over the bars, on a second axis if its scale needs one."},
 	{"size", "COLUMN", "The area of a scatter's points."},

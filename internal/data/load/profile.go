@@ -315,9 +315,11 @@ func (p *profile) addDate(text string, line int, layout string) bool {
 // marks such as : or ***, or a letter in brackets. It counts only in a column of numbers, dates or the
 // like: among words, NA is Namibia.
 func isMarker(text string) bool {
+	if isNullWord(text) {
+		return true
+	}
 	switch text {
-	case `\N`, "NA", "na", "N/A", "n/a", "n.a.", "(NA)", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "Null", "None",
-		"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!":
+	case "na", "n.a.", "(NA)", "NaT", "Null", "None", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!":
 		return true
 	}
 	if len(text) == 3 && text[1]|0x20-'a' < 26 {
@@ -326,14 +328,16 @@ func isMarker(text string) bool {
 	return len(text) <= 6 && strings.Trim(text, "-–—.…:*?/") == ""
 }
 
-// isFirstNullWord finds the markers that programs write for a missing value in text too.
-func (p *profile) isFirstNullWord(text string) bool {
+// isNullWord finds the markers that programs write for a missing value in text too.
+func isNullWord(text string) bool {
 	switch text {
 	case `\N`, "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>":
-		return !p.nullWord.seen()
+		return true
 	}
 	return false
 }
+
+func (p *profile) isFirstNullWord(text string) bool { return isNullWord(text) && !p.nullWord.seen() }
 
 func isInfinity(text string) bool {
 	text = strings.TrimPrefix(text, "-")

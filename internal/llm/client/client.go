@@ -5,7 +5,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"strings"
 	"sync/atomic"
@@ -80,8 +79,8 @@ func (m *model) retry(ctx context.Context, req llm.Request, onText func(string))
 	for attempts = 1; ; attempts++ {
 		reply, err = m.once(ctx, req, onText)
 		// A model's own slip is retried once only: a second one is no accident.
-		slip := errors.Is(err, errEmpty) || errors.Is(err, errLooping)
-		if err == nil || ctx.Err() != nil || !slip && !transient(err) || slip && slipped ||
+		slip := isSlip(err)
+		if err == nil || ctx.Err() != nil || !transient(err) || slip && slipped ||
 			attempts >= cmp.Or(m.cfg.RetryMaxAttempts, 3) {
 			return reply, attempts, err
 		}

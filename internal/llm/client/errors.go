@@ -87,7 +87,12 @@ func transient(err error) bool {
 	if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {
 		return true
 	}
-	return errors.Is(err, ErrSevered) || errors.Is(err, errUnfinished) || errors.Is(err, errIdle)
+	return errors.Is(err, ErrSevered) || errors.Is(err, errUnfinished) || errors.Is(err, errIdle) || isSlip(err)
+}
+
+// isSlip is true of a failure of the model itself, and not of its server.
+func isSlip(err error) bool {
+	return errors.Is(err, errEmpty) || errors.Is(err, errLooping)
 }
 
 // busy follows the rules of OpenAI's and Anthropic's own clients.
